@@ -1,0 +1,3 @@
+//! Resolves names and types, and gives the checked tree.
+
+pub mod tree;

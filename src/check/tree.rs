@@ -1,0 +1,193 @@
+//! The checked program: names are resolved, every expression has its type, and scalar constants are literals.
+
+use std::sync::Arc;
+
+use crate::index::{IdVec, define_id};
+use crate::semantics::{Constant, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Table, TableId};
+
+define_id!(
+    /// A scalar variable, parameter or size of one function. Each declaration has its own.
+    VarId, "var"
+);
+define_id!(ArrayId, "array");
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub functions: IdVec<FunctionId, Function>,
+    pub tables: IdVec<TableId, Table>,
+    pub axioms: Vec<Axiom>,
+    pub main: Option<FunctionId>,
+    pub main_params: Vec<MainParam>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Arc<str>,
+    pub position: Position,
+    pub exported: bool,
+    pub locals: Locals,
+    pub params: Vec<Param>,
+    /// One entry for each dimension of each array parameter, in the order of the signature.
+    pub sizes: Vec<SignatureSize>,
+    pub result: Option<Scalar>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Locals {
+    pub variables: IdVec<VarId, Variable>,
+    pub arrays: IdVec<ArrayId, Array>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Arc<str>,
+    pub ty: Scalar,
+}
+
+#[derive(Clone, Debug)]
+pub struct Array {
+    pub name: Arc<str>,
+    pub element: Scalar,
+    pub rank: usize,
+    pub mutable: bool,
+    /// Set where the array is a `const`. A function has one entry for each table that it names.
+    pub table: Option<TableId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Param {
+    Scalar(VarId),
+    Array(ArrayId),
+}
+
+#[derive(Clone, Debug)]
+pub struct SignatureSize {
+    pub array: ArrayId,
+    pub dimension: usize,
+    pub rule: SizeRule,
+}
+
+/// A call first binds every size that is bound, then computes and checks the others in order.
+#[derive(Clone, Debug)]
+pub enum SizeRule {
+    Binds(VarId),
+    /// An expression over the callee's scalar parameters, bound sizes and tables.
+    Equals(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Axiom {
+    pub name: Arc<str>,
+    pub position: Position,
+    /// The variables are the axiom's parameters, in order.
+    pub locals: Locals,
+    pub left: Expr,
+    pub right: Expr,
+    pub both_ways: bool,
+    pub condition: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Stmt {
+    /// Also declares: a `let`, or a `var` with its zero.
+    Assign(VarId, Expr),
+    /// Computes the sizes, checks them, and makes an array that lives to the end of the statement list.
+    /// `cells`, in row-major order, are computed after that; without them the array holds zeros.
+    Declare {
+        array: ArrayId,
+        sizes: Vec<Expr>,
+        cells: Option<Vec<Expr>>,
+        position: Position,
+    },
+    /// With `update`, the element is loaded before `value` is computed, and the two are combined.
+    Store {
+        element: Element,
+        update: Option<(Op, Position)>,
+        value: Expr,
+    },
+    For(Box<For>),
+    While {
+        condition: Expr,
+        body: Vec<Stmt>,
+        position: Position,
+    },
+    If {
+        condition: Expr,
+        then: Vec<Stmt>,
+        otherwise: Vec<Stmt>,
+    },
+    Block(Vec<Stmt>),
+    Break,
+    Continue,
+    Return(Option<Expr>),
+    /// A call or an input whose result, if it has one, is dropped.
+    Call(Call),
+    Input(Input, Position),
+    Assert {
+        condition: Expr,
+        why: Option<Arc<str>>,
+        position: Position,
+    },
+    /// Computes every scalar before it writes anything. A `println` ends in a piece of text.
+    Print(Vec<Piece>),
+}
+
+#[derive(Clone, Debug)]
+pub struct For {
+    pub counter: VarId,
+    pub start: Expr,
+    pub end: Expr,
+    pub step: Option<Expr>,
+    pub inclusive: bool,
+    pub reverse: bool,
+    pub body: Vec<Stmt>,
+    pub position: Position,
+}
+
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(Arc<str>),
+    Scalar(Expr, Format),
+    Array(ArrayId, Format),
+}
+
+/// `a[i, j]`. Each index keeps its own integer type.
+#[derive(Clone, Debug)]
+pub struct Element {
+    pub array: ArrayId,
+    pub indices: Vec<Expr>,
+    pub position: Position,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub function: FunctionId,
+    pub arguments: Vec<Argument>,
+    pub position: Position,
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Scalar(Expr),
+    Array(ArrayId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub ty: Scalar,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Constant(Constant),
+    Variable(VarId),
+    Element(Element),
+    /// A shift count is already cast to the first operand's type. An integer `Div` or `Rem` traps at the position.
+    Op(Op, Vec<Expr>, Position),
+    /// Condition, then, else. `&&` and `||` are written with it.
+    If(Box<[Expr; 3]>),
+    Call(Call),
+    Input(Input, Position),
+}

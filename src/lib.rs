@@ -1,0 +1,12 @@
+//! An optimizing compiler for a small loop language, and the exact Presburger library that gates its loop
+//! transformations.
+#![allow(dead_code)]
+
+mod check;
+mod index;
+mod linear;
+mod options;
+mod peg;
+mod remark;
+mod semantics;
+mod target;

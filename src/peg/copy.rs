@@ -1,0 +1,235 @@
+//! Copies statements and values from one function into another. Passes do not edit a graph: they copy it, and bind
+//! the values that they want to differ. Values are copied on demand, so what nothing uses stays behind.
+
+use rustc_hash::FxHashMap;
+
+use super::{Array, ArrayId, Block, Function, If, Level, Loop, LoopId, Node, Piece, Range, Stmt, Storage, Value};
+
+pub struct Copier<'a> {
+    pub from: &'a Function,
+    /// The loop of the new function in which copied statements stand.
+    pub level: Level,
+    values: FxHashMap<Value, Value>,
+    /// The keys of `values` in the order in which they came, for `forget_since`.
+    journal: Vec<Value>,
+    loops: FxHashMap<LoopId, LoopId>,
+    arrays: FxHashMap<ArrayId, ArrayId>,
+    /// For each loop that is being copied, its θs whose `next` may not exist yet.
+    open: FxHashMap<LoopId, Vec<Value>>,
+}
+
+impl<'a> Copier<'a> {
+    /// A copier for which nothing is bound: the caller binds the parameters and the arrays that are parameters.
+    pub fn new(from: &'a Function, level: Level) -> Copier<'a> {
+        let (values, loops, arrays, open) = Default::default();
+        Copier { from, level, values, journal: Vec::new(), loops, arrays, open }
+    }
+
+    /// An empty function with the signature of `from`, and a copier into it.
+    pub fn rebuilding(from: &'a Function) -> (Copier<'a>, Function) {
+        let Function { name, position, role, params, .. } = from;
+        let mut to = Function {
+            name: name.clone(),
+            position: *position,
+            role: *role,
+            params: params.clone(),
+            ..Default::default()
+        };
+        let mut copier = Copier::new(from, None);
+        for (id, array) in from.arrays.iter().filter(|(_, array)| matches!(array.storage, Storage::Param { .. })) {
+            copier.array(&mut to, id);
+            debug_assert_eq!(to.arrays[id].name, array.name);
+        }
+        (copier, to)
+    }
+
+    /// Ends what `rebuilding` began.
+    pub fn finish(mut self, mut to: Function, body: Block) -> Function {
+        to.body = body;
+        to.results = self.from.results.iter().map(|&result| self.value(&mut to, result)).collect();
+        to
+    }
+
+    pub fn bind(&mut self, old: Value, new: Value) {
+        self.values.insert(old, new);
+        self.journal.push(old);
+    }
+
+    pub fn bind_array(&mut self, old: ArrayId, new: ArrayId) {
+        self.arrays.insert(old, new);
+    }
+
+    pub fn copied(&self, old: Value) -> Option<Value> {
+        self.values.get(&old).copied()
+    }
+
+    pub fn mark(&self) -> usize {
+        self.journal.len()
+    }
+
+    /// Forgets the values copied or bound since `mark`, so that the same statements can be copied once more.
+    pub fn forget_since(&mut self, mark: usize) {
+        for old in self.journal.drain(mark..) {
+            // A θ of a loop that is still open must stay the one that the loop will close.
+            if !matches!(self.from.graph.node(old), Node::Theta(id, _) if self.open.contains_key(id)) {
+                self.values.remove(&old);
+            }
+        }
+    }
+
+    /// A local array exists from its `Allocate` on; others are made when they are first named.
+    pub fn array(&mut self, to: &mut Function, old: ArrayId) -> ArrayId {
+        self.arrays.get(&old).copied().unwrap_or_else(|| self.new_array(to, old))
+    }
+
+    /// A fresh copy of the array, which stands for it from now on.
+    pub fn new_array(&mut self, to: &mut Function, old: ArrayId) -> ArrayId {
+        let array = &self.from.arrays[old];
+        let storage = if let Storage::Local(_) = array.storage { Storage::Local(self.level) } else { array.storage };
+        let sizes = array.sizes.iter().map(|&size| self.value(to, size)).collect();
+        let new = to.arrays.push(Array { name: array.name.clone(), element: array.element, sizes, storage });
+        self.bind_array(old, new);
+        new
+    }
+
+    pub fn value(&mut self, to: &mut Function, old: Value) -> Value {
+        if let Some(new) = self.copied(old) {
+            return new;
+        }
+        let graph = &self.from.graph;
+        let new = match *graph.node(old) {
+            Node::Param(index) => to.graph.param(index, graph.ty(old)),
+            Node::Effect(effect) => unreachable!("{effect} is used before its statement in {}", self.from.name),
+            Node::Base(array) => {
+                let array = self.array(to, array);
+                to.base(array)
+            }
+            Node::Theta(id, [init, _]) => return self.theta(to, old, id, init),
+            ref node => {
+                let mut node = node.clone();
+                node.operands_mut().iter_mut().for_each(|operand| *operand = self.value(to, *operand));
+                if let Node::Counter(id) | Node::Finished(id) | Node::Eval(id, _) | Node::Pass(id, _) = &mut node {
+                    *id = self.loops[id];
+                }
+                to.graph.add(node)
+            }
+        };
+        self.record(to, old, new)
+    }
+
+    fn record(&mut self, to: &mut Function, old: Value, new: Value) -> Value {
+        if let Some(name) = self.from.graph.names.get(&old) {
+            to.graph.names.entry(new).or_insert_with(|| name.clone());
+        }
+        self.bind(old, new);
+        new
+    }
+
+    fn theta(&mut self, to: &mut Function, old: Value, id: LoopId, init: Value) -> Value {
+        let init = self.value(to, init);
+        // The first value can lead here again, around a finished loop outside this one.
+        if let Some(new) = self.copied(old) {
+            return new;
+        }
+        let new = to.graph.open_theta(self.loops[&id], init);
+        self.record(to, old, new);
+        match self.open.get_mut(&id) {
+            Some(waiting) => waiting.push(old),
+            None => self.close_theta(to, old),
+        }
+        new
+    }
+
+    fn close_theta(&mut self, to: &mut Function, old: Value) {
+        let next = self.value(to, self.from.graph.node(old).operands()[1]);
+        to.graph.close_theta(self.values[&old], next);
+    }
+
+    pub fn range(&mut self, to: &mut Function, range: Range) -> Range {
+        let [start, end, step] = [range.start, range.end, range.step].map(|value| self.value(to, value));
+        Range { start, end, step, ..range }
+    }
+
+    /// Gives the loop a fresh id, and enters it.
+    pub fn begin_loop(&mut self, to: &mut Function, old: LoopId) -> LoopId {
+        let new = to.graph.new_loop(self.level, self.from.graph.loops[old].source.clone());
+        self.loops.insert(old, new);
+        self.open.insert(old, Vec::new());
+        self.level = Some(new);
+        new
+    }
+
+    pub fn end_loop(&mut self, to: &mut Function, old: LoopId) {
+        while let Some(theta) = self.open.get_mut(&old).and_then(Vec::pop) {
+            self.close_theta(to, theta);
+        }
+        self.open.remove(&old);
+        self.level = to.graph.loops[self.loops[&old]].parent;
+    }
+
+    pub fn block(&mut self, to: &mut Function, block: &'a [Stmt]) -> Block {
+        block.iter().map(|stmt| self.stmt(to, stmt)).collect()
+    }
+
+    pub fn stmt(&mut self, to: &mut Function, stmt: &'a Stmt) -> Stmt {
+        match stmt {
+            Stmt::If(If { condition, then, otherwise, guard }) => Stmt::If(If {
+                condition: self.value(to, *condition),
+                then: self.block(to, then),
+                otherwise: self.block(to, otherwise),
+                guard: *guard,
+            }),
+            Stmt::Loop(repeat) => {
+                let range = repeat.range.map(|range| self.range(to, range));
+                let id = self.begin_loop(to, repeat.id);
+                let head = self.block(to, &repeat.head);
+                let exit = self.value(to, repeat.exit);
+                let body = self.block(to, &repeat.body);
+                self.end_loop(to, repeat.id);
+                Stmt::Loop(Loop { id, range, head, exit, body, ..*repeat })
+            }
+            _ => self.simple_stmt(to, stmt.clone()),
+        }
+    }
+
+    /// Copies a statement that holds no block.
+    fn simple_stmt(&mut self, to: &mut Function, mut stmt: Stmt) -> Stmt {
+        stmt.map_operands(|operand| self.value(to, operand));
+        match &mut stmt {
+            Stmt::Load { result, place } => {
+                place.array = self.array(to, place.array);
+                *result = self.new_effect(to, *result);
+            }
+            Stmt::Store { place, .. } => place.array = self.array(to, place.array),
+            Stmt::Allocate { array, .. } => *array = self.new_array(to, *array),
+            Stmt::Free(array) => *array = self.array(to, *array),
+            Stmt::Call(call) => {
+                call.arrays.iter_mut().for_each(|array| *array = self.array(to, *array));
+                call.results.iter_mut().for_each(|result| *result = self.new_effect(to, *result));
+            }
+            Stmt::Print(pieces) => {
+                for piece in pieces {
+                    if let Piece::Array(array, _) = piece {
+                        *array = self.array(to, *array);
+                    }
+                }
+            }
+            Stmt::Input { result, .. } => *result = self.new_effect(to, *result),
+            Stmt::Check { .. } | Stmt::If(_) | Stmt::Loop(_) => {}
+        }
+        stmt
+    }
+
+    pub fn new_effect(&mut self, to: &mut Function, old: Value) -> Value {
+        let new = to.graph.effect(self.from.graph.ty(old), self.level);
+        self.record(to, old, new)
+    }
+}
+
+impl Function {
+    /// The address of an array's first element.
+    pub fn base(&mut self, array: ArrayId) -> Value {
+        let level = if let Storage::Local(level) = self.arrays[array].storage { level } else { None };
+        self.graph.base(array, level)
+    }
+}

@@ -1,0 +1,13 @@
+//! The one middle form: a Program Expression Graph of pure values, and a skeleton of effects that points into it.
+//!
+//! The skeleton has no jumps. `break`, `continue` and `return` become conditions on what follows them, so every
+//! statement is entered at its top and left at its bottom, and a loop has one exit.
+
+mod copy;
+mod fold;
+mod graph;
+mod skeleton;
+
+pub use copy::Copier;
+pub use graph::{EffectId, Graph, Level, LoopId, LoopInfo, LoopSource, Node, Value};
+pub use skeleton::*;

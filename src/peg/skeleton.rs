@@ -1,0 +1,278 @@
+//! The ordered part of a PEG: whatever has an effect, can fail or may not end.
+
+use std::sync::Arc;
+
+use super::{Graph, Level, LoopId, Value};
+use crate::index::{IdVec, define_id};
+use crate::semantics::{Format, FunctionId, Input, MainParam, Position, Scalar, Table, TableId, Trap, Type};
+
+define_id!(
+    /// Two arrays of one function never overlap, unless neither is written.
+    ArrayId, "a"
+);
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub functions: IdVec<FunctionId, Function>,
+    pub tables: IdVec<TableId, Table>,
+    pub main: Option<FunctionId>,
+    pub main_params: Vec<MainParam>,
+}
+
+/// The caller checks a signature's sizes. The callee gets the bound sizes, then its scalar parameters, then its arrays.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: Arc<str>,
+    pub position: Position,
+    pub role: Role,
+    pub params: Vec<Type>,
+    /// The parameters come first, in order.
+    pub arrays: IdVec<ArrayId, Array>,
+    pub graph: Graph,
+    pub body: Block,
+    pub results: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Private,
+    /// `main`, or an exported function.
+    Entry,
+    /// Nothing calls it any more. Later stages skip it, and it keeps its number.
+    Unused,
+}
+
+#[derive(Clone, Debug)]
+pub struct Array {
+    pub name: Arc<str>,
+    pub element: Scalar,
+    /// None is negative while the array exists.
+    pub sizes: Vec<Value>,
+    pub storage: Storage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Param {
+        mutable: bool,
+    },
+    /// Made by one `Allocate`, which stands in this loop.
+    Local(Level),
+    Table(TableId),
+}
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug)]
+pub enum Stmt {
+    /// Never fails: its checks are statements of their own. A vector is read from neighbouring elements.
+    Load {
+        result: Value,
+        place: Place,
+    },
+    Store {
+        place: Place,
+        value: Value,
+    },
+    /// Traps unless `holds`.
+    Check {
+        holds: Value,
+        trap: Trap<Value>,
+        position: Position,
+    },
+    /// Traps where the memory cannot be had. The matching `Free` stands later in the same block.
+    Allocate {
+        array: ArrayId,
+        zeroed: bool,
+        position: Position,
+    },
+    Free(ArrayId),
+    Call(Call),
+    Print(Vec<Piece>),
+    Input {
+        result: Value,
+        input: Input,
+        position: Position,
+    },
+    If(If),
+    Loop(Loop),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub array: ArrayId,
+    pub at: At,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum At {
+    /// One `i64` index for each dimension, until the loop optimizer is done.
+    Cell(Vec<Value>),
+    /// An `i64` address in bytes, from then on.
+    Address(Value),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub function: FunctionId,
+    pub scalars: Vec<Value>,
+    pub arrays: Vec<ArrayId>,
+    pub results: Vec<Value>,
+    pub position: Position,
+}
+
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(Arc<str>),
+    Scalar(Value, Format),
+    Array(ArrayId, Format),
+}
+
+#[derive(Clone, Debug)]
+pub struct If {
+    pub condition: Value,
+    pub then: Block,
+    pub otherwise: Block,
+    /// `otherwise` is the fallback of a guard: it seldom runs, and is compiled cheaply.
+    pub guard: bool,
+}
+
+/// Each iteration runs `head`, leaves if `exit` holds, runs `body`, and gives each θ its `next`.
+///
+/// A plain `for` has an empty head, and `Finished` as its exit. A `while` has its condition's effects in the head.
+/// A loop that `break` or `return` can leave has everything in the head, under conditions, and an empty body.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub id: LoopId,
+    /// Defines `Counter` and `Finished`. Lowering replaces it by θs, after the loop optimizer.
+    pub range: Option<Range>,
+    pub head: Block,
+    pub exit: Value,
+    pub body: Block,
+    /// The loop is known to end, so it may go where it has no effect and no value leaves it.
+    pub finite: bool,
+    /// About how many iterations run, where that is known to be few, as in the remainder of an unrolled loop.
+    pub few_trips: Option<u32>,
+}
+
+/// The values of a `for`, as the language defines them. The step is positive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub start: Value,
+    pub end: Value,
+    pub step: Value,
+    pub inclusive: bool,
+    pub reverse: bool,
+    /// Going one step past either end of the range is known not to wrap.
+    pub bounded: bool,
+}
+
+impl At {
+    pub fn values(&self) -> &[Value] {
+        match self {
+            At::Cell(indices) => indices,
+            At::Address(address) => std::slice::from_ref(address),
+        }
+    }
+
+    pub fn values_mut(&mut self) -> &mut [Value] {
+        match self {
+            At::Cell(indices) => indices,
+            At::Address(address) => std::slice::from_mut(address),
+        }
+    }
+}
+
+impl Stmt {
+    /// The blocks directly inside, in the order in which they stand.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let blocks = match self {
+            Stmt::If(branch) => Some([&branch.then, &branch.otherwise]),
+            Stmt::Loop(repeat) => Some([&repeat.head, &repeat.body]),
+            _ => None,
+        };
+        blocks.into_iter().flatten()
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let blocks = match self {
+            Stmt::If(branch) => Some([&mut branch.then, &mut branch.otherwise]),
+            Stmt::Loop(repeat) => Some([&mut repeat.head, &mut repeat.body]),
+            _ => None,
+        };
+        blocks.into_iter().flatten()
+    }
+
+    /// The `Effect` values that this statement defines.
+    pub fn results(&self) -> &[Value] {
+        match self {
+            Stmt::Load { result, .. } | Stmt::Input { result, .. } => std::slice::from_ref(result),
+            Stmt::Call(call) => &call.results,
+            _ => &[],
+        }
+    }
+
+    /// Visits the values that this statement itself reads, apart from the sizes of the arrays that it names.
+    pub fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
+        match self {
+            Stmt::Load { place, .. } => place.at.values().iter().copied().for_each(visit),
+            Stmt::Store { place, value } => place.at.values().iter().chain([value]).copied().for_each(visit),
+            Stmt::Check { holds, trap, .. } => {
+                visit(*holds);
+                trap.map(|&value| visit(value));
+            }
+            Stmt::Call(call) => call.scalars.iter().copied().for_each(visit),
+            Stmt::Print(pieces) => {
+                for piece in pieces {
+                    if let Piece::Scalar(value, _) = piece {
+                        visit(*value);
+                    }
+                }
+            }
+            Stmt::If(branch) => visit(branch.condition),
+            Stmt::Loop(repeat) => {
+                repeat.range.iter().flat_map(|range| [range.start, range.end, range.step]).for_each(&mut visit);
+                visit(repeat.exit);
+            }
+            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } => {}
+        }
+    }
+
+    /// Replaces the values that `for_each_operand` visits.
+    pub fn map_operands(&mut self, mut convert: impl FnMut(Value) -> Value) {
+        let mut replace = |value: &mut Value| *value = convert(*value);
+        match self {
+            Stmt::Load { place, .. } => place.at.values_mut().iter_mut().for_each(replace),
+            Stmt::Store { place, value } => place.at.values_mut().iter_mut().chain([value]).for_each(replace),
+            Stmt::Check { holds, trap, .. } => {
+                replace(holds);
+                *trap = trap.map(|&value| convert(value));
+            }
+            Stmt::Call(call) => call.scalars.iter_mut().for_each(replace),
+            Stmt::Print(pieces) => {
+                for piece in pieces {
+                    if let Piece::Scalar(value, _) = piece {
+                        replace(value);
+                    }
+                }
+            }
+            Stmt::If(branch) => replace(&mut branch.condition),
+            Stmt::Loop(repeat) => {
+                if let Some(range) = &mut repeat.range {
+                    [&mut range.start, &mut range.end, &mut range.step].into_iter().for_each(&mut replace);
+                }
+                replace(&mut repeat.exit);
+            }
+            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } => {}
+        }
+    }
+}
+
+/// Visits every statement of a block and of the blocks inside it, outer ones first.
+pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        stmt.blocks().for_each(|inner| walk(inner, visit));
+    }
+}

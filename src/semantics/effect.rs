@@ -1,0 +1,99 @@
+//! Traps, input, output and program-wide data, as every form of a program describes them.
+
+use std::sync::Arc;
+
+use super::{Constant, Scalar};
+use crate::index::define_id;
+
+define_id!(
+    /// A function keeps its number in every form of the program.
+    FunctionId, "f"
+);
+define_id!(TableId, "table");
+
+/// A place in the source. Both count from 1, columns in characters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Why a check fails. `V` is the stage's kind of value; each one here is an `i64`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Trap<V> {
+    /// The index was extended from its own type, and is shown as a `u64` unless that type was `signed`.
+    Index {
+        index: V,
+        length: V,
+        signed: bool,
+    },
+    DivisionByZero,
+    SizeMismatch {
+        expected: V,
+        found: V,
+    },
+    NegativeSize(V),
+    Step(V),
+    Assertion(Option<Arc<str>>),
+}
+
+impl<V> Trap<V> {
+    pub fn map<W>(&self, mut convert: impl FnMut(&V) -> W) -> Trap<W> {
+        match self {
+            Trap::Index { index, length, signed } => {
+                Trap::Index { index: convert(index), length: convert(length), signed: *signed }
+            }
+            Trap::DivisionByZero => Trap::DivisionByZero,
+            Trap::SizeMismatch { expected, found } => {
+                Trap::SizeMismatch { expected: convert(expected), found: convert(found) }
+            }
+            Trap::NegativeSize(size) => Trap::NegativeSize(convert(size)),
+            Trap::Step(step) => Trap::Step(convert(step)),
+            Trap::Assertion(why) => Trap::Assertion(why.clone()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    Plain,
+    /// This many digits after the point.
+    Fixed(u32),
+    Hex,
+    Char,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    Integer,
+    Float,
+    Byte,
+    Eof,
+}
+
+impl Input {
+    pub fn result(self) -> Scalar {
+        match self {
+            Input::Integer | Input::Byte => Scalar::I64,
+            Input::Float => Scalar::F64,
+            Input::Eof => Scalar::Bool,
+        }
+    }
+}
+
+/// A `const` array, in row-major order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub name: Arc<str>,
+    pub element: Scalar,
+    pub sizes: Vec<i64>,
+    pub cells: Arc<[Constant]>,
+}
+
+/// A parameter of `main`, which the runtime reads from the command line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MainParam {
+    pub name: Arc<str>,
+    pub ty: Scalar,
+    pub default: Option<Constant>,
+}
