@@ -7,6 +7,7 @@ mod index;
 mod linear;
 mod options;
 mod peg;
+mod probe;
 mod remark;
 mod semantics;
 mod target;

@@ -90,6 +90,8 @@ pub struct Options {
     pub check_stages: bool,
     /// Shrinks tiles and drops size thresholds, so that small inputs reach the code that is meant for large ones.
     pub tiny_tiles: bool,
+    /// Each pass marks the code that it makes with a `Probe`.
+    pub probes: bool,
 }
 
 impl Options {
@@ -104,6 +106,7 @@ impl Options {
             unchecked: false,
             check_stages: cfg!(debug_assertions),
             tiny_tiles: false,
+            probes: false,
         }
     }
 

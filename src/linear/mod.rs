@@ -7,6 +7,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::index::{IdVec, define_id};
+use crate::probe::Probe;
 use crate::semantics::{
     Constant, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Table, TableId, Trap, Type,
 };
@@ -108,6 +109,8 @@ pub enum Inst {
         input: Input,
         position: Position,
     },
+    /// Ors the probe's mask into a `u64` of the run's context, which `Jit::run_captured` gives back as `probes`.
+    Probe(Probe),
 }
 
 #[derive(Clone, Debug)]

@@ -215,7 +215,7 @@ impl<'a> Copier<'a> {
                 }
             }
             Stmt::Input { result, .. } => *result = self.new_effect(to, *result),
-            Stmt::Check { .. } | Stmt::If(_) | Stmt::Loop(_) => {}
+            Stmt::Check { .. } | Stmt::Probe(_) | Stmt::If(_) | Stmt::Loop(_) => {}
         }
         stmt
     }

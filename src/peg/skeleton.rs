@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Graph, Level, LoopId, Value};
 use crate::index::{IdVec, define_id};
+use crate::probe::Probe;
 use crate::semantics::{Format, FunctionId, Input, MainParam, Position, Scalar, Table, TableId, Trap, Type};
 
 define_id!(
@@ -95,6 +96,8 @@ pub enum Stmt {
         input: Input,
         position: Position,
     },
+    /// A harmless effect: it touches no array and never fails. It becomes a `linear::Inst::Probe`.
+    Probe(Probe),
     If(If),
     Loop(Loop),
 }
@@ -235,7 +238,7 @@ impl Stmt {
                 repeat.range.iter().flat_map(|range| [range.start, range.end, range.step]).for_each(&mut visit);
                 visit(repeat.exit);
             }
-            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } => {}
+            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } | Stmt::Probe(_) => {}
         }
     }
 
@@ -264,7 +267,7 @@ impl Stmt {
                 }
                 replace(&mut repeat.exit);
             }
-            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } => {}
+            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } | Stmt::Probe(_) => {}
         }
     }
 }
