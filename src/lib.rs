@@ -7,6 +7,7 @@ mod index;
 mod linear;
 mod options;
 mod peg;
+pub mod presburger;
 mod probe;
 mod remark;
 mod semantics;

@@ -1,0 +1,214 @@
+//! Rows of one width in one allocation.
+
+use std::ops::{Index, IndexMut};
+
+use super::int::Int;
+use super::row;
+
+/// Rows that a copy has room for beyond its own, since most copies are made to be extended.
+const SPARE_ROWS: usize = 3;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Matrix {
+    width: usize,
+    len: usize,
+    entries: Vec<Int>,
+}
+
+impl Matrix {
+    pub fn new(width: usize) -> Matrix {
+        Matrix { width, len: 0, entries: Vec::new() }
+    }
+
+    pub fn with_capacity(width: usize, rows: usize) -> Matrix {
+        Matrix { width, len: 0, entries: Vec::with_capacity(width * rows) }
+    }
+
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[Int]> + ExactSizeIterator + Clone {
+        (0..self.len).map(|index| &self[index])
+    }
+
+    #[inline]
+    pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [Int]> {
+        self.entries.chunks_mut(self.width)
+    }
+
+    /// Appends a row, padded with zeros, and returns it.
+    #[inline]
+    pub fn push(&mut self, row: &[Int]) -> &mut [Int] {
+        debug_assert!(row.len() <= self.width);
+        let start = self.entries.len();
+        self.len += 1;
+        self.entries.reserve(if self.entries.capacity() == 0 { 4 * self.width } else { self.width });
+        self.entries.extend_from_slice(row);
+        if row.len() < self.width {
+            self.entries.resize_with(start + self.width, Int::default);
+        }
+        &mut self.entries[start..]
+    }
+
+    /// Appends a copy of one of the rows, and returns its index.
+    #[inline]
+    pub fn duplicate(&mut self, index: usize) -> usize {
+        self.entries.extend_from_within(index * self.width..(index + 1) * self.width);
+        self.len += 1;
+        self.len - 1
+    }
+
+    /// Appends the rows of `other`, whose column `c` is added to column `columns[c]`.
+    pub fn extend_mapped(&mut self, other: &Matrix, columns: &[usize]) {
+        let first = self.len;
+        self.len += other.len;
+        self.entries.resize_with(self.len * self.width, Int::default);
+        for (index, source) in other.rows().enumerate() {
+            let target = &mut self[first + index];
+            for (entry, &column) in source.iter().zip(columns).filter(|(entry, _)| !entry.is_zero()) {
+                target[column] += entry;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = len;
+        self.entries.truncate(len * self.width);
+    }
+
+    #[inline]
+    pub fn pop(&mut self) {
+        self.truncate(self.len - 1);
+    }
+
+    /// Removes a row by putting the last in its place.
+    #[inline]
+    pub fn swap_remove(&mut self, index: usize) {
+        self.swap_rows(index, self.len - 1);
+        self.pop();
+    }
+
+    #[inline]
+    pub fn swap_rows(&mut self, a: usize, b: usize) {
+        if a != b {
+            let (a, b) = self.pair_mut(a, b);
+            a.swap_with_slice(b);
+        }
+    }
+
+    /// Keeps, in order, the rows for whose index and entries `keep` holds.
+    pub fn retain(&mut self, mut keep: impl FnMut(usize, &mut [Int]) -> bool) {
+        let mut kept = 0;
+        for index in 0..self.len {
+            if keep(index, &mut self[index]) {
+                self.swap_rows(kept, index);
+                kept += 1;
+            }
+        }
+        self.truncate(kept);
+    }
+
+    /// Two different rows at once.
+    #[inline]
+    pub fn pair_mut(&mut self, a: usize, b: usize) -> (&mut [Int], &mut [Int]) {
+        let width = self.width;
+        let (front, back) = self.entries.split_at_mut(a.max(b) * width);
+        let (early, late) = (&mut front[a.min(b) * width..][..width], &mut back[..width]);
+        if a < b { (early, late) } else { (late, early) }
+    }
+
+    #[inline]
+    pub fn uses(&self, column: usize) -> bool {
+        self.rows().any(|row| !row[column].is_zero())
+    }
+
+    /// Inserts `count` columns of zeros before column `at`.
+    pub fn insert_columns(&mut self, at: usize, count: usize) {
+        let (old, new) = (self.width, self.width + count);
+        self.entries.resize_with(self.len * new, Int::default);
+        for index in (0..self.len).rev() {
+            for column in (0..old).rev() {
+                self.entries.swap(index * old + column, index * new + column + if column < at { 0 } else { count });
+            }
+        }
+        self.width = new;
+    }
+
+    /// Keeps the given columns, which are in increasing order.
+    pub fn keep_columns(&mut self, columns: &[usize]) {
+        let mut next = 0;
+        for index in 0..self.len {
+            for column in columns {
+                self.entries.swap(next, index * self.width + column);
+                next += 1;
+            }
+        }
+        self.entries.truncate(next);
+        self.width = columns.len();
+    }
+
+    /// A copy of the given columns.
+    pub fn select_columns(&self, columns: &[usize]) -> Matrix {
+        let mut selected = Matrix::with_capacity(columns.len(), if self.len == 0 { 0 } else { self.len + SPARE_ROWS });
+        for row in self.rows() {
+            selected.entries.extend(columns.iter().map(|&column| row[column].clone()));
+        }
+        selected.len = self.len;
+        selected
+    }
+
+    /// Clears `column` in every row with the help of the equality `source = 0`.
+    #[inline]
+    pub fn cancel_column(&mut self, source: &[Int], column: usize) {
+        for target in self.rows_mut().filter(|target| !target[column].is_zero()) {
+            row::cancel(target, source, column);
+        }
+    }
+
+    /// Replaces the variable `x` of `column` with `x + shift`.
+    pub fn shift_column(&mut self, column: usize, shift: &[Int]) {
+        for target in self.rows_mut().filter(|target| !target[column].is_zero()) {
+            let factor = target[column].clone();
+            row::add_multiple(target, &factor, shift);
+        }
+    }
+}
+
+impl Clone for Matrix {
+    fn clone(&self) -> Matrix {
+        let mut copy = Matrix::with_capacity(self.width, if self.len == 0 { 0 } else { self.len + SPARE_ROWS });
+        copy.entries.extend_from_slice(&self.entries);
+        copy.len = self.len;
+        copy
+    }
+}
+
+impl Index<usize> for Matrix {
+    type Output = [Int];
+
+    #[inline]
+    fn index(&self, index: usize) -> &[Int] {
+        &self.entries[index * self.width..][..self.width]
+    }
+}
+
+impl IndexMut<usize> for Matrix {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut [Int] {
+        &mut self.entries[index * self.width..][..self.width]
+    }
+}

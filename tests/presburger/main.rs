@@ -1,0 +1,3 @@
+//! The Presburger library, through its public interface.
+
+mod conjunctions;
