@@ -4,7 +4,9 @@
 
 mod check;
 mod index;
+mod inline;
 mod linear;
+mod lower;
 mod options;
 mod peg;
 pub mod presburger;

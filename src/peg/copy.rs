@@ -1,9 +1,9 @@
 //! Copies statements and values from one function into another. Passes do not edit a graph: they copy it, and bind
 //! the values that they want to differ. Values are copied on demand, so what nothing uses stays behind.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Array, ArrayId, Block, Function, If, Level, Loop, LoopId, Node, Piece, Range, Stmt, Storage, Value};
+use super::{Array, ArrayId, Block, Function, If, Level, Loop, LoopId, Node, Piece, Range, Stmt, Storage, Value, walk};
 
 pub struct Copier<'a> {
     pub from: &'a Function,
@@ -16,13 +16,15 @@ pub struct Copier<'a> {
     arrays: FxHashMap<ArrayId, ArrayId>,
     /// For each loop that is being copied, its θs whose `next` may not exist yet.
     open: FxHashMap<LoopId, Vec<Value>>,
+    /// The loops of the blocks that were skipped.
+    skipped: FxHashSet<LoopId>,
 }
 
 impl<'a> Copier<'a> {
     /// A copier for which nothing is bound: the caller binds the parameters and the arrays that are parameters.
     pub fn new(from: &'a Function, level: Level) -> Copier<'a> {
-        let (values, loops, arrays, open) = Default::default();
-        Copier { from, level, values, journal: Vec::new(), loops, arrays, open }
+        let (values, loops, arrays, open, skipped) = Default::default();
+        Copier { from, level, values, journal: Vec::new(), loops, arrays, open, skipped }
     }
 
     /// An empty function with the signature of `from`, and a copier into it.
@@ -77,6 +79,24 @@ impl<'a> Copier<'a> {
         }
     }
 
+    /// Leaves out a block that never runs. The values that it defines are arbitrary, and become zeros.
+    pub fn skip(&mut self, to: &mut Function, block: &[Stmt]) {
+        walk(block, &mut |stmt| {
+            for &result in stmt.results() {
+                self.bind(result, to.graph.zero(self.from.graph.ty(result)));
+            }
+            match stmt {
+                Stmt::Loop(repeat) => _ = self.skipped.insert(repeat.id),
+                Stmt::Allocate { array, .. } => {
+                    if let Some(base) = self.from.graph.find(&Node::Base(*array)) {
+                        self.bind(base, to.graph.constant(0i64));
+                    }
+                }
+                _ => {}
+            }
+        });
+    }
+
     /// A local array exists from its `Allocate` on; others are made when they are first named.
     pub fn array(&mut self, to: &mut Function, old: ArrayId) -> ArrayId {
         self.arrays.get(&old).copied().unwrap_or_else(|| self.new_array(to, old))
@@ -104,6 +124,8 @@ impl<'a> Copier<'a> {
                 let array = self.array(to, array);
                 to.base(array)
             }
+            Node::Eval(id, _) if self.skipped.contains(&id) => to.graph.zero(graph.ty(old)),
+            Node::Theta(_, [init, next]) if next == old || next == init => self.value(to, init),
             Node::Theta(id, [init, _]) => return self.theta(to, old, id, init),
             ref node => {
                 let mut node = node.clone();
@@ -133,6 +155,7 @@ impl<'a> Copier<'a> {
         }
         let new = to.graph.open_theta(self.loops[&id], init);
         self.record(to, old, new);
+        to.graph.intervals.extend(self.from.graph.intervals.get(&old).map(|&interval| (new, interval)));
         match self.open.get_mut(&id) {
             Some(waiting) => waiting.push(old),
             None => self.close_theta(to, old),
@@ -154,6 +177,7 @@ impl<'a> Copier<'a> {
     pub fn begin_loop(&mut self, to: &mut Function, old: LoopId) -> LoopId {
         let new = to.graph.new_loop(self.level, self.from.graph.loops[old].source.clone());
         self.loops.insert(old, new);
+        self.skipped.remove(&old);
         self.open.insert(old, Vec::new());
         self.level = Some(new);
         new

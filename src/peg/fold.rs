@@ -33,6 +33,9 @@ impl Graph {
         if then == otherwise {
             return Some(then);
         }
+        if let Node::Op(Op::Not, negated) = self.node(condition) {
+            return Some(self.phi(negated[0], otherwise, then));
+        }
         let (then, otherwise) = (self.as_constant(then)?, self.as_constant(otherwise)?);
         (otherwise.ty() == Scalar::Bool)
             .then(|| if then.is_true() { condition } else { self.op(Op::Not, &[condition]) })

@@ -107,6 +107,8 @@ pub struct Graph {
     pub loops: IdVec<LoopId, LoopInfo>,
     /// Source names of parameters, sizes and θs, for remarks and printing only.
     pub names: FxHashMap<Value, Arc<str>>,
+    /// The least and the greatest value of some `i64` θs, in every iteration up to the one that leaves the loop.
+    pub intervals: FxHashMap<Value, (i64, i64)>,
 }
 
 impl Graph {
@@ -136,6 +138,22 @@ impl Graph {
 
     pub fn as_constant(&self, value: Value) -> Option<Constant> {
         if let Node::Const(constant) = self.node(value) { Some(*constant) } else { None }
+    }
+
+    /// The value of an `i64` constant.
+    pub fn as_i64(&self, value: Value) -> Option<i64> {
+        self.as_constant(value).filter(|constant| constant.ty() == Scalar::I64).map(|constant| constant.bits() as i64)
+    }
+
+    /// The value of a `bool` constant.
+    pub fn truth(&self, value: Value) -> Option<bool> {
+        self.as_constant(value).filter(|constant| constant.ty() == Scalar::Bool).map(Constant::is_true)
+    }
+
+    /// A value of any type whose bits are all 0.
+    pub fn zero(&mut self, ty: Type) -> Value {
+        let zero = self.constant(Constant::zero(ty.element));
+        if ty.is_vector() { self.add(Node::Splat(ty.lanes, zero)) } else { zero }
     }
 
     pub fn new_loop(&mut self, parent: Level, source: LoopSource) -> LoopId {

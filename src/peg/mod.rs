@@ -3,11 +3,20 @@
 //! The skeleton has no jumps. `break`, `continue` and `return` become conditions on what follows them, so every
 //! statement is entered at its top and left at its bottom, and a loop has one exit.
 
+mod build;
+mod clean;
 mod copy;
 mod fold;
 mod graph;
+mod print;
 mod skeleton;
+mod sum;
+mod usage;
+mod verify;
 
+pub use build::build;
 pub use copy::Copier;
 pub use graph::{EffectId, Graph, Level, LoopId, LoopInfo, LoopSource, Node, Value};
 pub use skeleton::*;
+pub use sum::{Sum, Terms};
+pub use verify::verify;

@@ -171,6 +171,13 @@ pub struct Range {
     pub bounded: bool,
 }
 
+impl If {
+    /// The arm that runs where the condition is `truth`, and the other.
+    pub fn arms(&self, truth: bool) -> (&Block, &Block) {
+        if truth { (&self.then, &self.otherwise) } else { (&self.otherwise, &self.then) }
+    }
+}
+
 impl At {
     pub fn values(&self) -> &[Value] {
         match self {

@@ -1,0 +1,95 @@
+//! Inlining, so that optimization crosses calls.
+//!
+//! Functions are done callees first, so each is judged by its size after its own calls were inlined and its constants
+//! folded. A small function is always inlined, which costs a bounded amount for each call in the source. A larger one is
+//! inlined where it has one call, or where it has loops that the loop optimizer should see beside the caller's; these
+//! draw on a budget in proportion to the program. Every function is also cleaned, with inlining on or off.
+
+mod calls;
+#[cfg(test)]
+mod tests;
+
+use crate::index::IdVec;
+use crate::options::{Options, Pass};
+use crate::peg::{Call, Function, Program, Role, Stmt, walk};
+use crate::remark::{Remark, Verdict};
+use crate::semantics::FunctionId;
+use calls::CallGraph;
+
+/// Sizes count statements and values.
+const SMALL: usize = 48;
+const LARGEST_WITH_LOOPS: usize = 600;
+/// A caller takes in only small functions beyond this size, since register allocation slows down on huge ones.
+const LARGEST_CALLER: usize = 12_000;
+const BASE_BUDGET: usize = 20_000;
+const BUDGET_PER_UNIT: usize = 2;
+
+#[derive(Clone, Copy)]
+struct Summary {
+    size: usize,
+    has_loops: bool,
+}
+
+pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    let calls = CallGraph::of(program);
+    let mut summaries: IdVec<FunctionId, Summary> = program.functions.values().map(summarize).collect();
+    let mut budget = BASE_BUDGET + BUDGET_PER_UNIT * summaries.values().map(|summary| summary.size).sum::<usize>();
+    for &id in &calls.callees_first {
+        let mut size = summaries[id].size;
+        let function = program.functions[id].cleaned_inlining(&mut |call: &Call| {
+            if !options.runs(Pass::Inline) {
+                return None;
+            }
+            let (callee, summary) = (&program.functions[call.function], summaries[call.function]);
+            let room = budget.min(LARGEST_CALLER.saturating_sub(size));
+            let (verdict, why) = judge(call.function, summary, &calls, room);
+            let is_inlined = verdict == Verdict::Applied;
+            let message = format!("`{}` is {}inlined: {why}", callee.name, if is_inlined { "" } else { "not " });
+            remarks.push(Remark::new(Pass::Inline, vec![call.position.line], verdict, message));
+            if is_inlined {
+                size += summary.size;
+                budget -= if summary.size > SMALL { summary.size } else { 0 };
+            }
+            is_inlined.then_some(callee)
+        });
+        summaries[id] = summarize(&function);
+        program.functions[id] = function;
+    }
+    drop_unused(program);
+}
+
+fn judge(callee: FunctionId, summary: Summary, calls: &CallGraph, room: usize) -> (Verdict, &'static str) {
+    let has_one_call = calls.call_counts[callee] == 1;
+    if calls.is_recursive[callee] {
+        (Verdict::Unsupported, "it is recursive")
+    } else if summary.size <= SMALL {
+        (Verdict::Applied, "it is small")
+    } else if !(has_one_call || summary.has_loops && summary.size <= LARGEST_WITH_LOOPS) {
+        (Verdict::Unprofitable, "it is large and has other calls")
+    } else if summary.size > room {
+        (Verdict::Budget, "the code has grown as much as it may")
+    } else if has_one_call {
+        (Verdict::Applied, "this is its only call")
+    } else {
+        (Verdict::Applied, "its loops can then be optimized with their neighbours")
+    }
+}
+
+fn summarize(function: &Function) -> Summary {
+    let values = function.live_values().into_iter().filter(|&live| live).count();
+    let mut summary = Summary { size: values, has_loops: false };
+    walk(&function.body, &mut |stmt| {
+        summary.size += 1;
+        summary.has_loops |= matches!(stmt, Stmt::Loop(_));
+    });
+    summary
+}
+
+fn drop_unused(program: &mut Program) {
+    let mut used: IdVec<FunctionId, bool> = program.functions.ids().map(|_| false).collect();
+    CallGraph::of(program).callees_first.into_iter().for_each(|id| used[id] = true);
+    for (function, _) in program.functions.values_mut().zip(used).filter(|(_, used)| !used) {
+        let (name, position) = (function.name.clone(), function.position);
+        *function = Function { name, position, role: Role::Unused, ..Default::default() };
+    }
+}
