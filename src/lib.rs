@@ -3,8 +3,10 @@
 #![allow(dead_code)]
 
 mod check;
+mod diagnostic;
 mod index;
 mod inline;
+mod interpret;
 mod linear;
 mod lower;
 mod options;
@@ -13,4 +15,5 @@ pub mod presburger;
 mod probe;
 mod remark;
 mod semantics;
+mod syntax;
 mod target;

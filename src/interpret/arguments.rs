@@ -1,0 +1,36 @@
+//! The command line of `main`.
+
+use crate::semantics::{Constant, MainParam, Scalar};
+use crate::syntax::literal::parse_decimal;
+
+/// The value of each parameter, or the cause of the refusal.
+pub fn parse(params: &[MainParam], arguments: &[String]) -> Result<Vec<Constant>, String> {
+    let mut given: Vec<Option<&str>> = vec![None; params.len()];
+    let mut in_order = 0..params.len();
+    let mut arguments = arguments.iter().map(String::as_str);
+    while let Some(argument) = arguments.next() {
+        let (index, text) = match argument.strip_prefix("--") {
+            None => (in_order.next().ok_or_else(|| format!("`{argument}` is one argument too many"))?, argument),
+            Some(option) => {
+                let (name, text) = option.split_once('=').map_or((option, None), |(name, text)| (name, Some(text)));
+                let index = params.iter().position(|param| *param.name == *name);
+                let index = index.ok_or_else(|| format!("there is no parameter `{name}`"))?;
+                (index, text.or_else(|| arguments.next()).ok_or_else(|| format!("`--{name}` needs a value"))?)
+            }
+        };
+        if given[index].replace(text).is_some() {
+            return Err(format!("`{}` is given twice", params[index].name));
+        }
+    }
+    let value = |(param, text): (&MainParam, Option<&str>)| match text {
+        Some(text) => {
+            value(text, param.ty).ok_or_else(|| format!("`{text}` is no `{}` for `{}`", param.ty, param.name))
+        }
+        None => param.default.ok_or_else(|| format!("`{}` is missing", param.name)),
+    };
+    params.iter().zip(given).map(value).collect()
+}
+
+fn value(text: &str, ty: Scalar) -> Option<Constant> {
+    if ty == Scalar::Bool { text.parse::<bool>().ok().map(Constant::from) } else { parse_decimal(text, ty) }
+}
