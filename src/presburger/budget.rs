@@ -40,6 +40,12 @@ impl Budget {
     pub(super) fn spend_on_rows(&mut self, rows: usize, width: usize) -> Budgeted<()> {
         self.spend(rows.max(1).saturating_mul(1 + width / 16))
     }
+
+    /// Pays for rows that are kept, at a rate that lets a budget bound memory too.
+    #[inline]
+    pub(super) fn spend_on_memory(&mut self, rows: usize, width: usize) -> Budgeted<()> {
+        self.spend(4 + rows.saturating_mul(1 + width / 2))
+    }
 }
 
 impl Default for Budget {

@@ -1,8 +1,12 @@
 //! One conjunction of constraints over symbols, dimensions and existentials.
 
+use std::ops::Range;
+
 use super::budget::{Budget, OutOfBudget};
+use super::division::Division;
 use super::int::Int;
 use super::matrix::Matrix;
+use super::row;
 use super::solve;
 use super::space::Space;
 use super::system::{Columns, System};
@@ -52,6 +56,16 @@ impl IntegerRelation {
         self.system.width() - self.space.width()
     }
 
+    /// The rows that are zero.
+    pub fn equalities(&self) -> impl Iterator<Item = &[Int]> {
+        self.system.equalities.rows()
+    }
+
+    /// The rows that are not negative.
+    pub fn inequalities(&self) -> impl Iterator<Item = &[Int]> {
+        self.system.inequalities.rows()
+    }
+
     /// Adds `row >= 0`.
     ///
     /// # Panics
@@ -71,6 +85,21 @@ impl IntegerRelation {
     /// Adds an existential, and returns its column.
     pub fn add_existential(&mut self) -> usize {
         self.system.add_variables(1)
+    }
+
+    /// Adds an existential that equals `floor(numerator / denominator)`, and returns its column.
+    ///
+    /// # Panics
+    /// If the denominator is not positive, or the numerator has more entries than there were columns.
+    pub fn add_floor_division(&mut self, numerator: &[i64], denominator: i64) -> usize {
+        assert!(denominator > 0, "a division by {denominator}");
+        self.add_inequality(numerator);
+        let (column, last) = (self.add_existential(), self.system.inequalities.len() - 1);
+        let remainder = &mut self.system.inequalities[last];
+        remainder[column] = Int::from(-denominator);
+        let headroom = Division { column, remainder: remainder.to_vec() }.headroom();
+        self.system.inequalities.push(&headroom);
+        column
     }
 
     /// The points that are in both. Symbols are matched by position, and the existentials of `self` keep their order
@@ -117,6 +146,52 @@ impl IntegerRelation {
         composed
     }
 
+    /// The points that are related to something.
+    pub fn domain(&self) -> IntegerPolyhedron {
+        let space = Space::set(self.space.symbols(), self.space.domain());
+        IntegerRelation { space, system: self.system.clone() }
+    }
+
+    /// The points that something is related to.
+    pub fn range(&self) -> IntegerPolyhedron {
+        let space = Space::set(self.space.symbols(), self.space.range());
+        IntegerRelation { space, ..self.project_out(0..self.space.domain()) }
+    }
+
+    /// Makes existentials of some dimensions, which are numbered through the domain and on through the range.
+    ///
+    /// # Panics
+    /// If there are no such dimensions.
+    pub fn project_out(&self, dims: Range<usize>) -> Self {
+        let (symbols, domain, range) = (self.space.symbols(), self.space.domain(), self.space.range());
+        assert!(dims.start <= dims.end && dims.end <= domain + range, "{:?} has no dimensions {dims:?}", self.space);
+        let from_domain = dims.end.min(domain) - dims.start.min(domain);
+        let range = range - (dims.len() - from_domain);
+        let space = if self.space.is_set() {
+            Space::set(symbols, range)
+        } else {
+            Space::relation(symbols, domain - from_domain, range)
+        };
+        let gone = 1 + symbols + dims.start..1 + symbols + dims.end;
+        let columns: Columns = (0..gone.start).chain(gone.end..self.system.width()).chain(gone).collect();
+        IntegerRelation { space, system: self.system.select_columns(&columns) }
+    }
+
+    /// Whether a point, given as by [`sample`](Self::sample), is a member.
+    ///
+    /// # Panics
+    /// If the point does not have one value for each symbol and dimension.
+    pub fn contains(&self, point: &[Int], budget: &mut Budget) -> Result<bool, OutOfBudget> {
+        let first = self.space.width();
+        assert!(1 + point.len() == first, "a point of {} values in {:?}", point.len(), self.space);
+        let mut rest = self.system.clone();
+        for constraint in rest.equalities.rows_mut().chain(rest.inequalities.rows_mut()) {
+            constraint[0] += &row::dot(&constraint[1..], point);
+            constraint[1..first].fill(Int::ZERO);
+        }
+        solve::is_solvable(&rest, budget)
+    }
+
     /// Whether there is no integer point, for any value of the symbols.
     pub fn is_empty(&self, budget: &mut Budget) -> Result<bool, OutOfBudget> {
         Ok(!solve::is_solvable(&self.system, budget)?)
@@ -125,6 +200,14 @@ impl IntegerRelation {
     /// A point, as the values of the symbols, the domain and the range; one near the origin where that is cheap.
     pub fn sample(&self, budget: &mut Budget) -> Result<Option<Vec<Int>>, OutOfBudget> {
         Ok(solve::small_solution(&self.system, budget)?.map(|point| point[1..self.space.width()].to_vec()))
+    }
+
+    /// The same among `count` symbols, of which its own are those at `places`.
+    pub(super) fn with_symbols_at(&self, places: impl Iterator<Item = usize>, count: usize) -> Self {
+        let mut moved = Self::with_room(self.space.with_symbols(count), self.existentials(), &[self]);
+        let columns = std::iter::once(0).chain(places.map(|place| 1 + place)).chain(1 + count..moved.system.width());
+        moved.system.extend_mapped(&self.system, &columns.collect::<Columns>());
+        moved
     }
 
     /// A universe with existentials, and with room for the constraints of `parts`.

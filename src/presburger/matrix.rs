@@ -179,6 +179,21 @@ impl Matrix {
         }
     }
 
+    /// Clears `column` in all other rows with the help of row `index`, an equality.
+    pub fn cancel_column_with_row(&mut self, index: usize, column: usize) {
+        for other in (0..self.len).filter(|&other| other != index) {
+            let (target, source) = self.pair_mut(other, index);
+            if !target[column].is_zero() {
+                row::cancel(target, source, column);
+            }
+        }
+    }
+
+    /// What an operation on a row costs at most, in units of one on small numbers.
+    pub fn weight(&self) -> usize {
+        row::weight(&self.entries)
+    }
+
     /// Replaces the variable `x` of `column` with `x + shift`.
     pub fn shift_column(&mut self, column: usize, shift: &[Int]) {
         for target in self.rows_mut().filter(|target| !target[column].is_zero()) {

@@ -173,12 +173,7 @@ impl Solver {
                         trail.rows.push(equality);
                     }
                     self.system.inequalities.cancel_column(equality, column);
-                    for other in 0..last {
-                        let (target, source) = self.system.equalities.pair_mut(other, last);
-                        if !target[column].is_zero() {
-                            row::cancel(target, source, column);
-                        }
-                    }
+                    self.system.equalities.cancel_column_with_row(last, column);
                     self.system.equalities.pop();
                 }
                 Some(column) => {

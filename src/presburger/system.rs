@@ -37,11 +37,6 @@ impl System {
         self.equalities.uses(column) || self.inequalities.uses(column)
     }
 
-    pub fn holds_at(&self, point: &[Int]) -> bool {
-        self.equalities.rows().all(|equality| row::dot(equality, point).is_zero())
-            && self.inequalities.rows().all(|inequality| !row::dot(inequality, point).is_negative())
-    }
-
     /// Appends `count` variables and returns the column of the first.
     pub fn add_variables(&mut self, count: usize) -> usize {
         let first = self.width();
@@ -66,8 +61,10 @@ impl System {
     }
 
     pub fn keep_columns(&mut self, columns: &[usize]) {
-        self.equalities.keep_columns(columns);
-        self.inequalities.keep_columns(columns);
+        if columns.len() < self.width() {
+            self.equalities.keep_columns(columns);
+            self.inequalities.keep_columns(columns);
+        }
     }
 
     /// The columns before `first`, and the later ones that some constraint uses.

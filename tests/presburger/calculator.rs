@@ -1,0 +1,80 @@
+//! Queries and their answers, as text.
+
+use loopc::presburger::{Budget, Query};
+
+pub fn ask_within(query: &str, budget: &mut Budget) -> String {
+    let answer = Query::parse(query, budget).and_then(|query| query.answer(budget));
+    answer.map_or_else(|error| format!("error: {error}"), |answer| answer.to_string())
+}
+
+pub fn ask(query: &str) -> String {
+    ask_within(query, &mut Budget::default())
+}
+
+/// Each line is a query, ` => ` and its answer.
+pub fn check(table: &str) {
+    for line in table.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let (query, answer) = line.split_once(" => ").unwrap();
+        assert_eq!(ask(query), answer, "{query}");
+    }
+}
+
+#[test]
+fn answers_are_short() {
+    check(
+        "is_empty([n] -> { [i] : exists (k : i = 2k) and 0 < i < n and n <= 2 }) => true
+        intersect({ [i] : i mod 4 = 0 }, { [i] : i mod 2 = 0 and i > 5 and i >= 0 }) => { [i] : i mod 4 = 0 and i >= 6 }
+        intersect({ [i] : i < 0 or i > 9 }, { [i] : i >= 5 }) => { [i] : i >= 10 }
+        complement({ [i] : i mod 3 = 0 }) => { [i] : i mod 3 >= 1 }
+        complement({ [i] }) => { [i] : false }
+        range([n] -> { [i, j] -> [i + j] : 0 <= i, j < n }) => [n] -> { [i0] : 0 <= i0 <= 2n - 2 }
+        compose({ [i] -> A[2i] }, { A[x] -> B[x + 1] }) => { [i] -> B[2i + 1] }
+        coalesce({ [i, j] : 0 <= j <= i < 9; [i, j] : 0 <= i < j < 9 }) => { [i, j] : 0 <= i <= 8 and 0 <= j <= 8 }
+        coalesce({ [i] : i mod 2 = 0 or i mod 2 = 1 }) => { [i] }
+        gist({ [i] : i mod 2 = 0 and 0 <= i < 9 }, { [i] : i mod 4 = 0 and i > 0 }) => { [i] : i <= 8 }
+        sample([n] -> { [i] : 3 < i < n }) => [n] -> { [4] : n = 5 }
+        is_equal([n, m] -> { [i] : n < i < m }, [m, n] -> { [j] : m > j > n }) => true",
+    );
+}
+
+#[test]
+fn optima_are_told_from_empty_and_unbounded() {
+    check(
+        "lexmin({ [i] : 2i = 1 }) => { [i] : false }
+        lexmin({ [i, j] : i >= 0 and j <= i }) => unbounded
+        lexmax({ [i, j] : i <= 0 and j <= i }) => { [0, 0] }
+        lexmin([n] -> { [i] : i <= n }) => unbounded
+        lexmin([n] -> { [i, j] : i = 0 and j = n or i = 1 }) => [n] -> { [0, n] }
+        lexmin({ [i] : exists (k : i >= 3 and 2k <= i) }) => { [3] }
+        lexmin({ [i, j] : i, j >= 0 and 1000000007i - 998244353j = 1 }) => { [993328907, 995075916] }",
+    );
+}
+
+#[test]
+fn errors_point_at_the_operation() {
+    check(
+        "is_empty(union({ [i] }, { [i, j] })) => error: column 10: a set of [_] does not match a set of [_, _]
+        union({ A[i] }, { B[i] }) => error: column 1: a set of A[_] does not match a set of B[_]
+        inverse({ [i] }) => error: column 1: expected a relation, but found a set of [_]
+        apply({ [i] -> [j] }, { [i] -> [j] }) => error: column 1: expected a set, but found a relation [_] -> [_]
+        apply({ [i] }, { [i] }) => error: column 1: a set of [_] does not lead into a set of [_]
+        complement(is_empty({ [i] })) => error: column 12: expected a set or a relation, but this is `false`
+        union({ [i] }) => error: column 14: expected `,`, but found `)`",
+    );
+    assert!(ask("empty({ [i] })").starts_with("error: column 1: unknown operation `empty`; there are is_empty, "));
+}
+
+#[test]
+fn any_budget_gives_the_answer_or_says_that_it_ran_out() {
+    for query in include_str!("../../benches/presburger/queries.txt").lines().take(100) {
+        let mut budget = Budget::default();
+        let answer = ask_within(query, &mut budget);
+        assert!(!answer.starts_with("error"), "{query}: {answer}");
+        let needed = Budget::default().remaining() - budget.remaining();
+        assert_eq!(ask_within(query, &mut Budget::new(needed)), answer);
+        for steps in [0, needed / 2, needed * 9 / 10] {
+            let short = ask_within(query, &mut Budget::new(steps));
+            assert!(short.ends_with("ran out of its budget") || query.starts_with("sample"), "{query}: {short}");
+        }
+    }
+}
