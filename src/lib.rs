@@ -3,11 +3,13 @@
 #![allow(dead_code)]
 
 mod check;
+mod codegen;
 mod diagnostic;
 mod index;
 mod inline;
 mod interpret;
 mod linear;
+mod link;
 mod lower;
 mod options;
 mod peg;

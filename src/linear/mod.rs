@@ -2,6 +2,11 @@
 //!
 //! A register is defined once, before its uses in the order of the blocks, and its definition dominates them.
 
+mod direct;
+mod print;
+mod verify;
+mod visit;
+
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -11,6 +16,9 @@ use crate::probe::Probe;
 use crate::semantics::{
     Constant, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Table, TableId, Trap, Type,
 };
+
+pub use direct::{Export, ExportParam, add_exports, from_tree};
+pub use verify::verify;
 
 define_id!(Reg, "r");
 define_id!(BlockId, "b");
@@ -88,7 +96,7 @@ pub enum Inst {
         zeroed: bool,
         position: Position,
     },
-    /// Arrays are freed in the opposite order of their allocation.
+    /// Also frees every array that was allocated after this one.
     Free(Reg),
     /// A trap in the callee ends the caller too.
     Call {

@@ -1,0 +1,142 @@
+/* Arrays. They end in the opposite order of their making, so the heap is a stack that runs through a list of chunks.
+ * Chunks stay when their arrays end: an array that is declared in a loop gets the same warm memory each time.
+ * Memory that comes fresh from the system is zero already, and is not touched until the program uses it. */
+#include <sys/mman.h>
+
+enum {
+    LINE = 64,
+    PAGE = 4096,
+    HUGE_PAGE = 2 << 20,
+    SMALL_CHUNK = 64 << 10,
+    LARGE_CHUNK = 32 << 20,
+    /* Past this the system clears an array, so that pages which are never used again cost nothing. */
+    LONGEST_MEMSET = 64 << 20,
+};
+
+/* A larger array is likely to be sparse, and huge pages would multiply its memory by 512. */
+#define LARGEST_WITH_HUGE_PAGES (4ull << 30)
+
+struct chunk {
+    struct chunk *previous, *next;
+    char *fresh, *end; /* All from `fresh` on is zero. */
+    void *mapping;     /* NULL where the chunk is from malloc. */
+    size_t mapped;
+};
+
+static char *align_up(char *address, size_t alignment) { return address + (-(uintptr_t)address & (alignment - 1)); }
+
+static struct chunk *small_chunk(void) {
+    struct chunk *chunk = malloc(SMALL_CHUNK);
+    if (chunk) *chunk = (struct chunk){.fresh = (char *)chunk + SMALL_CHUNK, .end = (char *)chunk + SMALL_CHUNK};
+    return chunk;
+}
+
+static struct chunk *mapped_chunk(size_t bytes) {
+    bytes += -bytes & (HUGE_PAGE - 1);
+    size_t mapped = bytes + HUGE_PAGE;
+    char *mapping = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) return NULL;
+    char *start = align_up(mapping, HUGE_PAGE);
+    if (bytes <= LARGEST_WITH_HUGE_PAGES) madvise(start, bytes, MADV_HUGEPAGE);
+    struct chunk *chunk = (struct chunk *)start;
+    *chunk = (struct chunk){.fresh = (char *)(chunk + 1), .end = start + bytes, .mapping = mapping, .mapped = mapped};
+    return chunk;
+}
+
+static void release_chunks(struct chunk *chunk) {
+    for (struct chunk *next; chunk; chunk = next) {
+        next = chunk->next;
+        if (chunk->mapping) {
+            munmap(chunk->mapping, chunk->mapped);
+        } else {
+            free(chunk);
+        }
+    }
+}
+
+/* Where in a page the nth live large array starts: each as far as can be from those before it, so that equal indices
+ * neither share cache sets nor look alike to the processor's check of loads against earlier stores. */
+static size_t stagger(size_t nth) {
+    size_t offset = 0;
+    for (size_t step = PAGE / 2; step >= LINE; step /= 2, nth /= 2) offset += nth % 2 * step;
+    return offset;
+}
+
+/* Where an array would start, leaving room before it for the mark to go back to; NULL where it does not fit. */
+static char *place_array(const struct heap_mark *heap, size_t bytes) {
+    char *start = align_up(heap->top + sizeof *heap, LINE);
+    if (bytes >= PAGE) start += (stagger(heap->staggered) - (uintptr_t)start) % PAGE;
+    return (uintptr_t)start + bytes <= (uintptr_t)heap->chunk->end ? start : NULL;
+}
+
+static void enter_chunk(struct heap_mark *heap, struct chunk *chunk) {
+    heap->chunk = chunk;
+    heap->top = (char *)(chunk + 1);
+}
+
+/* Moves on to a chunk that holds the array. The first is always the small one, and is there for the rest of the run. */
+static char *place_in_next_chunk(struct heap_mark *heap, size_t bytes) {
+    struct chunk *current = heap->chunk, *chunk = current->next;
+    if (chunk) {
+        enter_chunk(heap, chunk);
+        char *start = place_array(heap, bytes);
+        if (start) return start;
+        release_chunks(chunk);
+    }
+    size_t needed = bytes + 2 * PAGE;
+    chunk = needed < LARGE_CHUNK ? mapped_chunk(LARGE_CHUNK) : NULL;
+    current->next = chunk = chunk ? chunk : mapped_chunk(needed);
+    if (!chunk) return NULL;
+    chunk->previous = current;
+    enter_chunk(heap, chunk);
+    return place_array(heap, bytes);
+}
+
+static void clear(char *start, char *end) {
+    if (end - start > LONGEST_MEMSET) {
+        char *first = align_up(start, HUGE_PAGE), *last = align_up(end - HUGE_PAGE, HUGE_PAGE);
+        if (madvise(first, last - first, MADV_DONTNEED) == 0) {
+            memset(last, 0, end - last);
+            end = first;
+        }
+    }
+    if (start < end) memset(start, 0, end - start);
+}
+
+static char *push_array(struct context *context, size_t bytes, bool zeroed) {
+    if (!context->heap.chunk) {
+        struct chunk *first = small_chunk();
+        if (!first) return NULL;
+        enter_chunk(&context->heap, first);
+    }
+    struct heap_mark heap = context->heap;
+    char *start = place_array(&heap, bytes);
+    if (!start && !(start = place_in_next_chunk(&heap, bytes))) return NULL;
+    ((struct heap_mark *)start)[-1] = context->heap;
+    heap.top = start + bytes;
+    heap.staggered += bytes >= PAGE;
+    if (zeroed) clear(start, heap.top < heap.chunk->fresh ? heap.top : heap.chunk->fresh);
+    if (heap.top > heap.chunk->fresh) heap.chunk->fresh = heap.top;
+    context->heap = heap;
+    return start;
+}
+
+/* Returns NULL after a trap. */
+LOOPC_API void *loopc_allocate(struct context *context, uint64_t site, size_t element, uint64_t zeroed, int64_t rank,
+                               const int64_t *sizes) {
+    size_t bytes;
+    char *array = array_bytes(element, rank, sizes, &bytes) ? push_array(context, bytes, zeroed) : NULL;
+    if (!array) fail(context, STATUS_TRAP, program_data(context, site), "out of memory");
+    return array;
+}
+
+/* Frees this array and all that were made after it. */
+LOOPC_API void loopc_free(struct context *context, void *array) { context->heap = ((struct heap_mark *)array)[-1]; }
+
+/* Gives back all that a run holds, also after a trap. */
+static void release_context(struct context *context) {
+    struct chunk *first = context->heap.chunk;
+    while (first && first->previous) first = first->previous;
+    release_chunks(first);
+    free(context->input.word);
+}

@@ -1,0 +1,96 @@
+//! What instructions define and use.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Address, End, Function, Inst, Jump, Reg};
+
+impl Address {
+    pub fn regs(self) -> impl Iterator<Item = Reg> {
+        std::iter::once(self.base).chain(self.index.map(|(index, _)| index))
+    }
+}
+
+impl Inst {
+    pub fn results(&self) -> &[Reg] {
+        match self {
+            Inst::Const(result, _)
+            | Inst::Op(result, ..)
+            | Inst::Select(result, _)
+            | Inst::Splat(result, _)
+            | Inst::Pack(result, _)
+            | Inst::Lane(result, ..)
+            | Inst::Reverse(result, _)
+            | Inst::ReadVariable(result, _)
+            | Inst::TableAddress(result, _)
+            | Inst::StackAddress(result, _)
+            | Inst::Load(result, _)
+            | Inst::Allocate { result, .. }
+            | Inst::Input { result, .. } => std::slice::from_ref(result),
+            Inst::Call { results, .. } => results,
+            Inst::WriteVariable(..)
+            | Inst::Store(..)
+            | Inst::Free(_)
+            | Inst::PrintText(_)
+            | Inst::PrintScalar(..)
+            | Inst::PrintArray { .. }
+            | Inst::Probe(_) => &[],
+        }
+    }
+
+    pub fn operands(&self) -> SmallVec<[Reg; 4]> {
+        match self {
+            Inst::Op(_, _, regs) => regs[..].into(),
+            Inst::Select(_, regs) => regs[..].into(),
+            Inst::Pack(_, regs) | Inst::Allocate { sizes: regs, .. } | Inst::Call { arguments: regs, .. } => {
+                regs[..].into()
+            }
+            Inst::Splat(_, reg)
+            | Inst::Lane(_, reg, _)
+            | Inst::Reverse(_, reg)
+            | Inst::WriteVariable(_, reg)
+            | Inst::Free(reg)
+            | Inst::PrintScalar(reg, _) => smallvec![*reg],
+            Inst::Load(_, address) => address.regs().collect(),
+            Inst::Store(address, value) => address.regs().chain([*value]).collect(),
+            Inst::PrintArray { address, sizes, .. } => [*address].into_iter().chain(sizes.iter().copied()).collect(),
+            Inst::Const(..)
+            | Inst::ReadVariable(..)
+            | Inst::TableAddress(..)
+            | Inst::StackAddress(..)
+            | Inst::PrintText(_)
+            | Inst::Input { .. }
+            | Inst::Probe(_) => SmallVec::new(),
+        }
+    }
+}
+
+impl End {
+    pub fn jumps(&self) -> SmallVec<[&Jump; 2]> {
+        match self {
+            End::Jump(jump) => smallvec![jump],
+            End::Branch { then, otherwise, .. } => smallvec![then, otherwise],
+            End::Open | End::Return(_) | End::Trap(..) => SmallVec::new(),
+        }
+    }
+
+    pub fn operands(&self) -> SmallVec<[Reg; 4]> {
+        let mut regs: SmallVec<_> = self.jumps().iter().flat_map(|jump| &jump.arguments).copied().collect();
+        match self {
+            End::Branch { condition, .. } => regs.push(*condition),
+            End::Return(results) => regs.extend_from_slice(results),
+            End::Trap(trap, _) => drop(trap.map(|&reg| regs.push(reg))),
+            End::Open | End::Jump(_) => {}
+        }
+        regs
+    }
+}
+
+impl Function {
+    pub fn params(&self) -> &[Reg] {
+        &self.blocks[self.order[0]].params
+    }
+
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.order.iter().flat_map(|&block| &self.blocks[block].insts)
+    }
+}

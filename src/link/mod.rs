@@ -1,0 +1,65 @@
+//! Joins an object with the runtime by way of the system's C compiler, and puts output files in place.
+//!
+//! The runtime's object is embedded in loopc. For a target whose cross compiler was missing when loopc was built, the
+//! embedded source is compiled instead. The linker works in a folder of its own; only a finished result replaces the
+//! output, in one step; and an interruption leaves nothing behind.
+
+mod driver;
+mod interrupt;
+mod output;
+
+use std::fs;
+use std::path::Path;
+
+use crate::target::{Arch, Target};
+use driver::Driver;
+use interrupt::Temporary;
+
+pub use output::{Mode, write_files};
+
+const RUNTIME_SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.c"));
+const RUNTIME_FLAGS: &str = include_str!("../../runtime/flags.txt");
+
+fn runtime_object(arch: Arch) -> &'static [u8] {
+    match arch {
+        Arch::X86_64 => include_bytes!(concat!(env!("OUT_DIR"), "/runtime-x86_64.o")),
+        Arch::Aarch64 => include_bytes!(concat!(env!("OUT_DIR"), "/runtime-aarch64.o")),
+    }
+}
+
+pub fn executable(object: &[u8], output: &Path, target: &Target) -> Result<(), String> {
+    let bytes = link(object, runtime_object(target.arch), &["-Wl,--as-needed", "-lm", "-pthread"], target)?;
+    write_files(&[(output, &bytes, Mode::Executable)])
+}
+
+pub fn shared_library(object: &[u8], target: &Target) -> Result<Vec<u8>, String> {
+    link(object, runtime_object(target.arch), &["-shared", "-Wl,--as-needed", "-lm", "-pthread"], target)
+}
+
+/// One object that holds the runtime too.
+pub fn relocatable(object: &[u8], target: &Target) -> Result<Vec<u8>, String> {
+    link(object, runtime_object(target.arch), &["-r", "-nostdlib"], target)
+}
+
+/// `runtime` is empty where it must be compiled.
+fn link(object: &[u8], runtime: &[u8], flags: &[&str], target: &Target) -> Result<Vec<u8>, String> {
+    let folder = Temporary::folder()
+        .map_err(|error| format!("cannot make a folder in {}: {error}", std::env::temp_dir().display()))?;
+    let place = |name: &str, bytes: &[u8]| {
+        let path = folder.path().join(name);
+        fs::write(&path, bytes).map_err(|error| format!("cannot write {}: {error}", path.display())).map(|()| path)
+    };
+    let driver = Driver::new(target.arch);
+    let mut command = driver.command();
+    command.env("TMPDIR", folder.path()).arg(place("program.o", object)?);
+    if runtime.is_empty() {
+        command.arg(place("runtime.c", RUNTIME_SOURCE.as_bytes())?);
+        command.args(RUNTIME_FLAGS.split_whitespace()).args(["-O1", "-pipe"]);
+    } else {
+        command.arg(place("runtime.o", runtime)?);
+    }
+    let linked = folder.path().join("linked");
+    driver.run(command.args(flags).arg("-o").arg(&linked))?;
+    let bytes = fs::read(linked).unwrap_or_default();
+    if bytes.is_empty() { Err(format!("the linker `{}` wrote no output", driver.name())) } else { Ok(bytes) }
+}
