@@ -17,6 +17,8 @@ mod jit;
 mod pool;
 mod runtime;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod unit;
 mod vector;
 
