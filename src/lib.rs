@@ -16,6 +16,7 @@ mod peg;
 pub mod presburger;
 mod probe;
 mod remark;
+mod schedule;
 mod semantics;
 mod syntax;
 mod target;

@@ -1,0 +1,149 @@
+//! Copies a small block that ends in a branch into each of its predecessors, and restores SSA.
+//!
+//! Each register of the block then has a definition in every copy. New parameters merge them at the iterated dominance
+//! frontier of the copies, as far as the block itself dominated, and one walk of the dominator tree renames the uses.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::shape::{Dominators, Shape};
+use super::{Draft, rename};
+use crate::index::IdVec;
+use crate::linear::{Block, BlockId, End, Inst, Jump, Reg};
+
+const LARGEST_JOIN: usize = 6;
+const LARGEST_HEADER: usize = 12;
+
+#[derive(Clone, Copy)]
+pub enum Goal {
+    /// Copies the joins that branch on a parameter, so that each path branches on what it would have passed.
+    Thread,
+    /// Copies the tests at the top of loops, which leaves a guard and a test at the bottom.
+    Rotate,
+}
+
+/// Pairs of a copied block's register and what stands for it.
+type Definitions = Vec<(Reg, Reg)>;
+
+impl Draft {
+    /// Says whether any block was copied.
+    pub(super) fn duplicate(&mut self, goal: Goal) -> bool {
+        let shape = Shape::of(&self.function);
+        let dominators = shape.dominators();
+        let mut chosen = shape.order.clone();
+        chosen.retain(|&id| self.is_worth_copying(goal, id, &shape, &dominators));
+        if chosen.is_empty() {
+            return false;
+        }
+        let escapes = self.used_outside_own_block(&shape);
+        let mut at_end: FxHashMap<BlockId, Definitions> = FxHashMap::default();
+        let mut escaping: Vec<Vec<Reg>> = Vec::new();
+        for &id in &chosen {
+            let block = std::mem::take(&mut self.function.blocks[id]);
+            let defined = block.params.iter().chain(block.insts.iter().flat_map(Inst::results));
+            let regs: Vec<Reg> = defined.copied().filter(|&reg| escapes[reg]).collect();
+            for &from in &shape.predecessors[id] {
+                let copies = self.copy_into(from, &block);
+                at_end.insert(from, regs.iter().map(|reg| (*reg, copies[reg])).collect());
+            }
+            escaping.push(regs);
+        }
+
+        let new_shape = Shape::of(&self.function);
+        let new_dominators = new_shape.dominators();
+        let frontiers = new_shape.frontiers(&new_dominators);
+        let mut at_start: FxHashMap<BlockId, Definitions> = FxHashMap::default();
+        for (&id, regs) in chosen.iter().zip(escaping).filter(|(_, regs)| !regs.is_empty()) {
+            let (mut waiting, mut joins) = (shape.predecessors[id].to_vec(), FxHashSet::default());
+            while let Some(block) = waiting.pop() {
+                for &join in frontiers[block].iter().filter(|&&j| dominators.dominates(id, j) && joins.insert(j)) {
+                    let params = regs.iter().map(|&reg| (reg, self.new_param(join, self.function.regs[reg])));
+                    at_start.entry(join).or_default().extend(params);
+                    waiting.push(join);
+                }
+            }
+        }
+        self.rename_uses(&new_shape, &new_dominators, &at_start, &at_end);
+        true
+    }
+
+    fn is_worth_copying(&mut self, goal: Goal, id: BlockId, shape: &Shape, dominators: &Dominators) -> bool {
+        let blocks = &mut self.function.blocks;
+        let End::Branch { condition, then: Jump { to: then, .. }, otherwise: Jump { to: otherwise, .. } } =
+            blocks[id].end
+        else {
+            return false;
+        };
+        let is_wanted = shape.predecessors[id].len() > 1
+            && match goal {
+                Goal::Thread => {
+                    let block = &blocks[id];
+                    !shape.is_header(id) && block.params.contains(&condition) && block.insts.len() <= LARGEST_JOIN
+                }
+                Goal::Rotate => {
+                    let stays = |next: BlockId| shape.latches(id).all(|latch| dominators.dominates(next, latch));
+                    let is_at_bottom = |next: BlockId| blocks[next].insts.is_empty() && shape.latches(id).eq([next]);
+                    stays(then) != stays(otherwise)
+                        && [then, otherwise].iter().all(|&next| !blocks[next].cold && !is_at_bottom(next))
+                        && blocks[id].insts.len() <= LARGEST_HEADER
+                }
+            };
+        is_wanted && blocks[id].insts.iter_mut().all(|inst| rename::pure_result(inst).is_some())
+    }
+
+    /// Replaces the jump that ends `from` by a copy of its target, and gives the copy of each register.
+    fn copy_into(&mut self, from: BlockId, block: &Block) -> FxHashMap<Reg, Reg> {
+        let End::Jump(jump) = std::mem::take(&mut self.function.blocks[from].end) else {
+            unreachable!("only jumps lead to a join")
+        };
+        let mut copies: FxHashMap<Reg, Reg> = block.params.iter().copied().zip(jump.arguments).collect();
+        for mut inst in block.insts.iter().cloned() {
+            rename::operands(&mut inst, |reg| *copies.get(&reg).unwrap_or(&reg));
+            if let Some(result) = rename::pure_result(&mut inst) {
+                let copy = self.new_reg(self.function.regs[*result]);
+                copies.insert(std::mem::replace(result, copy), copy);
+            }
+            self.function.blocks[from].insts.push(inst);
+        }
+        let mut end = block.end.clone();
+        rename::end_operands(&mut end, |reg| *copies.get(&reg).unwrap_or(&reg));
+        if let End::Branch { then, otherwise, .. } = &mut end {
+            for jump in [then, otherwise] {
+                let edge = self.new_block(self.function.blocks[from].cold || self.function.blocks[jump.to].cold);
+                self.function.blocks[edge].end = End::Jump(jump.clone());
+                jump.to = edge;
+            }
+        }
+        self.function.blocks[from].end = end;
+        copies
+    }
+
+    fn rename_uses(
+        &mut self,
+        shape: &Shape,
+        dominators: &Dominators,
+        at_start: &FxHashMap<BlockId, Definitions>,
+        at_end: &FxHashMap<BlockId, Definitions>,
+    ) {
+        let mut current: IdVec<Reg, Reg> = self.function.regs.ids().collect();
+        // What each block on the path from the entry has replaced.
+        let mut replaced: Vec<(BlockId, Reg, Reg)> = Vec::new();
+        for id in dominators.preorder(shape) {
+            while let Some((_, reg, before)) = replaced.pop_if(|entry| !dominators.dominates(entry.0, id)) {
+                current[reg] = before;
+            }
+            for &(reg, param) in at_start.get(&id).into_iter().flatten() {
+                replaced.push((id, reg, std::mem::replace(&mut current[reg], param)));
+            }
+            let block = &mut self.function.blocks[id];
+            block.insts.iter_mut().for_each(|inst| rename::operands(inst, |reg| current[reg]));
+            rename::end_operands(&mut block.end, |reg| current[reg]);
+            let copies = at_end.get(&id).into_iter().flatten();
+            for (reg, copy) in copies.map(|&(reg, copy)| (reg, current[copy])).collect::<Definitions>() {
+                replaced.push((id, reg, std::mem::replace(&mut current[reg], copy)));
+            }
+            if let End::Jump(jump) = &mut block.end {
+                jump.arguments.extend(at_start.get(&jump.to).into_iter().flatten().map(|&(reg, _)| current[reg]));
+            }
+        }
+    }
+}

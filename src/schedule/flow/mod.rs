@@ -1,0 +1,79 @@
+//! Improves the control flow of emitted blocks.
+//!
+//! The skeleton has no jumps, so emitted code sets a flag in one branch and tests it in the next, and tests a loop at its
+//! top. Copying the testing block into its predecessors cures both. Throughout, the graph is reducible, and a branch
+//! leads to blocks that have no parameters and no other predecessor.
+
+mod duplicate;
+mod layout;
+mod rename;
+mod shape;
+mod simplify;
+
+use rustc_hash::FxHashMap;
+
+use crate::index::IdVec;
+use crate::linear::{Block, BlockId, Function, Reg};
+use crate::peg;
+use crate::semantics::{Constant, Type};
+use duplicate::Goal;
+
+/// A flag that is passed out of more nested loops than this is left as a flag.
+const THREADING_ROUNDS: usize = 4;
+
+const ENTRY: BlockId = BlockId(0);
+
+/// A function whose small constants stand in no block yet.
+pub struct Draft {
+    pub function: Function,
+    constants: IdVec<Reg, Option<Constant>>,
+    constant_regs: FxHashMap<(Type, Constant), Reg>,
+}
+
+impl Draft {
+    pub fn new(source: &peg::Function) -> Draft {
+        let results = source.results.iter().map(|&result| source.graph.ty(result)).collect();
+        let function = Function { name: source.name.clone(), position: source.position, results, ..Default::default() };
+        Draft { function, constants: IdVec::default(), constant_regs: FxHashMap::default() }
+    }
+
+    pub fn new_block(&mut self, cold: bool) -> BlockId {
+        self.function.blocks.push(Block { cold, ..Default::default() })
+    }
+
+    pub fn new_reg(&mut self, ty: Type) -> Reg {
+        self.constants.push(None);
+        self.function.regs.push(ty)
+    }
+
+    pub fn new_param(&mut self, block: BlockId, ty: Type) -> Reg {
+        let reg = self.new_reg(ty);
+        self.function.blocks[block].params.push(reg);
+        reg
+    }
+
+    pub fn constant(&mut self, ty: Type, constant: Constant) -> Reg {
+        *self.constant_regs.entry((ty, constant)).or_insert_with(|| {
+            self.constants.push(Some(constant));
+            self.function.regs.push(ty)
+        })
+    }
+
+    pub fn constant_in(&self, reg: Reg) -> Option<Constant> {
+        self.constants[reg]
+    }
+
+    pub fn finish(mut self) -> Function {
+        self.simplify();
+        for _ in 0..THREADING_ROUNDS {
+            if !self.duplicate(Goal::Thread) {
+                break;
+            }
+            self.simplify();
+        }
+        if self.duplicate(Goal::Rotate) {
+            self.simplify();
+        }
+        self.lay_out()
+    }
+}

@@ -1,0 +1,128 @@
+//! The order, predecessors, dominators and loops of a reducible graph of blocks.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::ENTRY;
+use crate::index::IdVec;
+use crate::linear::{BlockId, Function};
+
+pub type Blocks = SmallVec<[BlockId; 2]>;
+
+pub struct Shape {
+    /// The reachable blocks in reverse postorder, with a branch's `otherwise` before its `then`, as Cranelift has them.
+    pub order: Vec<BlockId>,
+    pub predecessors: IdVec<BlockId, Blocks>,
+    positions: IdVec<BlockId, usize>,
+}
+
+pub struct Dominators {
+    pub parents: IdVec<BlockId, BlockId>,
+    /// The numbers of each subtree, in preorder.
+    spans: IdVec<BlockId, Range<usize>>,
+}
+
+impl Shape {
+    pub fn of(function: &Function) -> Shape {
+        let mut predecessors: IdVec<BlockId, Blocks> = function.blocks.ids().map(|_| Blocks::new()).collect();
+        let (mut order, mut path) = (Vec::new(), vec![(ENTRY, 0)]);
+        while let Some((block, visited)) = path.pop() {
+            match function.blocks[block].end.jumps().get(visited) {
+                Some(jump) => {
+                    path.push((block, visited + 1));
+                    path.extend(predecessors[jump.to].is_empty().then_some((jump.to, 0)));
+                    predecessors[jump.to].push(block);
+                }
+                None => order.push(block),
+            }
+        }
+        order.reverse();
+        let mut positions: IdVec<BlockId, usize> = function.blocks.ids().map(|_| usize::MAX).collect();
+        order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
+        Shape { order, predecessors, positions }
+    }
+
+    pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
+        self.positions[to] <= self.positions[from]
+    }
+
+    /// The blocks that jump back to this one.
+    pub fn latches(&self, block: BlockId) -> impl Iterator<Item = BlockId> + Clone {
+        self.predecessors[block].iter().copied().filter(move |&from| self.is_back_edge(from, block))
+    }
+
+    pub fn is_header(&self, block: BlockId) -> bool {
+        self.latches(block).next().is_some()
+    }
+
+    pub fn dominators(&self) -> Dominators {
+        let mut parents: IdVec<BlockId, BlockId> = self.positions.ids().map(|_| ENTRY).collect();
+        for &block in &self.order[1..] {
+            let mut sources = self.predecessors[block].clone();
+            sources.retain(|from| !self.is_back_edge(*from, block));
+            sources.sort_unstable_by_key(|&from| Reverse(self.positions[from]));
+            let common = sources.into_iter().reduce(|mut a, mut b| {
+                while a != b {
+                    (a, b) = if self.positions[a] > self.positions[b] { (parents[a], b) } else { (a, parents[b]) };
+                }
+                a
+            });
+            parents[block] = common.unwrap_or(ENTRY);
+        }
+        let mut sizes: IdVec<BlockId, usize> = parents.ids().map(|_| 1).collect();
+        self.order[1..].iter().rev().for_each(|&block| sizes[parents[block]] += sizes[block]);
+        // A span grows to its full size as its children take their places.
+        let mut spans: IdVec<BlockId, Range<usize>> = parents.ids().map(|_| 0..1).collect();
+        for &block in &self.order[1..] {
+            let start = spans[parents[block]].end;
+            spans[parents[block]].end += sizes[block];
+            spans[block] = start..start + 1;
+        }
+        Dominators { parents, spans }
+    }
+
+    /// For each block, the joins at which its dominance ends.
+    pub fn frontiers(&self, dominators: &Dominators) -> IdVec<BlockId, Blocks> {
+        let mut frontiers: IdVec<BlockId, Blocks> = self.positions.ids().map(|_| Blocks::new()).collect();
+        for &join in &self.order {
+            for mut block in self.predecessors[join].iter().copied() {
+                while block != dominators.parents[join] && frontiers[block].last() != Some(&join) {
+                    frontiers[block].push(join);
+                    block = dominators.parents[block];
+                }
+            }
+        }
+        frontiers
+    }
+
+    /// The number of loops around each block.
+    pub fn loop_depths(&self) -> IdVec<BlockId, u32> {
+        let mut depths: IdVec<BlockId, u32> = self.positions.ids().map(|_| 0).collect();
+        let mut last_header: IdVec<BlockId, BlockId> = self.positions.ids().map(|_| ENTRY).collect();
+        for &header in self.order.iter().filter(|&&block| self.is_header(block)) {
+            let mut waiting: Vec<BlockId> = self.latches(header).collect();
+            while let Some(block) = waiting.pop() {
+                if std::mem::replace(&mut last_header[block], header) != header {
+                    depths[block] += 1;
+                    waiting.extend(self.predecessors[block].iter().filter(|_| block != header));
+                }
+            }
+        }
+        depths
+    }
+}
+
+impl Dominators {
+    /// A block that is newer than this tree is dominated by none.
+    pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
+        (below.0 as usize) < self.spans.len() && self.spans[above].contains(&self.spans[below].start)
+    }
+
+    pub fn preorder(&self, shape: &Shape) -> Vec<BlockId> {
+        let mut order = shape.order.clone();
+        order.sort_unstable_by_key(|&block| self.spans[block].start);
+        order
+    }
+}
