@@ -11,6 +11,8 @@ mod graph;
 mod print;
 mod skeleton;
 mod sum;
+#[cfg(test)]
+pub mod testing;
 mod usage;
 mod verify;
 
