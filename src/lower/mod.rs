@@ -70,6 +70,6 @@ impl<'a> Lowering<'a> {
         let exit = self.copier.value(&mut self.to, repeat.exit);
         let body = self.block(&repeat.body);
         self.copier.end_loop(&mut self.to, repeat.id);
-        Loop { id, range: None, head, exit, body, ..*repeat }
+        Loop { id, range: None, head, exit, body, parallel: None, ..*repeat }
     }
 }

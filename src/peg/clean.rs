@@ -31,12 +31,13 @@ impl<'a> Copier<'a> {
                 Stmt::Loop(repeat) => {
                     let (mut head, mut body) = (Block::new(), Block::new());
                     let range = repeat.range.map(|range| self.range(to, range));
+                    let parallel = repeat.parallel.map(|work| self.value(to, work));
                     let id = self.begin_loop(to, repeat.id);
                     self.clean_block(to, &repeat.head, &mut head, callee);
                     let exit = self.value(to, repeat.exit);
                     self.clean_block(to, &repeat.body, &mut body, callee);
                     self.end_loop(to, repeat.id);
-                    out.push(Stmt::Loop(Loop { id, range, head, exit, body, ..*repeat }));
+                    out.push(Stmt::Loop(Loop { id, range, head, exit, body, parallel, ..*repeat }));
                 }
                 Stmt::Call(call) => match callee(call) {
                     Some(callee) => self.inline(to, call, callee, out),

@@ -205,12 +205,13 @@ impl<'a> Copier<'a> {
             }),
             Stmt::Loop(repeat) => {
                 let range = repeat.range.map(|range| self.range(to, range));
+                let parallel = repeat.parallel.map(|work| self.value(to, work));
                 let id = self.begin_loop(to, repeat.id);
                 let head = self.block(to, &repeat.head);
                 let exit = self.value(to, repeat.exit);
                 let body = self.block(to, &repeat.body);
                 self.end_loop(to, repeat.id);
-                Stmt::Loop(Loop { id, range, head, exit, body, ..*repeat })
+                Stmt::Loop(Loop { id, range, head, exit, body, parallel, ..*repeat })
             }
             _ => self.simple_stmt(to, stmt.clone()),
         }

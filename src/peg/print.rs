@@ -212,7 +212,11 @@ impl<'a> Printer<'a> {
             let (order, dots) = (if range.reverse { "rev " } else { "" }, if range.inclusive { "..=" } else { ".." });
             format!(" in {order}{start} {dots} {end} step {step}")
         });
-        self.line(format!("loop {id}{range} (line {}) {{", graph.loops[id].source.position.line));
+        let work = repeat.parallel.map_or(String::new(), |work| {
+            self.define(work);
+            format!(", parallel with work {}", self.name(work))
+        });
+        self.line(format!("loop {id}{range}{work} (line {}) {{", graph.loops[id].source.position.line));
         self.depth += 1;
         for &theta in &thetas {
             self.assign(theta, format!("θ.{id}({})", self.list(graph.node(theta).operands())));

@@ -157,6 +157,10 @@ pub struct Loop {
     pub finite: bool,
     /// About how many iterations run, where that is known to be few, as in the remainder of an unrolled loop.
     pub few_trips: Option<u32>,
+    /// The iterations are independent, and this `i64` estimates the scalar operations of them all. Such a loop has a
+    /// bounded, forward range with a constant step, no head and no θ, and no value leaves it. It holds no check, call,
+    /// input, output or other parallel loop.
+    pub parallel: Option<Value>,
 }
 
 /// The values of a `for`, as the language defines them. The step is positive.
@@ -243,7 +247,7 @@ impl Stmt {
             Stmt::If(branch) => visit(branch.condition),
             Stmt::Loop(repeat) => {
                 repeat.range.iter().flat_map(|range| [range.start, range.end, range.step]).for_each(&mut visit);
-                visit(repeat.exit);
+                repeat.parallel.into_iter().chain([repeat.exit]).for_each(visit);
             }
             Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } | Stmt::Probe(_) => {}
         }
@@ -272,7 +276,7 @@ impl Stmt {
                 if let Some(range) = &mut repeat.range {
                     [&mut range.start, &mut range.end, &mut range.step].into_iter().for_each(&mut replace);
                 }
-                replace(&mut repeat.exit);
+                repeat.parallel.iter_mut().chain([&mut repeat.exit]).for_each(replace);
             }
             Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } | Stmt::Probe(_) => {}
         }

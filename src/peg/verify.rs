@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    ArrayId, At, Call, Function, Level, Loop, LoopId, Node, Piece, Place, Program, Role, Stmt, Storage, Value,
+    ArrayId, At, Call, Function, Level, Loop, LoopId, Node, Piece, Place, Program, Role, Stmt, Storage, Value, walk,
 };
 use crate::index::{Id, IdVec};
 use crate::semantics::{Op, Scalar, Type};
@@ -190,6 +190,11 @@ impl<'a> Verifier<'a> {
             self.expect(value, Scalar::I64)?;
             self.read(value);
         }
+        if let Some(work) = repeat.parallel {
+            self.expect(work, Scalar::I64)?;
+            self.read(work);
+            self.parallel(repeat)?;
+        }
         let (start, outer) = (self.now, self.level.replace(id));
         self.block(&repeat.head)?;
         self.now += 1;
@@ -201,6 +206,21 @@ impl<'a> Verifier<'a> {
         self.level = outer;
         let span = Span { start, test, end: self.now, exit, has_range: repeat.range.is_some() };
         require!(self.loops.insert(id, span).is_none(), "{id} stands twice");
+        Ok(())
+    }
+
+    fn parallel(&self, repeat: &Loop) -> Verdict {
+        let graph = &self.function.graph;
+        let is_counted = repeat.range.is_some_and(|range| !range.reverse && graph.as_i64(range.step).is_some());
+        let runs_to_its_end = repeat.head.is_empty() && *graph.node(repeat.exit) == Node::Finished(repeat.id);
+        require!(is_counted && runs_to_its_end, "{} is parallel, but no plain counted loop", repeat.id);
+        let mut is_quiet = true;
+        walk(&repeat.body, &mut |stmt| match stmt {
+            Stmt::Check { .. } | Stmt::Call(_) | Stmt::Print(_) | Stmt::Input { .. } => is_quiet = false,
+            Stmt::Loop(inner) => is_quiet &= inner.parallel.is_none(),
+            _ => {}
+        });
+        require!(is_quiet, "{} is parallel, but holds a statement that must keep its order", repeat.id);
         Ok(())
     }
 

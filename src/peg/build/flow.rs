@@ -263,7 +263,8 @@ impl<'a> Builder<'a> {
         self.level = outer.0;
         let carried = std::mem::replace(&mut self.carried, outer.1);
         let finite = range.is_some();
-        self.block.push(Stmt::Loop(Loop { id, range, head, exit: leave.taken, body, finite, few_trips: None }));
+        let exit = leave.taken;
+        self.block.push(Stmt::Loop(Loop { id, range, head, exit, body, finite, few_trips: None, parallel: None }));
         self.after_loop(id, &carried, leave)
     }
 
