@@ -2,9 +2,14 @@
 //! transformations.
 #![allow(dead_code)]
 
+mod bench;
 mod check;
+#[doc(hidden)]
+pub mod cli;
 mod codegen;
 mod diagnostic;
+mod embed;
+mod fuzz;
 mod index;
 mod inline;
 mod interpret;
@@ -13,10 +18,18 @@ mod link;
 mod lower;
 mod options;
 mod peg;
+mod pipeline;
 pub mod presburger;
 mod probe;
 mod remark;
+mod report;
 mod schedule;
 mod semantics;
+mod source;
+mod style;
 mod syntax;
 mod target;
+#[doc(hidden)]
+pub mod testing;
+
+pub use embed::{CompileError, Outcome, Program, compile};

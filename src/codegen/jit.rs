@@ -26,6 +26,11 @@ pub struct Jit {
     command: OsString,
 }
 
+// SAFETY: the pointers lead into the module's own memory, which no run writes, and only `drop` touches the module.
+unsafe impl Send for Jit {}
+// SAFETY: as above.
+unsafe impl Sync for Jit {}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Captured {
     pub output: Vec<u8>,

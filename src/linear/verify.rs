@@ -92,7 +92,7 @@ fn inst_is_typed(program: &Program, function: &Function, inst: &Inst) -> bool {
         }
         Inst::Splat(result, lane) => is_lane_of(lane, result),
         Inst::Pack(result, lanes) => {
-            lanes.len() == ty(result).lanes.into() && lanes.iter().all(|lane| is_lane_of(lane, result))
+            lanes.len() == usize::from(ty(result).lanes) && lanes.iter().all(|lane| is_lane_of(lane, result))
         }
         Inst::Lane(result, vector, lane) => is_lane_of(result, vector) && *lane < ty(vector).lanes,
         Inst::Reverse(result, vector) => ty(result) == ty(vector) && ty(result).is_vector(),

@@ -13,8 +13,8 @@ use std::path::Path;
 
 use crate::target::{Arch, Target};
 use driver::Driver;
-use interrupt::Temporary;
 
+pub use interrupt::Temporary;
 pub use output::{Mode, write_files};
 
 const RUNTIME_SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.c"));

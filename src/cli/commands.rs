@@ -1,0 +1,128 @@
+//! What each subcommand does.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use super::Failure;
+use super::arguments::{Bench, Build, Check, Compile, Emit, Explain, Run};
+use super::console::{self, colour_of, progress_bar};
+use super::files::{check_output, read_source, scratch_folder, write_text};
+use crate::check::tree;
+use crate::options::{Level, Options};
+use crate::report::Report;
+use crate::source::Source;
+use crate::target::Target;
+use crate::{bench, codegen, linear, link, pipeline};
+
+fn load(path: &Path, needs_main: bool) -> Result<(Source, tree::Program), Failure> {
+    let source = read_source(path)?;
+    let check = if needs_main { Source::check_main } else { Source::check };
+    let tree = check(&source, colour_of(&io::stderr())).map_err(Failure::Diagnostics)?;
+    Ok((source, tree))
+}
+
+/// The options of a command that runs what it compiles.
+fn host_options(compile: &Compile) -> Result<Options, Failure> {
+    let (options, host) = (compile.options().map_err(Failure::Usage)?, Target::host());
+    if options.target.arch != host.arch || options.target.cpu > host.cpu {
+        let message = "this machine cannot run code for that target or CPU; `loopc build` can write it for another";
+        return Err(Failure::Usage(message.into()));
+    }
+    Ok(options)
+}
+
+pub fn run(command: &Run) -> Result<u8, Failure> {
+    let options = host_options(&command.compile)?;
+    let (source, tree) = load(&command.file, true)?;
+    let program = codegen::jit(&pipeline::linearize(&tree, &options), &source.name, &options)?;
+    Ok(program.run_main(&command.arguments) as u8)
+}
+
+pub fn build(command: &Build) -> Result<(), Failure> {
+    let options = command.compile.options().map_err(Failure::Usage)?;
+    if command.after.is_some() && command.emit != Emit::Peg {
+        return Err(Failure::Usage("`--after` goes with `--emit peg`".into()));
+    }
+    let (source, tree) = load(&command.file, command.emit == Emit::Exe)?;
+    let stem = Path::new(command.file.file_stem().unwrap_or_default());
+    let output = command.output.as_deref().or((command.emit == Emit::Exe).then_some(stem));
+    output.map_or(Ok(()), |path| check_output(path, std::slice::from_ref(&command.file)))?;
+    let linear = || pipeline::linearize(&tree, &options);
+    let text = match command.emit {
+        Emit::Exe => {
+            let object = codegen::object(&linear(), &source.name, &options)?;
+            return Ok(link::executable(&object, output.unwrap_or(stem), &options.target)?);
+        }
+        Emit::Asm => codegen::assembly(&linear(), &source.name, &options)?,
+        Emit::Clif => codegen::clif(&linear(), &source.name, &options)?,
+        Emit::Peg => pipeline::optimize(&tree, &options, command.after.as_deref()).program.to_string(),
+    };
+    match output {
+        Some(path) => write_text(path, &text),
+        None => console::print(&text),
+    }
+}
+
+pub fn check(command: &Check) -> u8 {
+    command.files.iter().map(|path| load(path, false).map_or_else(Failure::report, |_| 0)).max().unwrap_or(0)
+}
+
+pub fn explain(command: &Explain) -> Result<(), Failure> {
+    let options = command.compile.options().map_err(Failure::Usage)?;
+    let (source, tree) = load(&command.file, false)?;
+    let report = Report::new(&tree, pipeline::optimize(&tree, &options, None).remarks);
+    if command.json {
+        return console::print(&format!("{:#}\n", report.json()));
+    }
+    console::print(&report.text(&source, colour_of(&io::stdout())))
+}
+
+pub fn bench(command: &Bench) -> Result<(), Failure> {
+    let options = host_options(&command.compile)?;
+    let programs = command.files.iter().map(|path| load(path, true)).collect::<Result<Vec<_>, _>>()?;
+    command.svg.iter().try_for_each(|path| check_output(path, &command.files))?;
+    let scratch = scratch_folder()?;
+    let input = programs.iter().any(|(_, tree)| reads_input(tree)).then(|| save_input(scratch.path())).transpose()?;
+
+    let contenders = bench::contenders(&options, &command.without);
+    let colour = colour_of(&io::stdout());
+    let mut measured = Vec::new();
+    for (source, _) in &programs {
+        let arguments =
+            if command.arguments.is_empty() { bench::arguments_in(source) } else { command.arguments.clone() };
+        let workload = bench::Workload { source, arguments, input: input.as_deref() };
+        let progress = progress_bar(1, "{bar:24} {wide_msg}");
+        let program = bench::measure(&workload, &contenders, command.runs, scratch.path(), &progress)
+            .map_err(|message| format!("{}: {message}", source.name))?;
+        drop(progress);
+        if !command.json {
+            let gap = if measured.is_empty() { "" } else { "\n" };
+            console::print(&format!("{gap}{}", bench::table(&program, colour)))?;
+        }
+        measured.push(program);
+    }
+    if let Some(path) = &command.svg {
+        write_text(path, &bench::chart(&measured))?;
+    }
+    match measured.len() {
+        _ if command.json => console::print(&format!("{:#}\n", bench::json(&measured))),
+        1 => Ok(()),
+        _ => console::print(&format!("\n{}", bench::summary(&measured, colour))),
+    }
+}
+
+fn reads_input(tree: &tree::Program) -> bool {
+    let program = pipeline::linearize(tree, &Options::new(Level::O0, Target::host()));
+    let mut insts = program.functions.values().flatten().flat_map(linear::Function::insts);
+    insts.any(|inst| matches!(inst, linear::Inst::Input { .. }))
+}
+
+/// Standard input can be read only once, and every run needs it.
+fn save_input(folder: &Path) -> Result<PathBuf, Failure> {
+    if io::stdin().is_terminal() {
+        console::tell("The program reads standard input. Type what every run should get, and end with Ctrl-D.");
+    }
+    let path = folder.join("input");
+    let saved = std::fs::File::create(&path).and_then(|mut file| io::copy(&mut io::stdin(), &mut file));
+    saved.map(|_| path).map_err(|error| Failure::cannot("save standard input", &error))
+}

@@ -1,0 +1,46 @@
+//! The files that commands read and write.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::Failure;
+use crate::check::MAX_SOURCE_BYTES;
+use crate::link::{self, Mode, Temporary};
+use crate::source::Source;
+
+pub fn read_source(path: &Path) -> Result<Source, Failure> {
+    let name = path.display().to_string();
+    if path.is_dir() {
+        return Err(format!("`{name}` is a folder, not a source file").into());
+    }
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| Failure::cannot(&format!("read `{name}`"), &error))? > MAX_SOURCE_BYTES {
+        return Err(format!("`{name}` is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20).into());
+    }
+    Ok(Source::new(name, bytes))
+}
+
+/// Refuses an output path that is a folder, or is one of the sources under any name.
+pub fn check_output(path: &Path, sources: &[PathBuf]) -> Result<(), Failure> {
+    let identity = |path: &Path| fs::metadata(path).ok().filter(|it| it.is_file()).map(|it| (it.dev(), it.ino()));
+    let name = path.display();
+    if path.is_dir() {
+        return Err(format!("`{name}` is a folder; name another output file").into());
+    }
+    if identity(path).is_some_and(|output| sources.iter().any(|source| identity(source) == Some(output))) {
+        return Err(format!("writing `{name}` would overwrite the source; name another output file").into());
+    }
+    Ok(())
+}
+
+pub fn write_text(path: &Path, text: &str) -> Result<(), Failure> {
+    Ok(link::write_files(&[(path, text.as_bytes(), Mode::Plain)])?)
+}
+
+pub fn scratch_folder() -> Result<Temporary, Failure> {
+    let action = format!("make a folder in `{}`", std::env::temp_dir().display());
+    Temporary::folder().map_err(|error| Failure::cannot(&action, &error))
+}

@@ -1,0 +1,79 @@
+//! Makes a program and its runs from a seed.
+//!
+//! Random loops seldom meet the conditions of a transformation, so programs come from templates that do, and each
+//! choice in a template has a small chance to *slip*: a bound off by one, a subscript that looks ahead, an array that
+//! is read where it is written. Most programs therefore either meet a condition or narrowly miss it.
+//!
+//! Templates write pieces of text into a `Draft`, over a small pool of shared arrays. `layout` then puts functions,
+//! data and output around the pieces. Every statement stands on a line of its own, which the reducer relies on.
+
+mod algebra;
+mod counters;
+mod dice;
+mod draft;
+mod expression;
+mod layout;
+mod loops;
+mod scalar;
+mod stencils;
+
+use self::dice::Dice;
+use self::draft::Draft;
+use super::case::Case;
+
+type Template = fn(&mut Draft);
+
+/// Each with its weight.
+const TEMPLATES: [(u32, Template); 14] = [
+    (14, loops::neighbours),
+    (9, loops::lanes),
+    (9, loops::nest),
+    (5, loops::separable),
+    (12, stencils::pipeline),
+    (10, stencils::time_steps),
+    (3, stencils::table),
+    (12, algebra::product),
+    (4, algebra::matrix_vector_pair),
+    (2, algebra::convolution),
+    (4, algebra::triangular),
+    (3, algebra::shortest_paths),
+    (8, counters::counters),
+    (12, scalar::functions),
+];
+
+const RUNS: usize = 4;
+
+pub fn generate(seed: u64) -> Case {
+    let mut draft = Draft::new(Dice::new(seed));
+    for _ in 0..draft.dice.weighted(&[(80, 1), (17, 2), (3, 3)]) {
+        draft.dice.weighted(&TEMPLATES)(&mut draft);
+    }
+    let dice = &draft.dice;
+    let constants: Vec<_> = ["n", "m", "p", "t", "d", "s"]
+        .into_iter()
+        .filter(|_| dice.chance(6))
+        .map(|symbol| (symbol, argument(dice, symbol, draft.depth, 1)))
+        .collect();
+    let (text, parameters) = layout::program(&draft, &constants);
+    let run = |run| parameters.iter().map(|symbol| argument(dice, symbol, draft.depth, run).to_string()).collect();
+    Case { text, runs: (0..RUNS).map(run).collect() }
+}
+
+/// The first run has sizes near zero, and the last the largest that nests of this depth can afford.
+fn argument(dice: &Dice, symbol: &str, depth: usize, run: usize) -> i64 {
+    let (usual, largest) = [(70, 300), (18, 40), (10, 36), (6, 11)][depth.clamp(1, 4) - 1];
+    match symbol {
+        "n" | "m" | "p" if run == 0 => dice.between(0, 4),
+        "n" | "m" | "p" if run + 1 < RUNS => dice.between(2, usual),
+        "n" | "m" | "p" => dice.between(usual / 2, if dice.chance(15) { largest } else { usual * 5 / 4 }),
+        "t" => dice.between(i64::from(run > 0), if run + 1 < RUNS { 3 } else { 7 }),
+        "d" if dice.chance(12) => dice.pick(&[-1, -2, 4, 9, i64::MAX, i64::MIN, i64::MAX - 2, 1 << 32]),
+        "d" => dice.between(0, 3),
+        "s" if dice.chance(8) => dice.pick(&[0, -1, 100, i64::MAX, 1 << 62]),
+        "s" => dice.between(1, 4),
+        "x" if dice.chance(50) => dice.edge_integer(crate::semantics::Scalar::I64) as i64,
+        "x" => dice.between(-100, 100),
+        "e" => dice.weighted(&[(70, 0), (20, 1), (10, 12)]),
+        _ => unreachable!("`{symbol}` is not a symbol"),
+    }
+}

@@ -1,0 +1,51 @@
+//! What a campaign covered.
+
+use std::fmt;
+
+use super::trial::Passed;
+use crate::options::Pass;
+use crate::probe::{Part, Probe};
+
+#[derive(Default)]
+pub struct Tally {
+    pub failed_seeds: Vec<u64>,
+    /// These count only programs that passed.
+    programs: u64,
+    on_aarch64: u64,
+    runs: u64,
+    traps: u64,
+    /// For each pass, the programs in which its body ran, and those in which its remainder did.
+    ran: [[u64; 2]; Pass::SWITCHES.len()],
+}
+
+impl Tally {
+    pub(super) fn count(&mut self, passed: &Passed, on_aarch64: bool) {
+        self.programs += 1;
+        self.on_aarch64 += u64::from(on_aarch64);
+        self.runs += passed.runs;
+        self.traps += passed.traps;
+        for (pass, counts) in Pass::SWITCHES.into_iter().zip(&mut self.ran) {
+            for (part, count) in [Part::Body, Part::Remainder].into_iter().zip(counts) {
+                *count += u64::from(passed.probes & Probe { pass, part }.mask() != 0);
+            }
+        }
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let share = |count: u64, of: u64| format!("{:.1}%", 100.0 * count as f64 / of.max(1) as f64);
+        writeln!(f, "{:<16}{:>10}{:>15}", "pass", "body ran", "remainder ran")?;
+        for (pass, counts) in Pass::SWITCHES.into_iter().zip(self.ran) {
+            let [body, remainder] =
+                counts.map(|count| if count == 0 { "-".into() } else { share(count, self.programs) });
+            writeln!(f, "{:<16}{body:>10}{remainder:>15}", pass.name())?;
+        }
+        let Tally { programs, on_aarch64, runs, .. } = self;
+        let (traps, failed) = (share(self.traps, *runs), self.failed_seeds.len());
+        writeln!(
+            f,
+            "\n{programs} programs agree ({on_aarch64} on aarch64) in {runs} runs, {traps} of which trap; {failed} failed"
+        )
+    }
+}

@@ -1,0 +1,68 @@
+//! The way from a checked program to the form that a back end translates.
+
+use std::sync::Mutex;
+use std::thread;
+
+use crate::check::tree;
+use crate::options::{Level, Options};
+use crate::remark::Remark;
+use crate::{inline, linear, lower, peg, schedule};
+
+type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
+
+/// Each stage takes a PEG and gives a PEG, and asks the options which of its parts run.
+const STAGES: &[(&str, Stage)] =
+    &[("build", |_, _, _| {}), ("inline", inline::run), ("lower", |program, options, _| lower::run(program, options))];
+
+pub struct Optimized {
+    pub program: peg::Program,
+    pub remarks: Vec<Remark>,
+}
+
+pub fn linearize(tree: &tree::Program, options: &Options) -> linear::Program {
+    let program = match options.level {
+        Level::O0 | Level::Cranelift => linear::from_tree(tree, options),
+        _ => schedule::run(&optimize(tree, options, None).program, options),
+    };
+    verify("schedule", options, || linear::verify(&program));
+    program
+}
+
+/// Runs the stages up to the one named `last`, or all of them.
+pub fn optimize(tree: &tree::Program, options: &Options, last: Option<&str>) -> Optimized {
+    let (mut program, mut remarks) = (peg::build(tree, options), Vec::new());
+    for &(name, stage) in STAGES {
+        stage(&mut program, options, &mut remarks);
+        verify(name, options, || peg::verify(&program));
+        if last == Some(name) || options.level < Level::O1 {
+            break;
+        }
+    }
+    Optimized { program, remarks }
+}
+
+pub fn stage_names() -> impl Iterator<Item = &'static str> {
+    STAGES.iter().map(|&(name, _)| name)
+}
+
+fn verify(stage: &str, options: &Options, verifier: impl FnOnce() -> Result<(), String>) {
+    if options.check_stages
+        && let Err(fault) = verifier()
+    {
+        panic!("the stage `{stage}` left a malformed program: {fault}");
+    }
+}
+
+/// Every stage recurses over the program, so a compilation runs inside this. Only the pages that are used cost memory.
+pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    // A thread that fails to start drops its closure, so the closure only borrows the work.
+    let work = Mutex::new(Some(work));
+    let run = || work.lock().ok().and_then(|mut work| work.take()).expect("the work runs once")();
+    thread::scope(|scope| {
+        let start = |bytes| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, run).ok();
+        match [1 << 30, 256 << 20, 64 << 20, 16 << 20].into_iter().find_map(start) {
+            Some(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            None => run(),
+        }
+    })
+}

@@ -1,0 +1,43 @@
+//! The remarks for programs to read.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::{Report, first_line, reason};
+use crate::remark::{Remark, Verdict};
+
+impl Report {
+    pub fn json(&self) -> Value {
+        json!({ "remarks": self.remarks.iter().map(|remark| self.remark_json(remark)).collect::<Value>() })
+    }
+
+    fn remark_json(&self, remark: &Remark) -> Value {
+        let mut object = json!({
+            "pass": remark.pass.name(),
+            "function": self.function_at(first_line(remark)).map(|(_, name)| name),
+            "lines": remark.lines,
+            "applied": remark.verdict == Verdict::Applied,
+            "message": remark.message,
+        });
+        if let Some(reason) = reason(&remark.verdict) {
+            object["reason"] = reason.into();
+        }
+        if let Verdict::Illegal(witness) = &remark.verdict {
+            object["witness"] = json!({
+                "array": &*witness.array,
+                "source": bindings(&witness.source),
+                "sink": bindings(&witness.sink),
+                "symbols": bindings(&witness.symbols),
+            });
+        }
+        if let Some(advice) = &remark.advice {
+            object["advice"] = advice.as_str().into();
+        }
+        object
+    }
+}
+
+fn bindings(values: &[(Arc<str>, i64)]) -> Value {
+    values.iter().map(|(name, value)| (&**name, *value)).collect()
+}

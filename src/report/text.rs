@@ -1,0 +1,93 @@
+//! The remarks for people: each under the first line that it concerns, with the source around it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Report, first_line, reason};
+use crate::remark::{Remark, Verdict, Witness};
+use crate::source::Source;
+use crate::style::{Colour, Style, printable};
+
+/// A gap of up to this many lines between two that are shown is shown too.
+const SHORT_GAP: u32 = 4;
+const WIDEST_LINE: usize = 160;
+
+impl Report {
+    pub fn text(&self, source: &Source, colour: Colour) -> String {
+        let applied = self.remarks.iter().filter(|remark| remark.verdict == Verdict::Applied).count();
+        let name = colour.paint(Style::Bold, &printable(&source.name));
+        let mut rows = vec![format!("{name}: {applied} applied, {} refused", self.remarks.len() - applied)];
+
+        let lines = source.lines();
+        let shown = self.shown_lines();
+        let width = shown.last().map_or(0, |last| last.to_string().len());
+        let margin = |label: &str| colour.paint(Style::Faint, &format!("{label:>width$} |"));
+        let mut remarks = self.remarks.iter().peekable();
+        let mut previous = None;
+        for number in shown {
+            let line = lines.get((number as usize).wrapping_sub(1)).map(|line| shortened(line));
+            if previous.is_none_or(|previous| self.function_at(previous) != self.function_at(number)) {
+                rows.push(String::new());
+            } else if previous != Some(number - 1) {
+                rows.push(format!("{} ...", margin("")));
+            }
+            previous = Some(number);
+            rows.extend(line.iter().map(|line| format!("{} {line}", margin(&number.to_string()))));
+            let indent = line.map_or(0, |line| line.chars().take_while(|&c| c == ' ').count());
+            while let Some(remark) = remarks.next_if(|remark| first_line(remark) == number) {
+                rows.extend(describe(remark, colour).iter().map(|row| format!("{} {:indent$}{row}", margin(""), "")));
+            }
+        }
+        rows.iter().map(|row| format!("{}\n", row.trim_end())).collect()
+    }
+
+    /// The lines that remarks name, the first line of their functions, and short gaps between those.
+    fn shown_lines(&self) -> BTreeSet<u32> {
+        let mut shown: BTreeSet<u32> = self.remarks.iter().map(first_line).collect();
+        for &line in self.remarks.iter().flat_map(|remark| &remark.lines) {
+            shown.insert(line);
+            shown.extend(self.function_at(line).map(|&(start, _)| start));
+        }
+        let named: Vec<u32> = shown.iter().copied().collect();
+        for pair in named.windows(2) {
+            if pair[1] - pair[0] <= SHORT_GAP + 1 && self.function_at(pair[0]) == self.function_at(pair[1]) {
+                shown.extend(pair[0]..pair[1]);
+            }
+        }
+        shown
+    }
+}
+
+fn shortened(line: &str) -> String {
+    match line.char_indices().nth(WIDEST_LINE) {
+        Some((end, _)) => printable(&line[..end]) + " ...",
+        None => printable(line),
+    }
+}
+
+fn describe(remark: &Remark, colour: Colour) -> Vec<String> {
+    let mut label = remark.pass.name().to_owned();
+    if remark.lines.len() > 1 {
+        label += &format!(" (lines {})", remark.lines.iter().map(u32::to_string).collect::<Vec<_>>().join(", "));
+    }
+    let label = match reason(&remark.verdict) {
+        None => colour.paint(Style::Green, &format!("+ {label}:")),
+        Some(reason) => colour.paint(Style::Yellow, &format!("- {label}, {reason}:")),
+    };
+    let mut rows = vec![format!("{label} {}", remark.message)];
+    if let Verdict::Illegal(witness) = &remark.verdict {
+        rows.push(format!("  {} {}", colour.paint(Style::Cyan, "witness:"), describe_witness(witness)));
+    }
+    rows.extend(remark.advice.iter().map(|advice| format!("  {} {advice}", colour.paint(Style::Cyan, "advice:"))));
+    rows
+}
+
+fn describe_witness(witness: &Witness) -> String {
+    let list = |values: &[(Arc<str>, i64)]| {
+        values.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+    };
+    let (source, sink) = (list(&witness.source), list(&witness.sink));
+    let symbols =
+        if witness.symbols.is_empty() { String::new() } else { format!(", where {}", list(&witness.symbols)) };
+    format!("({source}) must reach `{}` before ({sink}){symbols}", witness.array)
+}

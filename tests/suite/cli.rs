@@ -1,0 +1,297 @@
+//! The command line: its statuses, its messages, and the files that it leaves.
+
+use std::fs::{self, File};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::PathBuf;
+use std::process::Command;
+
+use libtest_mimic::Trial;
+use loopc::Outcome;
+use serde_json::Value;
+
+use crate::tools::{ROOT, loopc, outcome};
+
+pub fn trials() -> Vec<Trial> {
+    trials![
+        run_passes_on_arguments_input_and_status,
+        run_needs_no_other_program,
+        bad_usage_exits_with_2,
+        unreadable_files_are_named_and_all_files_are_checked,
+        only_running_and_linking_need_a_main,
+        build_names_the_executable_after_the_file,
+        build_never_overwrites_its_source,
+        a_failed_build_leaves_everything_as_it_was,
+        an_interrupted_build_leaves_nothing,
+        two_builds_at_once_give_one_whole_file,
+        odd_paths_build_and_run,
+        text_goes_to_standard_output_or_through_a_link,
+        the_same_source_gives_the_same_bytes,
+        a_closed_pipe_is_quiet_and_a_full_disk_is_not,
+        explain_shows_the_source,
+        bench_times_each_contender,
+        bench_feeds_input_to_every_run,
+        bench_refuses_a_program_that_fails,
+        the_readme_shows_what_its_first_command_prints,
+    ]
+}
+
+const SQUARE: &str = "fn square(x: i64) -> i64 { return x * x; }
+fn main(n: i64 = 3) { println(square(n)); }
+// bench: 12
+";
+
+/// A working folder that holds `square.loop`.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Folder {
+        Folder(tempfile::tempdir().unwrap()).with("square.loop", SQUARE)
+    }
+
+    fn with(self, name: &str, text: &str) -> Folder {
+        fs::write(self.path(name), text).unwrap();
+        self
+    }
+
+    /// Adds `linker`, a shell script to stand in for the C compiler.
+    fn with_linker(self, script: &str) -> Folder {
+        let folder = self.with("linker", &format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(folder.path("linker"), fs::Permissions::from_mode(0o755)).unwrap();
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn names(&self) -> Vec<String> {
+        let entries = self.0.path().read_dir().unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// Temporary files go into the folder too, where a test can see those that stay.
+    fn command(&self, words: &str) -> Command {
+        let mut command = loopc();
+        command.current_dir(self.0.path()).env("TMPDIR", self.0.path()).args(words.split_whitespace());
+        command
+    }
+
+    fn loopc(&self, words: &str) -> Outcome {
+        outcome(&mut self.command(words), "")
+    }
+
+    fn execute(&self, name: &str) -> String {
+        printed(outcome(&mut Command::new(self.path(name)), ""))
+    }
+}
+
+#[track_caller]
+fn printed(outcome: Outcome) -> String {
+    assert_eq!((outcome.status, outcome.errors.as_str()), (0, ""));
+    String::from_utf8(outcome.output).unwrap()
+}
+
+#[track_caller]
+fn assert_fails(outcome: &Outcome, status: i32, message: &str) {
+    assert!(outcome.errors.contains(message) && !outcome.errors.contains('\x1b'), "{}", outcome.errors);
+    assert_eq!((outcome.status, &outcome.output[..]), (status, &b""[..]), "{}", outcome.errors);
+}
+
+fn run_passes_on_arguments_input_and_status() {
+    let folder = Folder::new().with("add.loop", "fn main(k: i64) -> i32 { println(read_i64() + k); return 7; }");
+    for arguments in ["-- --k -2", "-2", "-O0 -O1 -- -2"] {
+        let ran = outcome(&mut folder.command(&format!("run add.loop {arguments}")), "44");
+        assert_eq!((ran.status, ran.output), (7, b"42\n".to_vec()), "{}", ran.errors);
+    }
+    assert_fails(&folder.loopc("run add.loop 1"), 70, "add.loop:1:34: error: expected a number");
+}
+
+fn run_needs_no_other_program() {
+    assert_eq!(printed(outcome(Folder::new().command("run square.loop").env_clear().env("PATH", ""), "")), "9\n");
+}
+
+fn bad_usage_exits_with_2() {
+    let folder = Folder::new();
+    let other = if cfg!(target_arch = "x86_64") { "aarch64" } else { "x86_64" };
+    for (words, message) in [
+        ("", "Usage"),
+        ("run", "FILE"),
+        ("run square.loop -O4", "possible values"),
+        ("run square.loop --disable fusoin", "fusion"),
+        ("build square.loop --target sparc", "sparc"),
+        ("build square.loop --cpu z80", "z80"),
+        ("build square.loop --after inline", "--emit peg"),
+        ("bench square.loop --runs 0", "--runs"),
+        (&format!("run square.loop --target {other}"), "loopc build"),
+        (&format!("bench square.loop --target {other}"), "loopc build"),
+    ] {
+        assert_fails(&folder.loopc(words), 2, message);
+    }
+}
+
+fn unreadable_files_are_named_and_all_files_are_checked() {
+    let folder = Folder::new().with("bad.loop", "fn main() {\n    println(nothing);\n}\n");
+    File::create(folder.path("huge.loop")).unwrap().set_len(1 << 30).unwrap();
+    let checked = folder.loopc("check gone.loop . huge.loop square.loop bad.loop");
+    for message in ["`gone.loop`: No such file", "`.` is a folder", "`huge.loop` is larger than", "bad.loop:2:13"] {
+        assert_fails(&checked, 1, message);
+    }
+    assert_eq!(printed(folder.loopc("check square.loop")), "");
+}
+
+fn only_running_and_linking_need_a_main() {
+    let folder = Folder::new().with("library.loop", "export fn twice(x: i64) -> i64 { return x + x; }");
+    for verb in ["run", "build", "bench"] {
+        assert_fails(&folder.loopc(&format!("{verb} library.loop")), 1, "has no `main`");
+    }
+    for verb in ["check", "explain", "build --emit asm"] {
+        printed(folder.loopc(&format!("{verb} library.loop")));
+    }
+}
+
+fn build_names_the_executable_after_the_file() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("sub")).unwrap();
+    fs::rename(folder.path("square.loop"), folder.path("sub/square.loop")).unwrap();
+    assert_eq!(printed(folder.loopc("build sub/square.loop")), "");
+    assert_eq!(folder.names(), ["square", "sub"]);
+    assert_eq!(folder.execute("square"), "9\n");
+    assert_fails(&folder.loopc("build sub/square.loop -o sub"), 1, "is a folder");
+    assert_fails(&folder.loopc("build sub/square.loop -o gone/square"), 1, "cannot write gone/square");
+}
+
+fn build_never_overwrites_its_source() {
+    let folder = Folder::new().with("bare", SQUARE);
+    symlink("square.loop", folder.path("soft")).unwrap();
+    fs::hard_link(folder.path("square.loop"), folder.path("hard")).unwrap();
+    for words in [
+        "build bare",
+        "build square.loop -o ./square.loop",
+        "build square.loop --emit peg -o soft",
+        "build soft -o hard",
+        "bench square.loop --svg square.loop",
+    ] {
+        assert_fails(&folder.loopc(words), 1, "would overwrite the source");
+    }
+    assert_eq!([folder.read("bare"), folder.read("square.loop")], [SQUARE.as_bytes(); 2]);
+}
+
+fn a_failed_build_leaves_everything_as_it_was() {
+    let folder =
+        Folder::new().with("bad.loop", "fn main(").with("out", "earlier").with_linker("echo broken >&2; exit 1");
+    let before = folder.names();
+    assert_fails(&folder.loopc("build bad.loop -o out"), 1, "bad.loop:1:");
+    for (linker, message) in [("linker", "broken"), ("missing", "missing")] {
+        let mut build = folder.command("build square.loop -o out");
+        assert_fails(&outcome(build.env("LOOPC_CC", folder.path(linker)), ""), 1, message);
+    }
+    assert_eq!((folder.names(), folder.read("out")), (before, b"earlier".to_vec()));
+}
+
+fn an_interrupted_build_leaves_nothing() {
+    let folder = Folder::new().with_linker("kill -TERM $PPID; exec cc \"$@\"");
+    for verb in ["build", "bench"] {
+        let mut command = folder.command(&format!("{verb} square.loop"));
+        assert_eq!(outcome(command.env("LOOPC_CC", folder.path("linker")), "").status, 128 + libc::SIGTERM);
+        assert_eq!(folder.names(), ["linker", "square.loop"]);
+    }
+}
+
+fn two_builds_at_once_give_one_whole_file() {
+    let folder = Folder::new();
+    let builds = ["-O0", "-O2"].map(|level| folder.command(&format!("build square.loop {level}")).spawn().unwrap());
+    assert_eq!(builds.map(|mut build| build.wait().unwrap().success()), [true; 2]);
+    assert_eq!(folder.names(), ["square", "square.loop"]);
+    assert_eq!(folder.execute("square"), "9\n");
+}
+
+fn odd_paths_build_and_run() {
+    for name in ["-dash", "@list", "a b'c\"$(d)%s"] {
+        let file = format!("{name}.loop");
+        let folder = Folder::new().with(&file, "fn main(n: i64 = 0) { println(1 / n); }");
+        printed(outcome(folder.command("build --").arg(&file), ""));
+        let trapped = outcome(&mut Command::new(folder.path(name)), "");
+        assert_eq!(trapped.errors, format!("{file}:1:33: error: division by zero\n"));
+    }
+}
+
+fn text_goes_to_standard_output_or_through_a_link() {
+    let folder = Folder::new().with("text", "earlier");
+    symlink("text", folder.path("link")).unwrap();
+    for (kind, word) in [("peg", "main"), ("clif", "imul"), ("asm", "mul")] {
+        let text = printed(folder.loopc(&format!("build square.loop --emit {kind}")));
+        assert!(text.contains(word), "{text}");
+        printed(folder.loopc(&format!("build square.loop --emit {kind} -o link")));
+        assert_eq!(folder.read("text"), text.as_bytes());
+    }
+    assert_eq!(folder.names(), ["link", "square.loop", "text"]);
+}
+
+fn the_same_source_gives_the_same_bytes() {
+    let folder = Folder::new();
+    fs::copy(format!("{ROOT}/benches/kernels/affine/gemm.loop"), folder.path("gemm.loop")).unwrap();
+    for name in ["first", "second"] {
+        printed(folder.loopc(&format!("build gemm.loop -o {name}")));
+    }
+    assert!(folder.read("first") == folder.read("second"));
+}
+
+fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
+    let folder = Folder::new().with("endless.loop", "fn main() { while true { println(1); } }");
+    for words in ["run endless.loop", "build square.loop --emit asm", "explain square.loop"] {
+        let (_, unread) = std::io::pipe().unwrap();
+        assert_eq!(outcome(folder.command(words).stdout(unread), "").errors, "");
+        let full = outcome(folder.command(words).stdout(File::options().write(true).open("/dev/full").unwrap()), "");
+        assert!(full.status != 0 && full.errors.contains("No space left"), "{}", full.errors);
+    }
+}
+
+fn explain_shows_the_source() {
+    let folder = Folder::new();
+    let text = printed(folder.loopc("explain square.loop"));
+    assert!(text.contains("2 | fn main(n: i64 = 3)") && text.contains("+ inline"), "{text}");
+    assert!(!printed(folder.loopc("explain square.loop --disable inline")).contains("+ inline"));
+}
+
+fn bench_times_each_contender() {
+    let folder = Folder::new().with("copy.loop", SQUARE);
+    let json = printed(folder.loopc("bench square.loop --json --runs 2 --without eqsat"));
+    let program = &serde_json::from_str::<Value>(&json).unwrap()["programs"][0];
+    assert_eq!((&program["file"], &program["arguments"][0]), (&"square.loop".into(), &"12".into()));
+    let results = program["results"].as_array().unwrap();
+    let names: Vec<_> = results.iter().map(|result| &result["name"]).collect();
+    assert_eq!(names, ["O0", "cranelift", "O2", "O2 without eqsat"]);
+    for result in results {
+        let [compile, least, median] = ["compile_s", "min_s", "median_s"].map(|key| result[key].as_f64().unwrap());
+        assert!(compile > 0.0 && least > 0.0 && least <= median && result["runs"] == 2, "{result}");
+    }
+    let table = printed(folder.loopc("bench square.loop copy.loop --runs 1 --svg chart.svg -- 5"));
+    assert!(table.contains("copy.loop 5") && table.contains("geometric means of 2 programs"), "{table}");
+    assert!(folder.read("chart.svg").starts_with(b"<svg"));
+    assert_eq!(folder.names(), ["chart.svg", "copy.loop", "square.loop"]);
+}
+
+fn bench_feeds_input_to_every_run() {
+    let folder = Folder::new().with("read.loop", "fn main() { assert(read_i64() == 42); }");
+    assert!(printed(outcome(&mut folder.command("bench read.loop --runs 2"), "42")).contains("outputs agree"));
+}
+
+fn bench_refuses_a_program_that_fails() {
+    let folder = Folder::new().with("trap.loop", "fn main(n: i64) { println(1 / n); }");
+    assert_fails(&folder.loopc("bench trap.loop -- 0"), 1, "division by zero");
+    assert_fails(&folder.loopc("bench trap.loop"), 1, "nothing to time");
+}
+
+fn the_readme_shows_what_its_first_command_prints() {
+    let readme = fs::read_to_string(format!("{ROOT}/README.md")).unwrap();
+    let mut lines = readme.lines();
+    let words = lines.find_map(|line| line.strip_prefix("$ cargo run --release -q -- ")).unwrap();
+    let shown: Vec<_> = lines.take_while(|line| !line.starts_with(['$', '`'])).collect();
+    assert_eq!(printed(outcome(loopc().args(words.split_whitespace()), "")).lines().collect::<Vec<_>>(), shown);
+}

@@ -1,0 +1,24 @@
+//! A quick, fixed set of the fuzzer's seeds.
+
+use libtest_mimic::Trial;
+
+use crate::tools::{can_run_aarch64, loopc, outcome};
+
+const BATCHES: u64 = 4;
+const BATCH: u64 = 150;
+
+pub fn trials() -> Vec<Trial> {
+    let batch = |k| Trial::test(format!("fuzz::seeds_from_{}", k * BATCH), move || campaign(k * BATCH, BATCH, 0));
+    let aarch64 = Trial::test("fuzz::seeds_on_aarch64", || campaign(BATCHES * BATCH, 30, 100));
+    (0..BATCHES).map(batch).chain([aarch64.with_ignored_flag(!can_run_aarch64())]).collect()
+}
+
+fn campaign(from: u64, count: u64, aarch64_percent: u64) -> Result<(), libtest_mimic::Failed> {
+    let words = format!("fuzz --from {from} --count {count} --aarch64 {aarch64_percent} --jobs 1 --most-faults 1");
+    let done = outcome(loopc().args(words.split(' ')), "");
+    let report = String::from_utf8_lossy(&done.output);
+    if done.status != 0 || !report.contains(&format!("\n{count} programs agree")) {
+        return Err(format!("loopc {words}\n{report}{}", done.errors).into());
+    }
+    Ok(())
+}

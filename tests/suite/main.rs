@@ -1,0 +1,30 @@
+//! Tests of the whole compiler, through text. `cargo test --test suite -- NAME` runs those whose name holds NAME.
+
+use libtest_mimic::{Arguments, Trial};
+
+/// A trial for each of these functions of the current module. A function fails by panicking.
+macro_rules! trials {
+    ($($test:ident),* $(,)?) => {
+        vec![$(libtest_mimic::Trial::test(
+            concat!(module_path!(), "::", stringify!($test)).trim_start_matches("suite::"),
+            || {
+                $test();
+                Ok(())
+            },
+        )),*]
+    };
+}
+
+mod cli;
+mod fuzz;
+mod limits;
+mod notes;
+mod programs;
+mod shapes;
+mod tools;
+
+fn main() -> std::process::ExitCode {
+    let trials: Vec<Trial> =
+        [fuzz::trials(), limits::trials(), programs::trials(), cli::trials()].into_iter().flatten().collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}

@@ -1,0 +1,88 @@
+//! Programs that grow in one direction, for the tests and for `cargo bench --bench scaling`.
+
+pub struct Shape {
+    pub name: &'static str,
+    /// The program of a given size. Its `main` takes one integer.
+    pub text: fn(usize) -> String,
+    /// A size at which it has up to about 10,000 lines, or as many as the limits on nesting allow.
+    pub large: usize,
+}
+
+pub const SHAPES: [Shape; 11] = [
+    Shape { name: "functions", text: functions, large: 2_000 },
+    Shape { name: "call_chain", text: call_chain, large: 5_000 },
+    Shape { name: "statements", text: statements, large: 10_000 },
+    Shape { name: "stores", text: stores, large: 10_000 },
+    Shape { name: "branches", text: branches, large: 5_000 },
+    Shape { name: "early_returns", text: early_returns, large: 5_000 },
+    Shape { name: "variables_in_a_loop", text: variables_in_a_loop, large: 3_000 },
+    Shape { name: "neighbouring_loops", text: neighbouring_loops, large: 2_000 },
+    Shape { name: "table", text: table, large: 100_000 },
+    Shape { name: "sum", text: sum, large: 5_000 },
+    Shape { name: "else_ifs", text: else_ifs, large: 1_000 },
+];
+
+pub fn repeat(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|k| line(k) + "\n").collect()
+}
+
+fn main_with(body: &str) -> String {
+    format!(
+        "fn main(n: i64) {{\nvar a: [n]i64;\nvar b: [n]i64;\nvar s = n;\n{body}println(\"{{}} {{}} {{}}\", s, a, b);\n}}\n"
+    )
+}
+
+fn functions(size: usize) -> String {
+    let function = |k| {
+        format!(
+            "fn g{k}(a: mut [n]i64, s: i64) -> i64 {{\nfor i in 0..n {{ a[i] += s ^ {k}; }}\nreturn s + a[n - 1];\n}}"
+        )
+    };
+    repeat(size, function) + &main_with(&repeat(size, |k| format!("s = g{k}(a, s);")))
+}
+
+fn call_chain(size: usize) -> String {
+    let chain = repeat(size, |k| format!("fn g{}(x: i64) -> i64 {{ return g{k}(x ^ {k}) * 3 + x; }}", k + 1));
+    format!("fn g0(x: i64) -> i64 {{ return x; }}\n{chain}{}", main_with(&format!("s = g{size}(s);\n")))
+}
+
+fn statements(size: usize) -> String {
+    main_with(&repeat(size, |k| format!("s = (s * {} + n) ^ (s >> {});", 2 * k + 3, k % 13 + 1)))
+}
+
+fn stores(size: usize) -> String {
+    main_with(&repeat(size, |k| format!("a[(s + {k}) & 3] += a[{}] + {k};", k % 4)))
+}
+
+fn branches(size: usize) -> String {
+    main_with(&repeat(size, |k| format!("if s % {} == 1 {{ a[1] += s; }} else {{ s += a[{}] + {k}; }}", k + 2, k % 4)))
+}
+
+fn early_returns(size: usize) -> String {
+    main_with(&repeat(size, |k| format!("if s == {k}00 {{ return; }}\ns = s * 3 + a[{}];", k % 4)))
+}
+
+fn variables_in_a_loop(size: usize) -> String {
+    let updates = repeat(size, |k| format!("v{k} += v{} ^ i;", (k + size - 1) % size));
+    let (declarations, uses) = (repeat(size, |k| format!("var v{k} = {k};")), repeat(size, |k| format!("s ^= v{k};")));
+    main_with(&format!("{declarations}for i in 0..n {{\n{updates}}}\n{uses}"))
+}
+
+fn neighbouring_loops(size: usize) -> String {
+    let [to, from] = [["a", "b"], ["b", "a"]];
+    main_with(&repeat(size, |k| format!("for i in 0..n {{ {}[i] += {}[i] ^ {k}; }}", to[k % 2], from[k % 2])))
+}
+
+fn table(size: usize) -> String {
+    let entries = repeat(size, |k| format!("{},", k * k % 1009));
+    format!("const T: [{size}]i64 = [\n{entries}];\n{}", main_with(&format!("s = T[n * 7919 % {size}];\n")))
+}
+
+fn sum(size: usize) -> String {
+    main_with(&format!("s = n\n{};\n", repeat(size, |k| format!("+ (n ^ {k})"))))
+}
+
+fn else_ifs(size: usize) -> String {
+    let arms = repeat(size, |k| format!("if n * n == {k} {{ s = {}; a[0] = {k}; }} else", k * k % 1009));
+    main_with(&format!("{arms}{{ s = -1; }}\n"))
+}
