@@ -9,6 +9,7 @@ pub mod cli;
 mod codegen;
 mod diagnostic;
 mod embed;
+mod emit_c;
 mod fuzz;
 mod index;
 mod inline;

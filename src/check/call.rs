@@ -137,7 +137,7 @@ impl<'a> Checker<'a> {
             (Context::Axiom, Callee::Function(id)) if takes_array(id) => {
                 ("an axiom", "the functions in an axiom take only scalars")
             }
-            (Context::Axiom, Callee::Function(id)) if !self.effectful.contains(&id) => return Ok(()),
+            (Context::Axiom, Callee::Function(id)) if !self.program.effectful.contains(&id) => return Ok(()),
             (Context::Axiom, _) => {
                 ("an axiom", "the functions in an axiom neither read nor print, even through a call")
             }

@@ -27,7 +27,7 @@ impl<'a> Checker<'a> {
             effectful.extend(self.scope.reads_or_prints.then_some(id));
         }
         while let Some(id) = effectful.pop() {
-            if self.effectful.insert(id) {
+            if self.program.effectful.insert(id) {
                 effectful.extend(&callers[id]);
             }
         }

@@ -12,6 +12,8 @@ mod function;
 mod print;
 mod scope;
 mod stmt;
+#[cfg(test)]
+mod tests;
 pub mod tree;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -94,8 +96,6 @@ struct Checker<'a> {
     globals: FxHashMap<&'a str, Global>,
     doubtful_names: FxHashSet<&'a str>,
     signatures: IdVec<FunctionId, &'a ast::Function<'a>>,
-    /// The functions that read or print, by themselves or through a call.
-    effectful: FxHashSet<FunctionId>,
     scope: Scope<'a>,
     program: tree::Program,
     errors: Vec<Diagnostic>,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::index::{IdVec, define_id};
 use crate::semantics::{Constant, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Table, TableId};
 
@@ -18,6 +20,8 @@ pub struct Program {
     pub axioms: Vec<Axiom>,
     pub main: Option<FunctionId>,
     pub main_params: Vec<MainParam>,
+    /// The functions that read or print, by themselves or through a call.
+    pub effectful: FxHashSet<FunctionId>,
 }
 
 #[derive(Clone, Debug)]

@@ -70,6 +70,8 @@ pub enum Emit {
     Clif,
     /// The optimized Program Expression Graph
     Peg,
+    /// Plain C without checks, for other compilers
+    C,
 }
 
 #[derive(Args)]

@@ -12,7 +12,7 @@ use crate::options::{Level, Options};
 use crate::report::Report;
 use crate::source::Source;
 use crate::target::Target;
-use crate::{bench, codegen, linear, link, pipeline};
+use crate::{bench, codegen, emit_c, linear, link, pipeline};
 
 fn load(path: &Path, needs_main: bool) -> Result<(Source, tree::Program), Failure> {
     let source = read_source(path)?;
@@ -55,6 +55,7 @@ pub fn build(command: &Build) -> Result<(), Failure> {
         }
         Emit::Asm => codegen::assembly(&linear(), &source.name, &options)?,
         Emit::Clif => codegen::clif(&linear(), &source.name, &options)?,
+        Emit::C => emit_c::emit(&tree),
         Emit::Peg => pipeline::optimize(&tree, &options, command.after.as_deref()).program.to_string(),
     };
     match output {

@@ -124,21 +124,22 @@ pub fn render_files(files: &[(&str, &[u8])], diagnostics: &[Diagnostic], colour:
     let mut lines: Vec<Option<Lines>> = files.iter().map(|_| None).collect();
     let reports = diagnostics.iter().map(|diagnostic| {
         let (name, bytes) = files[diagnostic.file];
-        let mut group = Group::with_title(Level::ERROR.primary_title(printable(&diagnostic.message)));
-        group = match diagnostic.span {
-            None => group.element(Origin::path(name)),
-            Some(span) => {
-                let lines = lines[diagnostic.file].get_or_insert_with(|| Lines::new(bytes));
-                let Position { line, column } = lines.position(span.start);
-                let (shown, fault) = window(bytes, lines.starts[line as usize - 1] as usize, span);
-                let snippet = Snippet::source(shown).line_start(line as usize);
-                group
-                    .element(Origin::path(name).line(line as usize).char_column(column as usize))
-                    .element(snippet.annotation(AnnotationKind::Primary.span(fault)))
-            }
-        };
+        let title = Level::ERROR.primary_title(printable(&diagnostic.message));
         let hint = diagnostic.hint.as_deref().map(|hint| Level::HELP.message(printable(hint)));
-        renderer.render(&[group.elements(hint)]) + "\n"
+        let Some(span) = diagnostic.span else {
+            return renderer.render(&[title.element(Origin::path(name)).elements(hint)]) + "\n";
+        };
+        let lines = lines[diagnostic.file].get_or_insert_with(|| Lines::new(bytes));
+        let Position { line, column } = lines.position(span.start);
+        let (shown, fault) = window(bytes, lines.starts[line as usize - 1] as usize, span);
+        let shows_line_start = shown[..fault.start].chars().count() == column as usize - 1;
+        let snippet = Snippet::source(shown).line_start(line as usize).annotation(AnnotationKind::Primary.span(fault));
+        if shows_line_start {
+            return renderer.render(&[title.element(snippet.path(name)).elements(hint)]) + "\n";
+        }
+        // The snippet's own column would count from the start of the window.
+        let heading = title.element(Origin::path(name).line(line as usize).char_column(column as usize));
+        renderer.render(&[heading, Group::with_level(Level::ERROR).element(snippet).elements(hint)]) + "\n"
     });
     reports.collect::<Vec<_>>().join("\n")
 }

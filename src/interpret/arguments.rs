@@ -1,4 +1,4 @@
-//! The command line of `main`.
+//! The command line of `main`. Only the runtime knows `--help`, since it writes the usage.
 
 use crate::semantics::{Constant, MainParam, Scalar};
 use crate::syntax::literal::parse_decimal;
@@ -32,5 +32,10 @@ pub fn parse(params: &[MainParam], arguments: &[String]) -> Result<Vec<Constant>
 }
 
 fn value(text: &str, ty: Scalar) -> Option<Constant> {
-    if ty == Scalar::Bool { text.parse::<bool>().ok().map(Constant::from) } else { parse_decimal(text, ty) }
+    if ty == Scalar::Bool {
+        return text.parse::<bool>().ok().map(Constant::from);
+    }
+    // Digits that overflow are out of range, while `inf` is a value.
+    let overflows = |value: &Constant| value.to_float().is_infinite() && text.contains(|c: char| c.is_ascii_digit());
+    parse_decimal(text, ty).filter(|value| !(ty.is_float() && overflows(value)))
 }

@@ -9,6 +9,8 @@ mod arguments;
 mod format;
 mod input;
 mod machine;
+#[cfg(test)]
+mod tests;
 
 use crate::check::tree::{Expr, Locals, Program, VarId};
 use crate::semantics::{Constant, FunctionId, Op, Position};

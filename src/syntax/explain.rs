@@ -186,7 +186,7 @@ impl Stop<'_> {
             (_, "let" | "var") if self.expects_item() => "outside a function, a value is a `const`",
             (_, "import" | "use" | "from") if self.expects_item() => "a program is one file, and needs no imports",
             (_, "}") if self.expects_item() => "this `}` closes nothing",
-            ("}", ";") => "no `;` follows a closing `}`",
+            ("}", ";") if self.expects("while") => "no `;` follows a closing `}`",
             (_, "def" | "func" | "function" | "void" | "static" | "pub") if self.expects_item() => FUNCTION_FORM,
             _ if self.expects_item() && first_type.is_some() => FUNCTION_FORM,
             _ if self.expects_item() => "statements belong in a function, such as `fn main() { … }`",

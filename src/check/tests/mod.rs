@@ -1,0 +1,27 @@
+//! The front end as a user meets it: text goes in, and a program or a report comes out.
+
+mod limits;
+mod messages;
+mod mutation;
+mod rules;
+
+use super::check_source;
+use crate::diagnostic::render;
+
+/// What a rejected source shows on the terminal.
+fn report(source: impl AsRef<[u8]>) -> String {
+    let source = source.as_ref();
+    match check_source(source) {
+        Ok(_) => panic!("accepted: {}", String::from_utf8_lossy(&source[..source.len().min(200)])),
+        Err(errors) => render("t.loop", source, &errors, false),
+    }
+}
+
+/// What an accepted program prints.
+fn output(source: &str) -> String {
+    let program = check_source(source.as_bytes())
+        .unwrap_or_else(|errors| panic!("{}", render("t.loop", source.as_bytes(), &errors, false)));
+    let outcome = crate::interpret::run(&program, &[], &[], 10_000_000);
+    assert_eq!(outcome.status(), Some(0), "{:?}", outcome.end);
+    String::from_utf8(outcome.output).unwrap()
+}
