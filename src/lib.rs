@@ -17,6 +17,7 @@ mod interpret;
 mod linear;
 mod link;
 mod lower;
+mod memory;
 mod options;
 mod peg;
 mod pipeline;

@@ -6,13 +6,18 @@ use std::thread;
 use crate::check::tree;
 use crate::options::{Level, Options};
 use crate::remark::Remark;
-use crate::{inline, linear, lower, peg, schedule};
+use crate::{inline, linear, lower, memory, peg, schedule};
 
 type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
 
 /// Each stage takes a PEG and gives a PEG, and asks the options which of its parts run.
-const STAGES: &[(&str, Stage)] =
-    &[("build", |_, _, _| {}), ("inline", inline::run), ("lower", |program, options, _| lower::run(program, options))];
+const STAGES: &[(&str, Stage)] = &[
+    ("build", |_, _, _| {}),
+    ("inline", inline::run),
+    ("zeroing", memory::skip_zeroing),
+    ("memory", memory::run),
+    ("lower", |program, options, _| lower::run(program, options)),
+];
 
 pub struct Optimized {
     pub program: peg::Program,

@@ -65,6 +65,10 @@ impl<'a> Copier<'a> {
         self.values.get(&old).copied()
     }
 
+    pub fn copied_array(&self, old: ArrayId) -> Option<ArrayId> {
+        self.arrays.get(&old).copied()
+    }
+
     pub fn mark(&self) -> usize {
         self.journal.len()
     }

@@ -110,7 +110,7 @@ pub struct Place {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum At {
-    /// One `i64` index for each dimension, until the loop optimizer is done.
+    /// One `i64` index for each dimension, each within its size, until the loop optimizer is done.
     Cell(Vec<Value>),
     /// An `i64` address in bytes, from then on.
     Address(Value),

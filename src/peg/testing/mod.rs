@@ -9,7 +9,7 @@ use crate::check::{check_source, tree};
 use crate::options::{Level, Options};
 use crate::remark::Remark;
 use crate::target::Target;
-use crate::{codegen, inline, interpret, linear, lower, schedule};
+use crate::{codegen, inline, interpret, linear, lower, memory, schedule};
 
 const FILE: &str = "test.loop";
 const FUEL: u64 = 10_000_000;
@@ -18,6 +18,7 @@ const FUEL: u64 = 10_000_000;
 pub enum Stage {
     Build,
     Inline,
+    Memory,
     Lower,
 }
 
@@ -30,15 +31,21 @@ pub struct Case {
 impl Case {
     pub fn new(source: &str) -> Case {
         let tree = check_source(source.as_bytes()).unwrap_or_else(|errors| panic!("{errors:?} in\n{source}"));
-        Case { source: source.to_owned(), tree, options: Options::new(Level::O1, Target::host()) }
+        Case { source: source.to_owned(), tree, options: Options::new(Level::O2, Target::host()) }
     }
 
     pub fn after(&self, last: Stage) -> (Program, Vec<Remark>) {
         let (mut program, mut remarks) = (super::build(&self.tree, &self.options), Vec::new());
-        for stage in [Stage::Build, Stage::Inline, Stage::Lower].into_iter().filter(|&stage| stage <= last) {
+        for stage in
+            [Stage::Build, Stage::Inline, Stage::Memory, Stage::Lower].into_iter().filter(|&stage| stage <= last)
+        {
             match stage {
                 Stage::Build => {}
                 Stage::Inline => inline::run(&mut program, &self.options, &mut remarks),
+                Stage::Memory => {
+                    memory::skip_zeroing(&mut program, &self.options, &mut remarks);
+                    memory::run(&mut program, &self.options, &mut remarks);
+                }
                 Stage::Lower => lower::run(&mut program, &self.options),
             }
             super::verify(&program).unwrap_or_else(|fault| panic!("{fault}\n{}\n{program}", self.source));
