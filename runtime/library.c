@@ -72,6 +72,7 @@ LOOPC_API int loopc_call(const struct program *program, entry_point *entry, uint
         .stack_limit = stack_bottom(here) + RUNTIME_STACK + program->stack_need,
         .program = program,
         .streams = &streams,
+        .is_brief = true,
         .output = {.bytes = output, .capacity = sizeof output, .descriptor = STDOUT_FILENO},
         .input = {.bytes = input, .capacity = sizeof input, .started = was_started},
     };

@@ -25,9 +25,9 @@ struct chunk {
 
 static char *align_up(char *address, size_t alignment) { return address + (-(uintptr_t)address & (alignment - 1)); }
 
-static struct chunk *small_chunk(void) {
-    struct chunk *chunk = malloc(SMALL_CHUNK);
-    if (chunk) *chunk = (struct chunk){.fresh = (char *)chunk + SMALL_CHUNK, .end = (char *)chunk + SMALL_CHUNK};
+static struct chunk *malloc_chunk(size_t bytes) {
+    struct chunk *chunk = malloc(bytes);
+    if (chunk) *chunk = (struct chunk){.fresh = (char *)chunk + bytes, .end = (char *)chunk + bytes};
     return chunk;
 }
 
@@ -74,8 +74,16 @@ static void enter_chunk(struct heap_mark *heap, struct chunk *chunk) {
     heap->top = (char *)(chunk + 1);
 }
 
+/* A brief run takes what malloc can give it, which is still warm from the call before. */
+static struct chunk *new_chunk(size_t needed, bool is_brief) {
+    if (needed >= LARGE_CHUNK) return mapped_chunk(needed);
+    if (is_brief) return malloc_chunk(needed < SMALL_CHUNK ? SMALL_CHUNK : needed);
+    struct chunk *chunk = mapped_chunk(LARGE_CHUNK);
+    return chunk ? chunk : mapped_chunk(needed);
+}
+
 /* Moves on to a chunk that holds the array. The first is always the small one, and is there for the rest of the run. */
-static char *place_in_next_chunk(struct heap_mark *heap, size_t bytes) {
+static char *place_in_next_chunk(struct heap_mark *heap, size_t bytes, bool is_brief) {
     struct chunk *current = heap->chunk, *chunk = current->next;
     if (chunk) {
         enter_chunk(heap, chunk);
@@ -83,9 +91,7 @@ static char *place_in_next_chunk(struct heap_mark *heap, size_t bytes) {
         if (start) return start;
         release_chunks(chunk);
     }
-    size_t needed = bytes + 2 * PAGE;
-    chunk = needed < LARGE_CHUNK ? mapped_chunk(LARGE_CHUNK) : NULL;
-    current->next = chunk = chunk ? chunk : mapped_chunk(needed);
+    current->next = chunk = new_chunk(bytes + 2 * PAGE, is_brief);
     if (!chunk) return NULL;
     chunk->previous = current;
     enter_chunk(heap, chunk);
@@ -105,13 +111,13 @@ static void clear(char *start, char *end) {
 
 static char *push_array(struct context *context, size_t bytes, bool zeroed) {
     if (!context->heap.chunk) {
-        struct chunk *first = small_chunk();
+        struct chunk *first = malloc_chunk(SMALL_CHUNK);
         if (!first) return NULL;
         enter_chunk(&context->heap, first);
     }
     struct heap_mark heap = context->heap;
     char *start = place_array(&heap, bytes);
-    if (!start && !(start = place_in_next_chunk(&heap, bytes))) return NULL;
+    if (!start && !(start = place_in_next_chunk(&heap, bytes, context->is_brief))) return NULL;
     ((struct heap_mark *)start)[-1] = context->heap;
     heap.top = start + bytes;
     heap.staggered += bytes >= PAGE;
@@ -139,4 +145,6 @@ static void release_context(struct context *context) {
     while (first && first->previous) first = first->previous;
     release_chunks(first);
     free(context->input.word);
+    for (unsigned k = 0; k < context->helper_count; k++) release_context(&context->helpers[k]);
+    free(context->helpers);
 }

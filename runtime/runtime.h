@@ -93,6 +93,9 @@ struct context {
     const struct program *program;
     const struct streams *streams;
     struct heap_mark heap;
+    bool is_brief;           /* A call of a library, which may come again at once. */
+    struct context *helpers; /* For the other threads of its parallel loops. */
+    unsigned helper_count;
     struct output output;
     struct input input;
     struct failure failure;

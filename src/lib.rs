@@ -19,6 +19,7 @@ mod link;
 mod lower;
 mod memory;
 mod options;
+mod outline;
 mod peg;
 mod pipeline;
 pub mod presburger;

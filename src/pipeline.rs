@@ -6,7 +6,7 @@ use std::thread;
 use crate::check::tree;
 use crate::options::{Level, Options};
 use crate::remark::Remark;
-use crate::{inline, linear, lower, memory, peg, schedule};
+use crate::{inline, linear, lower, memory, outline, peg, schedule};
 
 type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
 
@@ -15,6 +15,7 @@ const STAGES: &[(&str, Stage)] = &[
     ("build", |_, _, _| {}),
     ("inline", inline::run),
     ("zeroing", memory::skip_zeroing),
+    ("outline", |program, options, _| outline::run(program, options)),
     ("memory", memory::run),
     ("lower", |program, options, _| lower::run(program, options)),
 ];

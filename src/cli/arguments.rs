@@ -22,7 +22,7 @@ pub struct Cli {
 pub enum Command {
     /// Compile a program in memory and run it
     Run(Run),
-    /// Write an executable, or one of the compiler's forms of the program
+    /// Write an executable, a library, or one of the compiler's forms of the program
     Build(Build),
     /// Report every error, and write nothing
     Check(Check),
@@ -47,7 +47,7 @@ pub struct Run {
 #[derive(Args)]
 pub struct Build {
     pub file: PathBuf,
-    /// Where to write [default: an executable named after FILE in the current folder; standard output for text]
+    /// Where to write [default: a name after FILE, in the current folder; standard output for text]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// What to write
@@ -64,6 +64,14 @@ pub struct Build {
 pub enum Emit {
     /// An executable
     Exe,
+    /// An object file of the exported functions, and its C header
+    Obj,
+    /// A shared library, and its C header
+    Lib,
+    /// The C header alone
+    Header,
+    /// A shared library, and a Python module that calls it with NumPy arrays
+    Python,
     /// The machine code, as text
     Asm,
     /// Cranelift's input
@@ -125,6 +133,9 @@ pub struct Compile {
     /// Force one way to choose among equal expressions
     #[arg(long, value_name = "EXTRACTOR")]
     extract: Option<Extractor>,
+    /// Run loops that are proved independent on all cores, or on LOOPC_THREADS threads
+    #[arg(long)]
+    parallel: bool,
     /// Let float sums and products be reordered and contracted
     #[arg(long)]
     fast_math: bool,
@@ -154,6 +165,7 @@ impl Compile {
         Ok(Options {
             disabled: self.disable.clone(),
             extractor: self.extract,
+            parallel: self.parallel,
             fast_math: self.fast_math,
             unchecked: self.unchecked,
             tiny_tiles: self.tiny_tiles,

@@ -53,6 +53,9 @@ pub fn build(command: &Build) -> Result<(), Failure> {
             let object = codegen::object(&linear(), &source.name, &options)?;
             return Ok(link::executable(&object, output.unwrap_or(stem), &options.target)?);
         }
+        Emit::Obj | Emit::Lib | Emit::Header | Emit::Python => {
+            return super::library::build(command, &source, tree, &options);
+        }
         Emit::Asm => codegen::assembly(&linear(), &source.name, &options)?,
         Emit::Clif => codegen::clif(&linear(), &source.name, &options)?,
         Emit::C => emit_c::emit(&tree),

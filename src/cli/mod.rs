@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod files;
 mod fuzz;
+mod library;
 
 use std::io;
 use std::panic;

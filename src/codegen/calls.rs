@@ -57,7 +57,9 @@ impl CallGraph {
         let earliest =
             callees.iter().map(|&callee| self.visit(program, callee, stack, count)).fold(usize::MAX, Ord::min);
         let recursive = earliest <= own;
-        let has_context = recursive || uses_runtime(source) || callees.iter().any(|&id| self.nodes[id].has_context);
+        let needs_context =
+            |&callee: &FunctionId| self.nodes[callee].has_context || function(program, callee).is_parallel;
+        let has_context = recursive || uses_runtime(source) || callees.iter().any(needs_context);
         self.nodes[id] = Node { recursive, has_context, callees, visited: own, finished: false };
         if earliest < own {
             return earliest;

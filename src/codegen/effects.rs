@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value};
 
+use super::calls;
 use super::emitter::{ACCESS, Emitter, WORD};
 use super::function::Translator;
 use super::pool::Message;
@@ -16,6 +17,9 @@ impl Translator<'_, '_, '_> {
         let operands = self.carry(&inst.operands());
         let out = &mut *self.out;
         let results = match *inst {
+            Inst::Call { function, .. } if calls::function(out.unit.program, function).is_parallel => {
+                return out.call_parallel(function, &operands);
+            }
             Inst::Call { function, .. } => out.call_function(function, &operands),
             Inst::Allocate { element, zeroed, position, .. } => {
                 let site = out.site(Message::Text(""), position);

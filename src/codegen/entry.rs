@@ -25,22 +25,40 @@ pub fn define_c_main(unit: &mut Unit, entry: FuncId) -> Result<(), String> {
     })
 }
 
-pub fn define_export(unit: &mut Unit, export: &Export) -> Result<(), String> {
-    let c_type = |param: &ExportParam| if param.rank == 0 { scalar_type(param.element) } else { WORD };
+pub fn define_export(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<(), String> {
+    let c_type = |param: &ExportParam| if param.is_array() { WORD } else { scalar_type(param.element) };
     let params: Vec<_> = export.params.iter().map(c_type).chain(export.result.map(|_| WORD)).collect();
     let entry = define_entry_point(unit, &export.name, &params, |emitter, arguments| {
         let of_kind = |arrays: bool| {
-            let chosen = export.params.iter().zip(arguments).filter(|(param, _)| (param.rank > 0) == arrays);
+            let chosen = export.params.iter().zip(arguments).filter(|(param, _)| param.is_array() == arrays);
             chosen.map(|(_, &value)| value).collect::<Vec<_>>()
         };
-        let sizes = emitter.call_function(export.sizes, &of_kind(false));
+        let sizes = emitter.call_function(sizes, &of_kind(false));
         check_arguments(emitter, export, arguments, &sizes);
         for result in emitter.call_function(export.function, &[of_kind(false), of_kind(true)].concat()) {
             emitter.builder.ins().store(ACCESS, result, arguments[export.params.len()], 0);
         }
         Vec::new()
     })?;
-    define_c_function(unit, &export.name, &params, |emitter, params| {
+    define_library_function(unit, &export.name, &params, entry)
+}
+
+/// `int32_t loopc_sizes_NAME(bound sizes, scalars, int64_t *sizes)`.
+pub fn define_size_query(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<(), String> {
+    let scalars = export.params.iter().filter(|param| !param.is_array()).map(|param| scalar_type(param.element));
+    let (name, params): (_, Vec<_>) = (format!("loopc_sizes_{}", export.name), scalars.chain([WORD]).collect());
+    let entry = define_entry_point(unit, &name, &params, |emitter, arguments| {
+        let (&address, scalars) = arguments.split_last().expect("the address comes last");
+        for (size, offset) in emitter.call_function(sizes, scalars).into_iter().zip((0..).step_by(8)) {
+            emitter.builder.ins().store(ACCESS, size, address, offset);
+        }
+        Vec::new()
+    })?;
+    define_library_function(unit, &name, &params, entry)
+}
+
+fn define_library_function(unit: &mut Unit, name: &str, params: &[Type], entry: FuncId) -> Result<(), String> {
+    define_c_function(unit, name, params, |emitter, params| {
         let words = emitter.store_words(params, 0);
         call_through_runtime(emitter, Routine::Call, entry, words)
     })
@@ -48,14 +66,15 @@ pub fn define_export(unit: &mut Unit, export: &Export) -> Result<(), String> {
 
 /// Describes each pointer as the runtime's `struct argument`.
 fn check_arguments(emitter: &mut Emitter, export: &Export, arguments: &[Value], mut sizes: &[Value]) {
-    let result = export.result.map(|element| ExportParam { name: "result".into(), element, rank: 0, mutable: false });
-    let arrays = export.params.iter().zip(arguments).filter(|(param, _)| param.rank > 0);
+    let result =
+        export.result.map(|element| ExportParam { name: "result".into(), element, sizes: Vec::new(), mutable: false });
+    let arrays = export.params.iter().zip(arguments).filter(|(param, _)| param.is_array());
     let (mut words, mut count) = (Vec::new(), 0);
     for (param, &address) in arrays.chain(result.iter().zip(arguments.last())) {
-        let name = emitter.unit.pool.text(&param.name);
+        let (name, rank) = (emitter.unit.pool.text(&param.name), param.sizes.len());
         words.push(address);
-        words.extend([name, param.element.bytes(), param.mutable.into(), param.rank as u32].map(|n| emitter.word(n)));
-        words.extend(sizes.split_off(..param.rank).expect("each dimension has a size"));
+        words.extend([name, param.element.bytes(), param.mutable.into(), rank as u32].map(|n| emitter.word(n)));
+        words.extend(sizes.split_off(..rank).expect("each dimension has a size"));
         count += 1;
     }
     let site = emitter.site(Message::Text(""), export.position);

@@ -14,6 +14,7 @@ mod entry;
 mod function;
 mod isa;
 mod jit;
+mod parallel;
 mod pool;
 mod runtime;
 mod scalar;
@@ -44,18 +45,32 @@ pub fn object(program: &Program, source_name: &str, options: &Options) -> Result
     emit(module)
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caller {
+    C,
+    /// It knows its arrays' shapes, and asks the library what they should be.
+    Python,
+}
+
 /// An object that defines the exported functions, for `link::shared_library` and `link::relocatable`.
 pub fn library_object(
     program: &Program,
     exports: &[Export],
+    size_functions: &[FunctionId],
+    caller: Caller,
     source_name: &str,
     options: &Options,
 ) -> Result<Vec<u8>, String> {
-    let roots: Vec<_> = exports.iter().flat_map(|export| [export.function, export.sizes]).collect();
+    let roots: Vec<_> = exports.iter().map(|export| export.function).chain(size_functions.iter().copied()).collect();
     let mut module = object_module(options);
     let mut unit = Unit::new(&mut module, program, &roots, options);
     unit.define_functions()?;
-    exports.iter().try_for_each(|export| entry::define_export(&mut unit, export))?;
+    for (export, &sizes) in exports.iter().zip(size_functions) {
+        entry::define_export(&mut unit, export, sizes)?;
+        if caller == Caller::Python {
+            entry::define_size_query(&mut unit, export, sizes)?;
+        }
+    }
     unit.finish(source_name);
     emit(module)
 }
@@ -68,6 +83,11 @@ pub fn assembly(program: &Program, source_name: &str, options: &Options) -> Resu
 /// What Cranelift is given.
 pub fn clif(program: &Program, source_name: &str, options: &Options) -> Result<String, String> {
     Ok(format!("; {source_name:?} for {}\n{}", options.target.triple(), list(program, Listing::Clif, options)?))
+}
+
+/// Whether generated code may call a C function of this name.
+pub fn may_call(name: &str) -> bool {
+    runtime::symbols().iter().any(|&(known, _)| known == name)
 }
 
 fn list(program: &Program, listing: Listing, options: &Options) -> Result<String, String> {

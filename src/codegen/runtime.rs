@@ -13,6 +13,7 @@ pub enum Routine {
     Trap,
     Allocate,
     Free,
+    Parallel,
     PrintText,
     PrintScalar,
     PrintArray,
@@ -28,6 +29,7 @@ impl Routine {
             Routine::Trap => "loopc_trap",
             Routine::Allocate => "loopc_allocate",
             Routine::Free => "loopc_free",
+            Routine::Parallel => "loopc_parallel",
             Routine::PrintText => "loopc_print_text",
             Routine::PrintScalar => "loopc_print_scalar",
             Routine::PrintArray => "loopc_print_array",
@@ -73,7 +75,7 @@ macro_rules! addresses {
 /// All that code in memory may call: the runtime, the language's C functions, and Cranelift's for older CPUs.
 pub fn symbols() -> Vec<(&'static str, *const u8)> {
     addresses! {
-        loopc_trap loopc_allocate loopc_free loopc_print_text loopc_print_scalar loopc_print_array
+        loopc_trap loopc_allocate loopc_free loopc_parallel loopc_print_text loopc_print_scalar loopc_print_array
         loopc_read_integer loopc_read_float loopc_read_byte loopc_eof
         exp log sin cos tan tanh atan2 pow expf logf sinf cosf tanf tanhf atan2f powf
         floor ceil trunc nearbyint fma floorf ceilf truncf nearbyintf fmaf

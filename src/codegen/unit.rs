@@ -12,7 +12,7 @@ use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleR
 use super::calls::{self, CallGraph};
 use super::emitter::Emitter;
 use super::pool::Pool;
-use super::{function, vector};
+use super::{function, parallel, vector};
 use crate::index::IdVec;
 use crate::linear::Program;
 use crate::options::Options;
@@ -123,6 +123,9 @@ impl<'a> Unit<'a> {
     pub fn define_functions(&mut self) -> Result<(), String> {
         for id in self.graph.needed() {
             self.frames[id] = self.define(self.function(id), None, |emitter| function::translate(emitter, id))?;
+            if calls::function(self.program, id).is_parallel {
+                parallel::define_part(self, id)?;
+            }
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ use crate::semantics::{
     Constant, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Table, TableId, Trap, Type,
 };
 
-pub use direct::{Export, ExportParam, add_exports, from_tree};
+pub use direct::{Export, ExportParam, add_size_functions, exports, from_tree};
 pub use verify::verify;
 
 define_id!(Reg, "r");
@@ -43,6 +43,8 @@ pub struct Program {
 pub struct Function {
     pub name: Arc<str>,
     pub position: Position,
+    /// As `peg::Role::Parallel`.
+    pub is_parallel: bool,
     pub results: Vec<Type>,
     pub regs: IdVec<Reg, Type>,
     pub variables: IdVec<Variable, Type>,

@@ -5,8 +5,10 @@
 //! output, in one step; and an interruption leaves nothing behind.
 
 mod driver;
+mod header;
 mod interrupt;
 mod output;
+mod python;
 
 use std::fs;
 use std::path::Path;
@@ -14,8 +16,10 @@ use std::path::Path;
 use crate::target::{Arch, Target};
 use driver::Driver;
 
+pub use header::{export_name_fault, header};
 pub use interrupt::Temporary;
 pub use output::{Mode, write_files};
+pub use python::python_module;
 
 const RUNTIME_SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.c"));
 const RUNTIME_FLAGS: &str = include_str!("../../runtime/flags.txt");
@@ -25,6 +29,10 @@ fn runtime_object(arch: Arch) -> &'static [u8] {
         Arch::X86_64 => include_bytes!(concat!(env!("OUT_DIR"), "/runtime-x86_64.o")),
         Arch::Aarch64 => include_bytes!(concat!(env!("OUT_DIR"), "/runtime-aarch64.o")),
     }
+}
+
+fn is_among(words: &str, name: &str) -> bool {
+    words.split(' ').any(|word| word == name)
 }
 
 pub fn executable(object: &[u8], output: &Path, target: &Target) -> Result<(), String> {

@@ -40,6 +40,9 @@ pub enum Role {
     Private,
     /// `main`, or an exported function.
     Entry,
+    /// A parallel loop. Its first parameters are the range's start, exclusive end and step, and how many threads its work
+    /// repays. It has no results, and a call of it may become one call for each part of the range.
+    Parallel,
     /// Nothing calls it any more. Later stages skip it, and it keeps its number.
     Unused,
 }

@@ -41,34 +41,34 @@ fn main(n: i64 = 3) { println(square(n)); }
 ";
 
 /// A working folder that holds `square.loop`.
-struct Folder(tempfile::TempDir);
+pub struct Folder(tempfile::TempDir);
 
 impl Folder {
-    fn new() -> Folder {
+    pub fn new() -> Folder {
         Folder(tempfile::tempdir().unwrap()).with("square.loop", SQUARE)
     }
 
-    fn with(self, name: &str, text: &str) -> Folder {
+    pub fn with(self, name: &str, text: &str) -> Folder {
         fs::write(self.path(name), text).unwrap();
         self
     }
 
     /// Adds `linker`, a shell script to stand in for the C compiler.
-    fn with_linker(self, script: &str) -> Folder {
+    pub fn with_linker(self, script: &str) -> Folder {
         let folder = self.with("linker", &format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(folder.path("linker"), fs::Permissions::from_mode(0o755)).unwrap();
         folder
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    fn read(&self, name: &str) -> Vec<u8> {
+    pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
     }
 
-    fn names(&self) -> Vec<String> {
+    pub fn names(&self) -> Vec<String> {
         let entries = self.0.path().read_dir().unwrap();
         let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
@@ -76,29 +76,33 @@ impl Folder {
     }
 
     /// Temporary files go into the folder too, where a test can see those that stay.
-    fn command(&self, words: &str) -> Command {
+    pub fn command(&self, words: &str) -> Command {
         let mut command = loopc();
         command.current_dir(self.0.path()).env("TMPDIR", self.0.path()).args(words.split_whitespace());
         command
     }
 
-    fn loopc(&self, words: &str) -> Outcome {
+    pub fn loopc(&self, words: &str) -> Outcome {
         outcome(&mut self.command(words), "")
     }
 
-    fn execute(&self, name: &str) -> String {
+    pub fn shell(&self, script: &str) -> Outcome {
+        outcome(Command::new("sh").current_dir(self.0.path()).args(["-c", script]), "")
+    }
+
+    pub fn execute(&self, name: &str) -> String {
         printed(outcome(&mut Command::new(self.path(name)), ""))
     }
 }
 
 #[track_caller]
-fn printed(outcome: Outcome) -> String {
+pub fn printed(outcome: Outcome) -> String {
     assert_eq!((outcome.status, outcome.errors.as_str()), (0, ""));
     String::from_utf8(outcome.output).unwrap()
 }
 
 #[track_caller]
-fn assert_fails(outcome: &Outcome, status: i32, message: &str) {
+pub fn assert_fails(outcome: &Outcome, status: i32, message: &str) {
     assert!(outcome.errors.contains(message) && !outcome.errors.contains('\x1b'), "{}", outcome.errors);
     assert_eq!((outcome.status, &outcome.output[..]), (status, &b""[..]), "{}", outcome.errors);
 }

@@ -17,6 +17,7 @@ macro_rules! trials {
 
 mod cli;
 mod fuzz;
+mod libraries;
 mod limits;
 mod notes;
 mod programs;
@@ -24,7 +25,9 @@ mod shapes;
 mod tools;
 
 fn main() -> std::process::ExitCode {
-    let trials: Vec<Trial> =
-        [fuzz::trials(), limits::trials(), programs::trials(), cli::trials()].into_iter().flatten().collect();
+    let trials: Vec<Trial> = [fuzz::trials(), limits::trials(), programs::trials(), cli::trials(), libraries::trials()]
+        .into_iter()
+        .flatten()
+        .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -12,7 +12,7 @@ use crate::check::tree::{self, ArrayId, Param, SizeRule, VarId};
 use crate::options::Options;
 use crate::semantics::{Constant, Op, Position, Scalar, Trap};
 
-pub use export::{Export, ExportParam, add_exports};
+pub use export::{Export, ExportParam, add_size_functions, exports};
 
 pub fn from_tree(program: &tree::Program, options: &Options) -> Program {
     Program {

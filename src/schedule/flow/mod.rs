@@ -33,7 +33,8 @@ pub struct Draft {
 impl Draft {
     pub fn new(source: &peg::Function) -> Draft {
         let results = source.results.iter().map(|&result| source.graph.ty(result)).collect();
-        let function = Function { name: source.name.clone(), position: source.position, results, ..Default::default() };
+        let (name, is_parallel) = (source.name.clone(), source.role == peg::Role::Parallel);
+        let function = Function { name, position: source.position, is_parallel, results, ..Default::default() };
         Draft { function, constants: IdVec::default(), constant_regs: FxHashMap::default() }
     }
 

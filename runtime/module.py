@@ -1,0 +1,109 @@
+"""Functions compiled by loopc. Arrays are NumPy's, and are used in place; sizes come from their shapes."""
+
+import ctypes as _ctypes
+import numbers as _numbers
+import operator as _operator
+import pathlib as _pathlib
+import typing as _typing
+
+import numpy as _np
+import numpy.typing as _npt
+
+_PATH = _pathlib.Path(__file__).resolve()
+_LIBRARY = _ctypes.CDLL(str(_PATH.with_name(f"lib{_PATH.stem}.so")))
+_LIBRARY.loopc_last_error.restype = _ctypes.c_char_p
+
+
+class Trap(RuntimeError):
+    """The compiled code stopped at a trap. The `mut` arrays then hold unspecified values."""
+
+
+class _Param:
+    """A scalar, or an array with the text of each size."""
+
+    def __init__(self, name: str, element: _typing.Any, *sizes: str, mut: bool = False) -> None:
+        self.name, self.dtype, self.sizes, self.mut = name, _np.dtype(element), sizes, mut
+        self.c_type = _ctypes.c_void_p if sizes else _np.ctypeslib.as_ctypes_type(self.dtype)
+        self.limits = _np.iinfo(self.dtype.name) if self.dtype.kind in "iu" else None
+
+    def scalar(self, value: _typing.Any) -> float:
+        if self.limits and isinstance(value, _numbers.Integral):
+            number = _operator.index(value)
+            if not self.limits.min <= number <= self.limits.max:
+                raise OverflowError(f"`{self.name}` is {number}, which does not fit {self.dtype}")
+            return number
+        if self.dtype.kind == "f" and isinstance(value, _numbers.Real):
+            return float(value)
+        if self.dtype.kind == "b" and isinstance(value, (bool, _np.bool_)):
+            return bool(value)
+        raise TypeError(f"`{self.name}` must be a scalar that fits {self.dtype}, found {value.__class__.__name__}")
+
+    def address(self, value: _npt.NDArray[_typing.Any]) -> int:
+        if not isinstance(value, _np.ndarray):
+            raise TypeError(f"`{self.name}` must be a NumPy array of {self.dtype}, found {value.__class__.__name__}")
+        if value.dtype != self.dtype:
+            raise TypeError(f"`{self.name}` must hold {self.dtype}, found {value.dtype}")
+        if value.ndim != len(self.sizes):
+            raise ValueError(f"`{self.name}` must have shape [{', '.join(self.sizes)}], found {value.shape}")
+        flags = value.flags
+        if not (flags.c_contiguous and flags.aligned):
+            raise ValueError(f"`{self.name}` must be C-contiguous and aligned, as its `.copy()` is")
+        if self.mut and not flags.writeable:
+            raise ValueError(f"`{self.name}` is read-only, but the function writes it")
+        return int(value.ctypes.data)
+
+
+class _Function:
+    """Checks the arguments, and calls the library. `bound` names the sizes that C takes before the parameters."""
+
+    def __init__(self, name: str, bound: tuple[str, ...], result: _typing.Any, *params: _Param) -> None:
+        self.bound, self.params = bound, params
+        self.result = result and _np.ctypeslib.as_ctypes_type(result)
+        sizes = [_ctypes.c_int64] * len(bound)
+        self.code = _LIBRARY[name]
+        self.code.argtypes = sizes + [param.c_type for param in params] + [_ctypes.c_void_p] * bool(result)
+        # A size such as `n + 1` means what it means in the language, so the library computes it.
+        self.compute_sizes = _LIBRARY[f"loopc_sizes_{name}"]
+        scalars = [param.c_type for param in params if not param.sizes]
+        self.compute_sizes.argtypes = sizes + scalars + [_ctypes.c_void_p]
+        self.sizes = [size for param in params for size in param.sizes]
+        self.has_formulas = not {*self.sizes} <= {*bound}
+
+    def __call__(self, *values: _typing.Any) -> _typing.Any:
+        arguments: list[_typing.Any] = []
+        found: list[int] = []
+        for param, value in zip(self.params, values):
+            arguments.append(param.address(value) if param.sizes else param.scalar(value))
+            found += value.shape if param.sizes else ()
+        bound = [found[self.sizes.index(name)] for name in self.bound]
+        expected = self.expected_sizes(bound, arguments)
+        if found != expected:
+            self.refuse_shapes(values, expected)
+        if not self.result:
+            return self.run(self.code, *bound, *arguments)
+        result = self.result()
+        self.run(self.code, *bound, *arguments, _ctypes.byref(result))
+        return result.value
+
+    def expected_sizes(self, bound: list[int], arguments: list[_typing.Any]) -> list[int]:
+        if not self.has_formulas:
+            return [bound[self.bound.index(size)] for size in self.sizes]
+        scalars = [argument for param, argument in zip(self.params, arguments) if not param.sizes]
+        sizes = (_ctypes.c_int64 * len(self.sizes))()
+        self.run(self.compute_sizes, *bound, *scalars, sizes)
+        return [*sizes]
+
+    def refuse_shapes(self, values: tuple[_typing.Any, ...], expected: list[int]) -> None:
+        for param, value in zip(self.params, values):
+            shape, expected = tuple(expected[: len(param.sizes)]), expected[len(param.sizes) :]
+            if shape and value.shape != shape:
+                sizes = ", ".join(param.sizes)
+                raise ValueError(f"`{param.name}` must have shape [{sizes}] = {shape}, found {value.shape}")
+
+    @staticmethod
+    def run(code: _typing.Any, *arguments: _typing.Any) -> None:
+        if code(*arguments):
+            raise Trap(_LIBRARY.loopc_last_error().decode(errors="replace"))
+
+
+_FUNCTIONS: dict[str, _Function] = {}
