@@ -7,6 +7,7 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod codegen;
+mod cost;
 mod diagnostic;
 mod embed;
 mod emit_c;
@@ -26,6 +27,7 @@ pub mod presburger;
 mod probe;
 mod remark;
 mod report;
+mod saturate;
 mod schedule;
 mod semantics;
 mod source;

@@ -6,7 +6,7 @@ use std::thread;
 use crate::check::tree;
 use crate::options::{Level, Options};
 use crate::remark::Remark;
-use crate::{inline, linear, lower, memory, outline, peg, schedule};
+use crate::{inline, linear, lower, memory, outline, peg, saturate, schedule};
 
 type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
 
@@ -18,6 +18,7 @@ const STAGES: &[(&str, Stage)] = &[
     ("outline", |program, options, _| outline::run(program, options)),
     ("memory", memory::run),
     ("lower", |program, options, _| lower::run(program, options)),
+    ("saturate", saturate::run),
 ];
 
 pub struct Optimized {

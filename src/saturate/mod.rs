@@ -1,0 +1,185 @@
+//! Equality saturation: gathers many programs that equal the input in one e-graph, and takes the cheapest.
+//!
+//! A function is cut into `pieces`, a loop nest each. A piece's values go into an E-PEG (`epeg`), with the bounds that
+//! the skeleton proves (`ranges`). Equal `cycles` are merged, the polynomial `normal` form adds regrouped sums and new
+//! counters, and the `axioms` run until nothing is new or the budget is spent. Then `extract` chooses by the target's
+//! costs, and the choice replaces the input if it is cheaper. Statements are never moved, added or removed, apart from
+//! loops that are left with nothing to do.
+
+mod axioms;
+mod cycles;
+mod epeg;
+mod extract;
+mod interval;
+mod layout;
+mod normal;
+mod pieces;
+mod ranges;
+mod rebuild;
+mod remarks;
+#[cfg(test)]
+mod tests;
+
+use egg::Id;
+
+use crate::cost::Costs;
+use crate::options::{Extractor, Level, Options, Pass};
+use crate::peg::{self, Function, LoopId, Program, Role};
+use crate::remark::Remark;
+use axioms::{BUILT_IN, Index};
+use epeg::{Epeg, Kind, Topic};
+use extract::{Setting, ilp};
+use layout::Layout;
+use pieces::{Importer, Piece, Pieces, Usage};
+use ranges::Ranges;
+use rebuild::Changes;
+use remarks::Record;
+
+pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    if !options.runs(Pass::Eqsat) {
+        return;
+    }
+    let for_division = |topic: Topic| matches!(topic, Topic::Division | Topic::Algebra);
+    let mut saturator = Saturator {
+        options,
+        axioms: Index::new(BUILT_IN.iter()),
+        cold_axioms: Index::new(BUILT_IN.iter().filter(|axiom| for_division(axiom.reason.topic))),
+        record: Record::default(),
+    };
+    for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
+        let changes = saturator.function(function);
+        if !changes.programs.is_empty() {
+            *function = rebuild::rebuild(function, &changes);
+        }
+    }
+    saturator.record.finish(remarks);
+}
+
+/// How far an e-graph may grow.
+#[derive(Clone, Copy)]
+struct Budget {
+    nodes: usize,
+    rounds: usize,
+}
+
+impl Budget {
+    fn new(level: Level, input_size: usize) -> Budget {
+        let generosity = if level == Level::O3 { 3 } else { 1 };
+        Budget { nodes: generosity * (500 + 16 * input_size), rounds: generosity * 16 }
+    }
+}
+
+/// Applies axioms until nothing is new, and says whether the budget was enough for that.
+fn saturate(epeg: &mut Epeg, axioms: &Index, budget: Budget) -> bool {
+    for _ in 0..budget.rounds {
+        let news = cycles::drop_constant_cycles(epeg) | axioms::apply(epeg, axioms, budget.nodes);
+        if !news || epeg.size() >= budget.nodes {
+            return epeg.size() < budget.nodes;
+        }
+    }
+    false
+}
+
+struct Saturator<'a> {
+    options: &'a Options,
+    axioms: Index<'a>,
+    /// A fallback only loses its divisions by constants.
+    cold_axioms: Index<'a>,
+    record: Record,
+}
+
+/// A piece in its e-graph.
+struct Imported {
+    epeg: Epeg,
+    roots: Vec<(Id, Usage)>,
+    branches: Vec<Id>,
+    exits: Vec<(LoopId, Id)>,
+}
+
+impl Imported {
+    fn new(mut importer: Importer, layout: &Layout, piece: &Piece) -> Imported {
+        let mut epeg = Epeg::new(layout.spans.clone());
+        let mut import = |value| importer.import(&mut epeg, value);
+        let roots = piece.roots.iter().map(|&(value, usage)| (import(value), usage)).collect();
+        let branches = piece.branches.iter().map(|&condition| import(condition)).collect();
+        let exits = piece.loops.iter().map(|&(id, exit)| (id, import(exit))).collect();
+        epeg.tidy();
+        Imported { epeg, roots, branches, exits }
+    }
+
+    /// Merges equal cycles and adds the normal forms. Gives the loops that were found to end.
+    fn normalize(&mut self, budget: Budget) -> Vec<LoopId> {
+        cycles::drop_constant_cycles(&mut self.epeg);
+        cycles::merge_equal_cycles(&mut self.epeg);
+        normal::run(&mut self.epeg, &self.roots, &self.exits, budget.nodes)
+    }
+}
+
+impl Saturator<'_> {
+    fn function(&mut self, function: &Function) -> Changes {
+        let layout = Layout::new(function);
+        let mut ranges = Ranges::new(function, &layout);
+        let pieces = Pieces::new(function, &layout);
+        let mut changes = Changes::default();
+        for (id, piece) in pieces.pieces.iter().filter(|(_, piece)| !piece.roots.is_empty()) {
+            if !piece.cold || piece.divides {
+                let importer = Importer::new(&function.graph, &layout, &mut ranges, &pieces, id);
+                self.piece(function, piece, Imported::new(importer, &layout, piece), &mut changes);
+            }
+        }
+        changes
+    }
+
+    fn piece(&mut self, function: &Function, piece: &Piece, mut imported: Imported, changes: &mut Changes) {
+        let line = |level: peg::Level| {
+            level.or(piece.nest).map_or(function.position, |id| function.graph.loops[id].source.position).line
+        };
+        let (costs, input_size) = (Costs::new(self.options.target), imported.epeg.size());
+        let (roots, branches) = (imported.roots.clone(), imported.branches.clone());
+        let setting = Setting { costs, roots: &roots, branches: &branches, input_size };
+        let input_cost = extract::input_cost(&imported.epeg, &setting);
+        // Bounds alone can make a value constant on its way in.
+        let folded = imported.epeg.graph.nodes().iter().enumerate().any(|(index, term)| {
+            !matches!(term.kind, Kind::Const(..)) && imported.epeg.facts(index.into()).constant.is_some()
+        });
+
+        let budget = Budget::new(self.options.level, input_size);
+        if !piece.cold {
+            changes.finite.extend(imported.normalize(budget));
+        }
+        let epeg = &mut imported.epeg;
+        if !saturate(epeg, if piece.cold { &self.cold_axioms } else { &self.axioms }, budget) {
+            self.record
+                .fell_short(line(None), "saturation reached its budget, so the best program until then was taken");
+        }
+        if epeg.steps.is_empty() && !folded {
+            return;
+        }
+        let Some(extraction) = extract::extract(epeg, &setting, self.limits(piece)) else { return };
+        if extraction.beyond_limits && self.options.extractor == Some(Extractor::Ilp) {
+            self.record.fell_short(line(None), "the integer program would be too large, so extraction was greedy");
+        }
+        if input_cost.is_some_and(|input_cost| input_cost + i64::from(folded) <= extraction.cost) {
+            return;
+        }
+        if !piece.cold {
+            remarks::used_steps(epeg, &extraction).for_each(|step| self.record.used(line(step.level), &step.reason));
+        }
+        let program = changes.programs.len();
+        changes.roots.extend(piece.roots.iter().zip(extraction.roots).map(|(&root, node)| (root, (program, node))));
+        changes.programs.push(extraction.nodes);
+    }
+
+    /// How large an integer program may be, where one is wanted.
+    fn limits(&self, piece: &Piece) -> Option<ilp::Limits> {
+        let (variables, branches) = match (self.options.extractor, self.options.level) {
+            (Some(Extractor::Greedy), _) => return None,
+            _ if piece.cold => return None,
+            (Some(Extractor::Ilp), _) => (2000, 200),
+            (None, Level::O3) => (600, 100),
+            (None, Level::O2) if piece.nest.is_some() => (48, 16),
+            _ => return None,
+        };
+        Some(ilp::Limits { variables, branches })
+    }
+}
