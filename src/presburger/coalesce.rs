@@ -7,7 +7,8 @@ use super::conjunction::IntegerRelation;
 use super::error::Error;
 use super::explicit::Explicit;
 use super::region::Region;
-use super::row;
+use super::matrix::Matrix;
+use super::row::{self, Holds};
 use super::simplify::simplify;
 use super::solve::is_solvable;
 use super::space::Space;
@@ -122,27 +123,28 @@ enum Fit {
 }
 
 fn fit(region: &mut Region, other: &Explicit, budget: &mut Budget) -> Budgeted<Fit> {
-    let mut extended;
-    let region = if other.has_divisions() {
-        extended = region.fork(budget)?;
-        &mut extended
-    } else {
-        region
-    };
     let mut satisfied = SmallVec::new();
-    for condition in other.conditions_in(region, budget)?.rows_mut() {
-        let holds = region.implies(condition, budget)?;
-        row::complement(condition);
-        if !holds && !region.simplex.can_sink_to(condition, 0, budget)? {
+    for condition in other.plain_conditions() {
+        let holds = region.at_a_glance(condition) == Holds::Always || !region.simplex.can_sink_to(condition, -1, budget)?;
+        if !holds && !region.simplex.can_rise_to(condition, -1, budget)? {
             return Ok(Fit::Distant);
         }
         satisfied.push(holds);
+    }
+    if satisfied.len() < other.conditions.len() {
+        // A condition on a division mostly holds, if it does, only because the points are integers.
+        let mut region = region.fork(budget)?;
+        let columns = other.add_divisions_to(&mut region, budget)?;
+        let mut mapped = Matrix::new(region.width());
+        for condition in other.conditions.rows().skip(satisfied.len()) {
+            satisfied.push(region.implies(mapped.push_mapped(condition, &columns), budget)?);
+        }
     }
     Ok(Fit::Satisfies(satisfied))
 }
 
 fn merge(first: &mut Piece, second: &mut Piece, space: Space, budget: &mut Budget) -> Budgeted<Merge> {
-    budget.spend(1)?;
+    budget.spend_on_rows(first.system.len() + second.system.len(), space.width())?;
     let mut shared = SmallVec::<[_; 2]>::new();
     let sides =
         [(&mut first.region, &second.explicit, Merge::Second), (&mut second.region, &first.explicit, Merge::First)];

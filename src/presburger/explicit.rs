@@ -7,7 +7,7 @@ use super::matrix::Matrix;
 use super::normalize::normalize;
 use super::parametric::minimize;
 use super::region::Region;
-use super::row;
+use super::row::{self, Row};
 use super::simplify::simplify;
 use super::system::{Columns, System};
 
@@ -53,9 +53,11 @@ impl Explicit {
         Ok(cases.iter().map(|case| Explicit::of(&case.context, first).expect("a context has only divisions")).collect())
     }
 
-    pub fn has_divisions(&self) -> bool {
-        !self.divisions.is_empty()
-    }
+    /// The first conditions: those without existentials, and without their columns.
+pub fn plain_conditions(&self) -> impl Iterator<Item = &[Int]> {
+ let first = self.conditions.width() - self.divisions.len();
+ self.conditions.rows().map_while(move |condition| row::is_zero(&condition[first..]).then_some(&condition[..first]))
+}
 
     /// The definitions of the divisions, and the conditions whose index `keep` accepts.
     pub fn to_system(&self, keep: impl Fn(usize) -> bool) -> System {
@@ -70,12 +72,12 @@ impl Explicit {
         system
     }
 
-    /// Gives a region the divisions, and returns the conditions in its columns.
-    pub fn conditions_in(&self, region: &mut Region, budget: &mut Budget) -> Budgeted<Matrix> {
-        let first = self.conditions.width() - self.divisions.len();
+    /// Gives a region the divisions that it lacks, and returns which of its columns each of ours is.
+    pub fn add_divisions_to(&self, region: &mut Region, budget: &mut Budget) -> Budgeted<Columns> {
         let mut columns: Columns = (0..self.conditions.width()).collect();
         for division in &self.divisions {
-            let mut numerator = row::zeros(region.width());
+            let mut numerator = Row::with_capacity(region.width() + 1);
+            numerator.resize_with(region.width(), Int::default);
             for (column, entry) in division.remainder.iter().enumerate() {
                 if column != division.column && !entry.is_zero() {
                     numerator[columns[column]] += entry;
@@ -83,8 +85,6 @@ impl Explicit {
             }
             columns[division.column] = region.quotient(numerator, &division.denominator(), budget)?;
         }
-        let mut conditions = Matrix::new(region.width().max(first));
-        conditions.extend_mapped(&self.conditions, &columns);
-        Ok(conditions)
+        Ok(columns)
     }
 }

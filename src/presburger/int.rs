@@ -39,7 +39,7 @@ impl Int {
     fn from_big(value: IBig) -> Int {
         match i64::try_from(&value) {
             Ok(word) => Int::small(word),
-            Err(_) => Int { word: if value < IBig::ZERO { i64::MIN } else { i64::MAX }, big: Some(Box::new(value)) },
+            Err(_) => Int { word: if value < IBig::ZERO { -i64::MAX } else { i64::MAX }, big: Some(Box::new(value)) },
         }
     }
 
@@ -49,7 +49,7 @@ impl Int {
         self.big.is_none().then_some(self.word)
     }
 
-    /// The nearest `i64`.
+    /// The value if it fits, and else `i64::MAX` with its sign.
     #[inline]
     pub(super) fn saturated(&self) -> i64 {
         self.word
@@ -99,14 +99,12 @@ impl Int {
 
     #[inline]
     pub(super) fn negate(&mut self) {
-        if self.word > i64::MIN && self.word < i64::MAX { self.word = -self.word } else { *self = -&*self }
+        match self.word.checked_neg() { Some(word) if self.big.is_none() => self.word = word, _ => *self = self.big_operation(self, |a, _| -a), }
     }
 
     #[inline]
     pub(super) fn is_opposite_of(&self, other: &Int) -> bool {
-        if self.word > i64::MIN && self.word < i64::MAX && other.big.is_none() {
-            -self.word == other.word
-        } else {
+        if self.big.is_none() && other.big.is_none() { self.word.checked_neg() == Some(other.word) } else {
             (self + other).is_zero()
         }
     }
@@ -125,8 +123,14 @@ impl Int {
         }
     }
 
-    #[cold]
-    fn add_big_product(&mut self, a: &Int, b: &Int) {
+    /// `self = scale * self + factor * other` if all that stays within words; returns whether it did.
+    #[inline(always)]
+    pub(super) fn combine_words(&mut self, scale: i64, factor: i64, other: &Int) -> bool {
+        let sum = || self.to_i64()?.checked_mul(scale)?.checked_add(other.to_i64()?.checked_mul(factor)?);
+        sum().map(|word| self.word = word).is_some()
+    }
+
+    #[cold] fn add_big_product(&mut self, a: &Int, b: &Int) {
         let product = a.with_big(|a| b.with_big(|b| a * b));
         *self = Int::from_big(self.with_big(|sum| product + sum));
     }
@@ -170,7 +174,10 @@ impl Int {
 
     #[inline]
     pub(super) fn is_multiple_of(&self, divisor: &Int) -> bool {
-        divisor.is_one() || self.is_zero() || self.mod_floor(divisor).is_zero()
+        match (self.to_i64(), divisor.to_i64()) {
+ (_, Some(1)) => true,
+ (Some(word), Some(divisor)) => word.wrapping_rem(divisor) == 0,
+ _ => self.mod_floor(divisor).is_zero(), }
     }
 
     /// The greatest common divisor, which is never negative.

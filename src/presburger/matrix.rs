@@ -40,8 +40,9 @@ impl Matrix {
     }
 
     #[inline]
-    pub fn rows(&self) -> impl DoubleEndedIterator<Item = &[Int]> + ExactSizeIterator + Clone {
-        (0..self.len).map(|index| &self[index])
+    pub fn rows(&self) -> impl Iterator<Item = &[Int]> + Clone {
+let (mut rest, width) = (&self.entries[..], self.width);
+std::iter::from_fn(move || { let row; (row, rest) = rest.split_at_checked(width)?; Some(row) })
     }
 
     #[inline]
@@ -56,10 +57,7 @@ impl Matrix {
         let start = self.entries.len();
         self.len += 1;
         self.entries.reserve(if self.entries.capacity() == 0 { 4 * self.width } else { self.width });
-        self.entries.extend_from_slice(row);
-        if row.len() < self.width {
-            self.entries.resize_with(start + self.width, Int::default);
-        }
+        self.entries.extend((0..self.width).map(|column| row.get(column).map_or(Int::ZERO, Int::clone)));
         &mut self.entries[start..]
     }
 
@@ -71,17 +69,20 @@ impl Matrix {
         self.len - 1
     }
 
-    /// Appends the rows of `other`, whose column `c` is added to column `columns[c]`.
-    pub fn extend_mapped(&mut self, other: &Matrix, columns: &[usize]) {
-        let first = self.len;
-        self.len += other.len;
-        self.entries.resize_with(self.len * self.width, Int::default);
-        for (index, source) in other.rows().enumerate() {
-            let target = &mut self[first + index];
-            for (entry, &column) in source.iter().zip(columns).filter(|(entry, _)| !entry.is_zero()) {
-                target[column] += entry;
-            }
+    /// Appends a row whose column `c` is added to column `columns[c]`, and returns it.
+    #[inline]
+    pub fn push_mapped(&mut self, row: &[Int], columns: &[usize]) -> &mut [Int] {
+        let target = self.push(&[]);
+        for (entry, &column) in row.iter().zip(columns).filter(|(entry, _)| !entry.is_zero()) {
+            target[column] += entry;
         }
+        target
+    }
+
+    /// [`Matrix::push_mapped`] for each row of `other`.
+    pub fn extend_mapped(&mut self, other: &Matrix, columns: &[usize]) {
+        self.entries.reserve(other.len * self.width);
+        other.rows().for_each(|row| _ = self.push_mapped(row, columns));
     }
 
     #[inline]
@@ -136,15 +137,12 @@ impl Matrix {
         self.rows().any(|row| !row[column].is_zero())
     }
 
-    /// Inserts `count` columns of zeros before column `at`.
-    pub fn insert_columns(&mut self, at: usize, count: usize) {
+    /// Appends columns of zeros.
+pub fn add_columns(&mut self, count: usize) {
         let (old, new) = (self.width, self.width + count);
-        self.entries.resize_with(self.len * new, Int::default);
-        for index in (0..self.len).rev() {
-            for column in (0..old).rev() {
-                self.entries.swap(index * old + column, index * new + column + if column < at { 0 } else { count });
-            }
-        }
+        let capacity = if self.len == 0 { 0 } else { (self.len + 2 * SPARE_ROWS) * new };
+let mut entries = std::mem::replace(&mut self.entries, Vec::with_capacity(capacity)).into_iter();
+for _ in 0..self.len { self.entries.extend(entries.by_ref().take(old)); self.entries.extend((0..count).map(|_| Int::ZERO)); }
         self.width = new;
     }
 

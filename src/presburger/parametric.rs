@@ -55,8 +55,8 @@ struct Problem {
 
 enum Next {
     Pivot(usize),
-    /// The row is negative in the first part of the context, and not in the second.
-    Split(usize, Box<[Region; 2]>),
+    /// The row is negative in one part of the context and positive in another.
+Split(usize),
     Feasible,
     Infeasible,
 }
@@ -84,7 +84,7 @@ impl Problem {
         system.inequalities.rows().for_each(|inequality| _ = place(inequality, &mut context.inequalities));
         let equalities = system.equalities.rows().filter(|equality| place(equality, &mut context.equalities)).count();
         let Some(context) = Region::new(context, first, budget)? else { return Ok(None) };
-        let mut problem = Problem { tableau, variables, is_settled: Vec::new(), context };
+ if !context.has_point(budget)? { return Ok(None); } let mut problem = Problem { tableau, variables, is_settled: Vec::new(), context };
         for _ in 0..equalities {
             if !problem.solve_last_equality(budget)? {
                 return Ok(None);
@@ -123,13 +123,14 @@ impl Problem {
             let negative = match self.find_negative_row(budget)? {
                 Next::Infeasible => return Ok(false),
                 Next::Pivot(index) => index,
-                Next::Split(index, parts) => {
-                    budget.spend_on_rows(self.tableau.len(), self.tableau.width())?;
-                    let [negative, context] = *parts;
-                    let mut is_settled = self.is_settled.clone();
+                Next::Split(index) => {
+                    budget.spend_on_memory(self.tableau.len(), self.tableau.width())?;
+                    let (mut context, mut is_settled) = (self.context.fork(budget)?, self.is_settled.clone());
+                    let condition = self.condition(index);
+                    context.add_inequality(&condition, budget)?;
                     is_settled[index] = true;
                     pending.push(Problem { tableau: self.tableau.clone(), is_settled, context, ..*self });
-                    self.context = negative;
+                    self.context.add_complement(&condition, budget)?;
                     index
                 }
                 Next::Feasible => {
@@ -164,7 +165,7 @@ impl Problem {
             // A row that nothing can raise is a condition on the parameters.
             if !self.is_settled[index] && !self.tableau[index][self.columns()].iter().any(Int::is_positive) {
                 let condition = self.condition(index);
-                if self.context.simplex.can_sink_to(&condition, 1, budget)? {
+                if self.context.simplex.can_sink_to(&condition, -1, budget)? {
                     has_narrowed = true;
                     if !self.context.add_inequality(&condition, budget)? {
                         return Ok(Next::Infeasible);
@@ -181,11 +182,10 @@ impl Problem {
             if self.is_settled[index] {
                 continue;
             }
-            let mut condition = self.condition(index);
-            let Some(negative) = self.context.violating(&condition, budget)? else {
+            if self.context.implies(&self.condition(index), budget)? {
                 self.is_settled[index] = true;
                 continue;
-            };
+            }
             // A pivot is also sound where the row is zero.
             let mut is_not_positive = self.value(index);
             row::negate(&mut is_not_positive);
@@ -194,9 +194,7 @@ impl Problem {
                 return Ok(Next::Pivot(index));
             }
             if matches!(next, Next::Feasible) {
-                row::complement(&mut condition);
-                let positive = self.context.violating(&condition, budget)?.expect("the row is positive somewhere");
-                next = Next::Split(index, Box::new([negative, positive]));
+                next = Next::Split(index);
             }
         }
         Ok(next)
@@ -245,7 +243,7 @@ impl Problem {
         let mut lack: Row = self.value(index).iter().map(|entry| (-entry).mod_floor(&denominator)).collect();
         if !row::is_zero(&lack[1..]) {
             let quotient = self.context.quotient(lack.clone(), &denominator, budget)?;
-            self.tableau.insert_columns(self.tableau.width(), self.context.width() - lack.len());
+            self.tableau.add_columns(self.context.width() - lack.len());
             lack.resize_with(self.context.width(), Int::default);
             lack[quotient] -= &denominator;
         }

@@ -3,7 +3,7 @@
 use super::budget::{Budget, Budgeted};
 use super::division::{Division, find_divisions};
 use super::int::Int;
-use super::row::{self, Row};
+use super::row::{self, Holds, Row};
 use super::simplex::Simplex;
 use super::solve::is_solvable;
 use super::system::System;
@@ -23,11 +23,10 @@ pub(super) fn has_point(system: &System, simplex: &Simplex, budget: &mut Budget)
 }
 
 impl Region {
-    /// The region of a system whose existentials start at column `first`, if it has an integer solution.
+    /// The region of a system whose existentials start at column `first`, if it has a rational solution.
     pub fn new(system: System, first: usize, budget: &mut Budget) -> Budgeted<Option<Region>> {
         let Some(simplex) = Simplex::of(&system, budget)? else { return Ok(None) };
-        let is_inhabited = has_point(&system, &simplex, budget)?;
-        Ok(is_inhabited.then(|| Region { divisions: find_divisions(&system, first, first), system, simplex }))
+        Ok(Some(Region { divisions: find_divisions(&system, first, first), system, simplex }))
     }
 
     pub fn width(&self) -> usize {
@@ -55,20 +54,44 @@ impl Region {
         self.simplex.add_equality(equality, budget)
     }
 
-    /// The part in which `inequality < 0`, if it has an integer point.
+    /// The part in which `inequality <= -1`, if it has a rational point.
     pub fn violating(&mut self, inequality: &[Int], budget: &mut Budget) -> Budgeted<Option<Region>> {
-        if !self.simplex.can_sink_to(inequality, 1, budget)? {
+        if !self.simplex.can_sink_to(inequality, -1, budget)? {
             return Ok(None);
         }
-        let mut opposite = inequality.to_vec();
-        row::complement(&mut opposite);
         let mut part = self.fork(budget)?;
-        Ok((part.add_inequality(&opposite, budget)? && part.has_point(budget)?).then_some(part))
+        Ok(part.add_complement(inequality, budget)?.then_some(part))
+    }
+
+    /// Adds `inequality <= -1`, like [`Region::add_inequality`].
+    pub fn add_complement(&mut self, inequality: &[Int], budget: &mut Budget) -> Budgeted<bool> {
+        let opposite = self.system.inequalities.push(inequality);
+        row::complement(opposite);
+        self.simplex.add_inequality(opposite, budget)
+    }
+
+    /// What a parallel inequality of the region, if there is one, says of `inequality`, which may be shorter.
+    pub fn at_a_glance(&self, inequality: &[Int]) -> Holds {
+        let last = row::last_used(inequality);
+        let (size, coefficients) = (inequality[last].saturated().unsigned_abs(), &inequality[1..=last]);
+        for own in self.system.inequalities.rows().filter(|own| own[last].saturated().unsigned_abs() == size) {
+            if own[last] == inequality[last] {
+                if own[0] <= inequality[0] && own[1..=last] == *coefficients && row::is_zero(&own[last + 1..]) {
+                    return Holds::Always;
+                }
+            } else if (&own[0] + &inequality[0]).is_negative()
+                && row::are_opposite(&own[1..], coefficients)
+                && row::is_zero(&own[last + 1..])
+            {
+                return Holds::Never;
+            }
+        }
+        Holds::Sometimes
     }
 
     /// Whether `inequality >= 0` at all integer points.
     pub fn implies(&mut self, inequality: &[Int], budget: &mut Budget) -> Budgeted<bool> {
-        if !self.simplex.can_sink_to(inequality, 1, budget)? {
+        if !self.simplex.can_sink_to(inequality, -1, budget)? {
             return Ok(true);
         }
         row::complement(self.system.inequalities.push(inequality));
@@ -77,10 +100,10 @@ impl Region {
         Ok(!is_violated?)
     }
 
-    /// The column of `floor(numerator/denominator)`, which is added if it is new. The region has an integer point.
+    /// The column of `floor(numerator/denominator)`, which is added if it is new.
     pub fn quotient(&mut self, mut numerator: Row, denominator: &Int, budget: &mut Budget) -> Budgeted<usize> {
         let shared = row::gcd(&numerator[1..]).gcd(denominator);
-        row::divide(&mut numerator, &shared);
+        if !shared.is_one() { row::divide(&mut numerator, &shared); }
         let denominator = denominator.div_floor(&shared);
         if let Some(known) = self.divisions.iter().find(|known| known.is_quotient_of(&numerator, &denominator)) {
             return Ok(known.column);

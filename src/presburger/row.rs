@@ -34,7 +34,7 @@ pub(super) fn are_opposite(a: &[Int], b: &[Int]) -> bool {
 /// What an operation on this row costs, in units of one on small numbers.
 #[inline]
 pub(super) fn weight(row: &[Int]) -> usize {
-    row.iter().map(Int::weight).max().unwrap_or(1)
+    row.iter().filter(|entry| entry.to_i64().is_none()).map(Int::weight).max().unwrap_or(1)
 }
 
 #[inline]
@@ -69,20 +69,40 @@ pub(super) fn scale(row: &mut [Int], factor: &Int) {
 /// `target += factor * source`.
 #[inline]
 pub(super) fn add_multiple(target: &mut [Int], factor: &Int, source: &[Int]) {
-    target.iter_mut().zip(source).for_each(|(target, source)| target.add_product(factor, source));
+    combine(target, &Int::ONE, factor, source);
 }
 
-/// Clears `target[column]` by adding a multiple of `source` to a positive multiple of `target`.
+/// `target = scale * target + factor * source`, as far as both reach. Most of the library's time is spent here.
+#[inline]
+pub(super) fn combine(target: &mut [Int], scale: &Int, factor: &Int, source: &[Int]) {
+    let mut pairs = target.iter_mut().zip(source);
+    let stopped_at = match (scale.to_i64(), factor.to_i64()) {
+        (Some(1), Some(factor)) => pairs.find_map(|(a, b)| (!a.combine_words(1, factor, b)).then_some((a, b))),
+        (Some(scale), Some(factor)) => pairs.find_map(|(a, b)| (!a.combine_words(scale, factor, b)).then_some((a, b))),
+        _ => pairs.next(),
+    };
+    if let Some(pair) = stopped_at {
+        combine_big(std::iter::once(pair).chain(pairs), scale, factor);
+    }
+}
+
+#[cold]
+fn combine_big<'a>(pairs: impl Iterator<Item = (&'a mut Int, &'a Int)>, scale: &Int, factor: &Int) {
+    for (target, source) in pairs {
+        if !scale.is_one() {
+            target.scale(scale);
+        }
+        if !source.is_zero() {
+            target.add_product(factor, source);
+        }
+    }
+}
+
+/// Clears `target[column]` by adding a multiple of `source`, which is as long, to a positive multiple of `target`.
 #[inline]
 pub(super) fn cancel(target: &mut [Int], source: &[Int], column: usize) {
-    let mut factor = target[column].clone();
-    if source[column].is_positive() {
-        factor.negate();
-    }
-    if !source[column].is_unit() {
-        scale(target, &source[column].abs());
-    }
-    add_multiple(target, &factor, source);
+    let factor = if source[column].is_positive() { -&target[column] } else { target[column].clone() };
+    combine(target, &source[column].abs(), &factor, source);
 }
 
 #[inline]

@@ -20,52 +20,45 @@ use super::solve::solution;
 use super::system::System;
 
 /// Branching on the variables as they are is given up after so many splits.
-const MAX_SPLITS: usize = 6;
+const MAX_SPLITS: usize = 12;
 
 /// A solution of a system without equalities.
 pub(super) fn search(system: &System, budget: &mut Budget) -> Budgeted<Option<Row>> {
     let Some(simplex) = Simplex::of(system, budget)? else { return Ok(None) };
     let is_gentle =
         system.inequalities.rows().flat_map(|row| &row[1..]).all(|entry| entry.saturated().unsigned_abs() < 256);
-    match branch_and_bound(&simplex, if is_gentle { MAX_SPLITS } else { 0 }, budget)? {
+    match branch_and_bound(simplex, if is_gentle { MAX_SPLITS } else { 0 }, budget)? {
         Verdict::Point(point) => Ok(Some(point)),
         Verdict::Empty => Ok(None),
-        Verdict::Open => search_lattice(system, simplex, budget),
+        Verdict::Open => search_lattice(system, budget),
     }
 }
 
-pub(super) enum Verdict {
+enum Verdict {
     Point(Row),
     Empty,
     Open,
 }
 
-pub(super) fn branch_and_bound(simplex: &Simplex, mut splits: usize, budget: &mut Budget) -> Budgeted<Verdict> {
-    if simplex.fractional_variable().is_none() {
-        return Ok(Verdict::Point(simplex.scaled_point()));
-    }
-    let mut pending: Vec<(Simplex, Option<Row>)> = vec![(simplex.clone(), None)];
-    while let Some((mut node, bound)) = pending.pop() {
-        if let Some(bound) = bound
-            && !node.add_inequality(&bound, budget)?
-        {
-            continue;
-        }
-        let Some((variable, below)) = node.fractional_variable() else {
-            return Ok(Verdict::Point(node.scaled_point()));
-        };
+fn branch_and_bound(mut node: Simplex, mut splits: usize, budget: &mut Budget) -> Budgeted<Verdict> {
+    let mut pending: Vec<(Simplex, Row)> = Vec::new();
+    while let Some((variable, below)) = node.fractional_variable() {
         let Some(fewer) = splits.checked_sub(1) else { return Ok(Verdict::Open) };
         splits = fewer;
         let mut bound = row::zeros(variable + 1);
         (bound[0], bound[variable]) = (below, Int::MINUS_ONE);
-        pending.push((node.clone(), Some(bound.clone())));
+        pending.push((node.clone(), bound.clone()));
         row::complement(&mut bound);
-        pending.push((node, Some(bound)));
+        while !node.add_inequality(&bound, budget)? {
+            let Some(other) = pending.pop() else { return Ok(Verdict::Empty) };
+            (node, bound) = other;
+        }
     }
-    Ok(Verdict::Empty)
+    Ok(Verdict::Point(node.scaled_point()))
 }
 
-fn search_lattice(system: &System, mut simplex: Simplex, budget: &mut Budget) -> Budgeted<Option<Row>> {
+fn search_lattice(system: &System, budget: &mut Budget) -> Budgeted<Option<Row>> {
+ let Some(mut simplex) = Simplex::of(system, budget)? else { return Ok(None) };
     let width = system.width();
     let (mut bounded, mut unbounded, mut ranges) = (Matrix::new(width), Matrix::new(width), Vec::new());
     for inequality in system.inequalities.rows() {

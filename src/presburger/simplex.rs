@@ -71,7 +71,7 @@ impl Simplex {
     pub fn of(system: &System, budget: &mut Budget) -> Budgeted<Option<Simplex>> {
         let variables = system.width() - 1;
         let mut simplex = Simplex {
-            tableau: Matrix::with_capacity(FIRST + variables, system.len() + 2),
+            tableau: Matrix::with_capacity(FIRST + variables, system.len() + 4),
             rows: SmallVec::new(),
             columns: (1..=variables as u32).map(Unknown::Variable).collect(),
             variables,
@@ -91,7 +91,7 @@ impl Simplex {
     }
 
     pub fn add_variables(&mut self, count: usize) {
-        self.tableau.insert_columns(self.tableau.width(), count);
+        self.tableau.add_columns(count);
         self.columns.extend((1..=count).map(|offset| Unknown::Variable((self.variables + offset) as u32)));
         self.variables += count;
     }
@@ -143,10 +143,19 @@ impl Simplex {
         Ok(maximum)
     }
 
-    /// Whether `expression <= -depth` at some rational solution.
-    pub fn can_sink_to(&mut self, expression: &[Int], depth: i64, budget: &mut Budget) -> Budgeted<bool> {
+    /// Whether `expression <= level` at some rational solution.
+    pub fn can_sink_to(&mut self, expression: &[Int], level: i64, budget: &mut Budget) -> Budgeted<bool> {
+        self.probe(expression, Direction::Down, level, budget)
+    }
+
+    /// Whether `expression >= level` at some rational solution.
+    pub fn can_rise_to(&mut self, expression: &[Int], level: i64, budget: &mut Budget) -> Budgeted<bool> {
+        self.probe(expression, Direction::Up, level, budget)
+    }
+
+    fn probe(&mut self, expression: &[Int], way: Direction, level: i64, budget: &mut Budget) -> Budgeted<bool> {
         let index = self.push_row(expression, budget)?;
-        let reached = self.can_reach(index, Direction::Down, -depth, budget)?;
+        let reached = self.can_reach(index, way, level, budget)?;
         self.remove_row(index);
         Ok(reached)
     }
@@ -217,11 +226,11 @@ impl Simplex {
                 row::add_multiple(&mut entries[CONSTANT..], factor, &source[CONSTANT..]);
             } else {
                 let factor = factor * &entries[DENOMINATOR];
-                row::scale(entries, &source[DENOMINATOR]);
-                row::add_multiple(&mut entries[CONSTANT..], &factor, &source[CONSTANT..]);
+                entries[DENOMINATOR].scale(&source[DENOMINATOR]);
+row::combine(&mut entries[CONSTANT..], &source[DENOMINATOR], &factor, &source[CONSTANT..]);
             }
         }
-        row::reduce(&mut self.tableau[index]);
+        keep_small(&mut self.tableau[index]);
         self.rows.push(Unknown::Inequality(self.inequalities));
         Ok(index)
     }
@@ -262,8 +271,9 @@ impl Simplex {
     fn can_reach(&mut self, index: usize, way: Direction, target: i64, budget: &mut Budget) -> Budgeted<bool> {
         loop {
             let entries = &self.tableau[index];
-            let mut distance = &(&entries[DENOMINATOR] * &Int::from(target)) - &entries[CONSTANT];
-            if way == Direction::Down {
+            let mut distance = entries[CONSTANT].clone();
+distance.add_product(&entries[DENOMINATOR], &Int::from(-target));
+if way == Direction::Up {
                 distance.negate();
             }
             if !distance.is_positive() {
@@ -323,6 +333,14 @@ impl Simplex {
     }
 }
 
+/// Cancels a row's common factor, but only once its denominator has grown: that is dearer than carrying it.
+#[inline]
+fn keep_small(entries: &mut [Int]) {
+    if entries[DENOMINATOR].saturated() > 1 << 12 {
+        row::reduce(entries);
+    }
+}
+
 /// Exchanges the unknowns of a row and a column.
 pub(super) fn pivot(tableau: &mut Matrix, index: usize, column: usize, budget: &mut Budget) -> Budgeted<()> {
     budget.spend_on_rows(tableau.len() * row::weight(&tableau[index]), tableau.width())?;
@@ -340,11 +358,9 @@ pub(super) fn pivot(tableau: &mut Matrix, index: usize, column: usize, budget: &
         }
         let (target, source) = tableau.pair_mut(other, index);
         let factor = std::mem::take(&mut target[column]);
-        row::scale(target, &source[DENOMINATOR]);
-        row::add_multiple(&mut target[CONSTANT..], &factor, &source[CONSTANT..]);
-        if !target[DENOMINATOR].is_one() {
-            row::reduce(target);
-        }
+        target[DENOMINATOR].scale(&source[DENOMINATOR]);
+row::combine(&mut target[CONSTANT..], &source[DENOMINATOR], &factor, &source[CONSTANT..]);
+        keep_small(target);
     }
     Ok(())
 }

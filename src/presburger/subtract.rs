@@ -4,7 +4,7 @@
 //! which is then cut by the next conjunction of the union. Empty parts are dropped as they arise, and conditions that
 //! make no difference within a part do not split it.
 
-use std::ops::ControlFlow;
+
 
 use smallvec::SmallVec;
 
@@ -12,80 +12,116 @@ use super::budget::{Budget, Budgeted};
 use super::explicit::Explicit;
 use super::normalize::normalize;
 use super::region::Region;
+use super::matrix::Matrix;
+use super::row::Holds;
 use super::system::System;
+
+/// A part is tested for an integer point only after so many holes, and at the end. Most have one, and tests are dear.
+const HOLES_BETWEEN_TESTS: usize = 4;
 
 /// Disjoint systems, none empty, for the points of `system` that are in none of `holes`. Existentials start at column
 /// `first`.
-pub(super) fn subtract(
-    system: &System,
-    first: usize,
-    holes: &[&Explicit],
-    budget: &mut Budget,
-) -> Budgeted<Vec<System>> {
-    let mut parts = Vec::new();
-    _ = visit_difference(system, first, holes, budget, |part| {
-        parts.push(part);
-        ControlFlow::Continue(())
-    })?;
-    Ok(parts)
+pub(super) fn subtract(system: &System, first: usize, holes: &[&Explicit], budget: &mut Budget) -> Budgeted<Vec<System>> {
+    let mut difference = Difference::new(system, first, holes, Goal::FewParts, budget)?;
+    std::iter::from_fn(|| difference.next_part(budget).transpose()).collect()
 }
 
 /// Whether [`subtract`] would leave nothing.
 pub(super) fn is_covered(system: &System, first: usize, holes: &[&Explicit], budget: &mut Budget) -> Budgeted<bool> {
-    Ok(visit_difference(system, first, holes, budget, |_| ControlFlow::Break(()))?.is_continue())
+    Ok(Difference::new(system, first, holes, Goal::AnyPart, budget)?.next_part(budget)?.is_none())
 }
 
-fn visit_difference(
-    system: &System,
-    first: usize,
-    holes: &[&Explicit],
-    budget: &mut Budget,
-    mut visit: impl FnMut(System) -> ControlFlow<()>,
-) -> Budgeted<ControlFlow<()>> {
-    let mut system = system.clone();
-    let mut pending = Vec::new();
-    if normalize(&mut system, first, budget)? {
-        pending.extend(Region::new(system, first, budget)?.map(|whole| (whole, 0)));
-    }
-    while let Some((region, done)) = pending.pop() {
-        if let Some(hole) = holes.get(done) {
-            cut(region, hole, budget, |part| pending.push((part, done + 1)))?;
-        } else if visit(region.system).is_break() {
-            return Ok(ControlFlow::Break(()));
-        }
-    }
-    Ok(ControlFlow::Continue(()))
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    /// It is worth a test to avoid cutting along a hole that shares no integer point with the part.
+    FewParts,
+    AnyPart,
 }
 
-/// Hands over the parts of a region that are outside a hole.
-fn cut(mut region: Region, hole: &Explicit, budget: &mut Budget, mut keep: impl FnMut(Region)) -> Budgeted<()> {
-    let mut overlap = region.fork(budget)?;
-    let conditions = hole.conditions_in(&mut overlap, budget)?;
-    let first_condition = overlap.system.inequalities.len();
-    let mut meets = true;
-    for condition in conditions.rows() {
-        meets = meets && overlap.add_inequality(condition, budget)?;
-    }
-    if !meets || !overlap.has_point(budget)? {
-        keep(region);
-        return Ok(());
-    }
-    let mut essential = SmallVec::<[usize; 16]>::new();
-    for index in (0..conditions.len()).rev() {
-        if !overlap.simplex.remove_if_redundant(first_condition + index, budget)? {
-            essential.push(index);
+struct Difference<'a> {
+    holes: &'a [&'a Explicit],
+    goal: Goal,
+    /// Parts, and how many of the holes each is known to avoid.
+    pending: Vec<(Region, usize)>,
+}
+
+impl<'a> Difference<'a> {
+    fn new(system: &System, first: usize, holes: &'a [&'a Explicit], goal: Goal, budget: &mut Budget) -> Budgeted<Self> {
+        let mut system = system.clone();
+        let mut pending = Vec::new();
+        if normalize(&mut system, first, budget)? {
+            pending.extend(Region::new(system, first, budget)?.map(|whole| (whole, 0)));
         }
+        Ok(Difference { holes, goal, pending })
     }
-    if hole.has_divisions() && !essential.is_empty() {
-        hole.conditions_in(&mut region, budget)?;
-    }
-    while let Some(index) = essential.pop() {
-        if let Some(outside) = region.violating(&conditions[index], budget)? {
-            keep(outside);
+
+    fn next_part(&mut self, budget: &mut Budget) -> Budgeted<Option<System>> {
+        while let Some((region, avoided)) = self.pending.pop() {
+            let is_done = avoided == self.holes.len();
+            if (is_done || (avoided > 0 && avoided % HOLES_BETWEEN_TESTS == 0)) && !region.has_point(budget)? {
+                continue;
+            }
+            if is_done {
+                return Ok(Some(region.system));
+            }
+            self.cut(region, avoided, budget)?;
         }
-        if !essential.is_empty() {
-            region.add_inequality(&conditions[index], budget)?;
-        }
+        Ok(None)
     }
-    Ok(())
+
+    /// Queues the parts of a region that are outside a hole.
+    fn cut(&mut self, mut region: Region, hole: usize, budget: &mut Budget) -> Budgeted<()> {
+        let avoided = hole + 1;
+        let hole = self.holes[hole];
+        let Some(essential) = self.essential_conditions(&region, hole, budget)? else {
+            self.pending.push((region, avoided));
+            return Ok(());
+        };
+        let Some(last) = essential.len().checked_sub(1) else { return Ok(()) };
+        if essential.width() > region.width() {
+            hole.add_divisions_to(&mut region, budget)?;
+        }
+        for condition in essential.rows().take(last) {
+            self.pending.extend(region.violating(condition, budget)?.map(|outside| (outside, avoided)));
+            region.add_inequality(condition, budget)?;
+        }
+        if region.add_complement(&essential[last], budget)? {
+            self.pending.push((region, avoided));
+        }
+        Ok(())
+    }
+
+    /// Conditions of a hole that describe it within a region, in the columns that the region has once it is given the
+    /// hole's divisions. None if the two are seen not to meet.
+    fn essential_conditions(&self, region: &Region, hole: &Explicit, budget: &mut Budget) -> Budgeted<Option<Matrix>> {
+        budget.spend_on_rows(hole.conditions.len() * (1 + region.system.len() / 16), region.width())?;
+        let mut is_needed = SmallVec::<[bool; 32]>::new();
+        for condition in hole.plain_conditions() {
+            match region.at_a_glance(condition) {
+                Holds::Never => return Ok(None),
+                holds => is_needed.push(holds == Holds::Sometimes),
+            }
+        }
+        is_needed.resize(hole.conditions.len(), true);
+        if !is_needed.contains(&true) {
+            return Ok(Some(Matrix::new(region.width())));
+        }
+        let mut overlap = region.fork(budget)?;
+        let columns = hole.add_divisions_to(&mut overlap, budget)?;
+        let mut conditions = Matrix::with_capacity(overlap.width(), is_needed.len());
+        let first_added = overlap.system.inequalities.len();
+        for (condition, _) in hole.conditions.rows().zip(&is_needed).filter(|(_, is_needed)| **is_needed) {
+            if !overlap.add_inequality(conditions.push_mapped(condition, &columns), budget)? {
+                return Ok(None);
+            }
+        }
+        if self.goal == Goal::FewParts && !overlap.has_point(budget)? {
+            return Ok(None);
+        }
+        for index in (0..conditions.len()).rev() {
+            is_needed[index] = !overlap.simplex.remove_if_redundant(first_added + index, budget)?;
+        }
+        conditions.retain(|index, _| is_needed[index]);
+        Ok(Some(conditions))
+    }
 }

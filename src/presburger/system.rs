@@ -41,8 +41,8 @@ impl System {
     pub fn add_variables(&mut self, count: usize) -> usize {
         let first = self.width();
         if count > 0 {
-            self.equalities.insert_columns(first, count);
-            self.inequalities.insert_columns(first, count);
+            self.equalities.add_columns(count);
+            self.inequalities.add_columns(count);
         }
         first
     }
@@ -140,7 +140,7 @@ fn direction_key(row: &[Int]) -> i64 {
     const ODD_MULTIPLIER: i64 = 0x2545_f491_4f6c_dd1d;
     row[1..]
         .iter()
-        .fold(0i64, |key, entry| key.wrapping_mul(ODD_MULTIPLIER).wrapping_add(entry.saturated().max(-i64::MAX)))
+        .fold(0i64, |key, entry| key.wrapping_mul(ODD_MULTIPLIER).wrapping_add(entry.saturated()))
 }
 
 /// The column from `first` on with the smallest coefficient that is not zero; of equals, the last.
