@@ -30,6 +30,8 @@ pub enum Command {
     Bench(Bench),
     /// Say what the optimizer did, what it refused, and why
     Explain(Explain),
+    /// Calculate with integer sets and relations
+    Presburger(super::presburger::Presburger),
     /// Test the compiler itself: hold generated programs to the interpreter
     Fuzz(super::fuzz::Fuzz),
 }

@@ -6,6 +6,7 @@ mod console;
 mod files;
 mod fuzz;
 mod library;
+mod presburger;
 
 use std::io;
 use std::panic;
@@ -71,6 +72,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::Check(check) => Ok(commands::check(&check)),
         Command::Bench(bench) => commands::bench(&bench).map(|()| 0),
         Command::Explain(explain) => commands::explain(&explain).map(|()| 0),
+        Command::Presburger(calculator) => presburger::run(&calculator),
         Command::Fuzz(fuzz) => fuzz::run(&fuzz),
     }
 }

@@ -28,6 +28,7 @@ pub fn trials() -> Vec<Trial> {
         the_same_source_gives_the_same_bytes,
         a_closed_pipe_is_quiet_and_a_full_disk_is_not,
         explain_shows_the_source,
+        presburger_answers_each_line,
         bench_times_each_contender,
         bench_feeds_input_to_every_run,
         bench_refuses_a_program_that_fails,
@@ -261,6 +262,20 @@ fn explain_shows_the_source() {
     let text = printed(folder.loopc("explain square.loop"));
     assert!(text.contains("2 | fn main(n: i64 = 3)") && text.contains("+ inline"), "{text}");
     assert!(!printed(folder.loopc("explain square.loop --disable inline")).contains("+ inline"));
+}
+
+fn presburger_answers_each_line() {
+    let queries =
+        "\u{feff}# Odd numbers\r\n\r\nlexmax({ [i] : i < 9 and i mod 2 = 1 })\r\n{ [i] : i < }\nis_empty({ [] })";
+    let folder = Folder::new().with("queries.txt", queries);
+    let answers = "{ [7] }\nerror: line 4, column 13: expected an expression, but found `}`\nfalse\n";
+    for ran in [folder.loopc("presburger queries.txt"), outcome(&mut folder.command("presburger"), queries)] {
+        assert_eq!((ran.status, String::from_utf8(ran.output).unwrap().as_str()), (1, answers));
+    }
+    let starved = folder.loopc("presburger queries.txt --budget 1");
+    assert!(String::from_utf8(starved.output).unwrap().contains("ran out of its budget; `--budget` raises it"));
+    assert_eq!(printed(outcome(&mut folder.command("presburger -"), "is_empty({ [i] : 2i = 1 })\n")), "true\n");
+    assert_fails(&folder.loopc("presburger absent.txt"), 1, "cannot read `absent.txt`");
 }
 
 fn bench_times_each_contender() {
