@@ -1,6 +1,7 @@
 //! What a user can ask of one compilation.
 
-use crate::target::Target;
+use crate::semantics::{Op, Scalar};
+use crate::target::{Cpu, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -117,5 +118,24 @@ impl Options {
             _ => self.level >= Level::O2,
         };
         wanted && !self.disabled.contains(&pass)
+    }
+
+    /// The widest vector register that loops may use. Past 128 bits, their code is `codegen::wide`'s.
+    pub fn vector_bits(&self) -> u32 {
+        match self.target.cpu {
+            Cpu::X86V3 if self.runs(Pass::Wide) => 256,
+            Cpu::X86V4 if self.runs(Pass::Wide) => 512,
+            _ => self.target.vector_bits(),
+        }
+    }
+
+    /// The registers that floats and vectors share in a loop with vectors of `vector_bits`.
+    pub fn vector_registers(&self) -> u32 {
+        if self.vector_bits() == 512 { 32 } else { self.target.vector_registers() }
+    }
+
+    /// As `Target::vector_cost`, for registers of `vector_bits`.
+    pub fn vector_cost(&self, op: Op, element: Scalar) -> Option<u32> {
+        self.target.vector_cost(op, element)
     }
 }
