@@ -77,8 +77,8 @@ fn agrees_with_the_interpreter(text: &str, argument: &str) {
 }
 
 fn a_nest_of_twelve_loops_compiles() {
-    let (loops, sum) = (repeat(12, |k| format!("for i{k} in 0..n {{")), repeat(12, |k| format!("+ i{k}")));
-    let body = format!("{loops}a[i3, i11] += a[i7, i0] {sum};{}", "}".repeat(12));
+    let (loops, sum) = (repeat(12, |k| format!("for k{k} in 0..n {{")), repeat(12, |k| format!("+ k{k}")));
+    let body = format!("{loops}a[k3, k11] += a[k7, k0] {sum};{}", "}".repeat(12));
     agrees_with_the_interpreter(&format!("fn main(n: i64) {{ var a: [n, n]i64; {body} println(a); }}"), "2");
 }
 
