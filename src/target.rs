@@ -44,7 +44,7 @@ pub enum Cpu {
 
 impl Cpu {
     pub const ALL: [Cpu; 4] = [Cpu::Baseline, Cpu::X86V2, Cpu::X86V3, Cpu::X86V4];
-    const X86_NAMES: [&str; 4] = ["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"];
+    pub const X86_NAMES: [&str; 4] = ["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

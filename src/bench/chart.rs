@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::results::{Measurement, geometric_means};
+use super::results::{Measurement, Role, geometric_means};
 use crate::style::printable;
 
 const WIDTH: f64 = 820.0;
@@ -13,19 +13,29 @@ const BAR_PITCH: f64 = 12.0;
 const GROUP_GAP: f64 = 9.0;
 const LEGEND_PITCH: f64 = 18.0;
 const LEGEND_COLUMNS: usize = 3;
-const COLOURS: [&str; 8] = ["#a8adb5", "#0b6fc2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#5d4a9c"];
+const COLOURS: [&str; 8] = ["#0b6fc2", "#e69f00", "#a8adb5", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#5d4a9c"];
 
-/// The first row is the baseline: it has no bar, only the dashed line at 1x.
+/// The dashed line at 1x stands for the first row, or where C compilers take part for the fastest of those. What it
+/// stands for has no bar.
 pub fn chart(programs: &[Measurement]) -> String {
-    let mut groups: Vec<(String, Vec<f64>)> = programs.iter().map(|p| (short_name(&p.file), p.speedups())).collect();
+    let all_rows = &programs[0].rows;
+    let peers = programs[0].peers_in_words();
+    let has_bar =
+        |&k: &usize| if peers.is_some() { matches!(all_rows[k].role, Role::Asked | Role::Variant) } else { k > 0 };
+    let shown: Vec<usize> = (0..all_rows.len()).filter(has_bar).collect();
+    let figures = |program: &Measurement| -> Vec<f64> {
+        let speedups = if peers.is_some() { program.speedups_over_peers() } else { program.speedups() };
+        shown.iter().map(|&k| speedups[k]).collect()
+    };
+    let mut groups: Vec<_> = programs.iter().map(|program| (short_name(&program.file), figures(program))).collect();
     if programs.len() > 1 {
-        groups.push(("geometric mean".to_owned(), geometric_means(programs, Measurement::speedups)));
+        groups.push(("geometric mean".to_owned(), geometric_means(programs, figures)));
     }
     let scale = LONGEST_BAR / groups.iter().flat_map(|(_, speedups)| speedups).copied().fold(1.0, f64::max);
-    let (baseline, rows) = programs[0].rows.split_first().expect("every measurement has a baseline");
+    let rows: Vec<_> = shown.iter().map(|&k| &all_rows[k]).collect();
 
-    let mut body =
-        text(12.0, 24.0, r#"font-size="15" font-weight="bold""#, &format!("Speed-up over {}", baseline.name));
+    let title = format!("Speed-up over {}", peers.as_ref().unwrap_or(&all_rows[0].name));
+    let mut body = text(12.0, 24.0, r#"font-size="15" font-weight="bold""#, &title);
     for (k, row) in rows.iter().enumerate() {
         let (x, y) = (LEFT + 200.0 * (k % LEGEND_COLUMNS) as f64, 36.0 + LEGEND_PITCH * (k / LEGEND_COLUMNS) as f64);
         body += &(bar(x, y, 10.0, k) + &text(x + 15.0, y + 9.0, "", &row.name));
@@ -36,7 +46,7 @@ pub fn chart(programs: &[Measurement]) -> String {
         let weight = if group == programs.len() { "bold" } else { "normal" };
         let middle = y + BAR_PITCH * rows.len() as f64 / 2.0 + 3.0;
         body += &text(LEFT - 8.0, middle, &format!(r#"text-anchor="end" font-weight="{weight}""#), name);
-        for (k, speedup) in speedups[1..].iter().enumerate() {
+        for (k, speedup) in speedups.iter().enumerate() {
             body += &bar(LEFT, y, speedup * scale, k);
             let label = LEFT + speedup.max(1.0) * scale + 4.0;
             body += &text(label, y + 9.0, r#"font-size="10""#, &format!("{speedup:.2}x"));

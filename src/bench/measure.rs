@@ -52,13 +52,8 @@ pub fn measure(
     let mut rows = Vec::new();
     for (contender, executable) in contenders.iter().zip(&executables) {
         step("building", contender);
-        let start = Instant::now();
-        contender.build(workload, executable)?;
-        rows.push(Row {
-            name: contender.name.clone(),
-            compile_seconds: start.elapsed().as_secs_f64(),
-            seconds: vec![],
-        });
+        let compile_seconds = contender.build(workload.source, executable)?;
+        rows.push(Row { name: contender.name.clone(), role: contender.role, compile_seconds, seconds: Vec::new() });
     }
 
     let start = Instant::now();

@@ -7,6 +7,7 @@
 mod chart;
 mod contender;
 mod measure;
+mod peer;
 mod results;
 mod table;
 #[cfg(test)]

@@ -2,15 +2,27 @@
 
 use serde_json::{Value, json};
 
-/// The times of one program. Every program of a session has the same rows.
+/// The times of one program. All programs of one command have the same rows.
 pub struct Measurement {
     pub file: String,
     pub arguments: Vec<String>,
     pub rows: Vec<Row>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Baseline,
+    /// The options that the user gave.
+    Asked,
+    /// Those with one pass turned off.
+    Variant,
+    /// A C compiler.
+    Peer,
+}
+
 pub struct Row {
     pub name: String,
+    pub role: Role,
     pub compile_seconds: f64,
     /// One for each run, and at least one.
     pub seconds: Vec<f64>,
@@ -39,6 +51,26 @@ impl Row {
 impl Measurement {
     pub fn speedups(&self) -> Vec<f64> {
         self.rows.iter().map(|row| self.rows[0].median() / row.median()).collect()
+    }
+
+    /// The speed-ups over whichever C compiler is fastest on this program. They need a C compiler among the rows.
+    pub fn speedups_over_peers(&self) -> Vec<f64> {
+        let best = self.peers().map(Row::median).fold(f64::INFINITY, f64::min);
+        self.rows.iter().map(|row| best / row.median()).collect()
+    }
+
+    /// As in `gcc` and `the faster of gcc and clang`.
+    pub fn peers_in_words(&self) -> Option<String> {
+        let names: Vec<_> = self.peers().map(|row| row.name.as_str()).collect();
+        Some(match names.split_last()? {
+            (only, []) => (*only).to_owned(),
+            (last, [first]) => format!("the faster of {first} and {last}"),
+            (last, others) => format!("the fastest of {} and {last}", others.join(", ")),
+        })
+    }
+
+    fn peers(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.role == Role::Peer)
     }
 }
 

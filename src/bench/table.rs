@@ -1,6 +1,6 @@
 //! The results as text.
 
-use super::results::{Measurement, geometric_means};
+use super::results::{Measurement, Role, geometric_means};
 use crate::style::{Colour, Style, printable};
 
 const BAR_WIDTH: f64 = 24.0;
@@ -15,6 +15,7 @@ pub fn table(program: &Measurement, colour: Colour) -> String {
         vec![duration(row.compile_seconds), duration(row.median()), format!("±{:.1}%", 100.0 * row.spread())]
     });
     let mut text = layout(&title, &["compile", "median", "spread"], program, cells, &program.speedups(), colour);
+    text += &against_peers(std::slice::from_ref(program));
     if program.rows.iter().any(|row| row.median() < SHORT_RUN_SECONDS) {
         text += "  Runs under 10 ms are in good part process start-up: larger arguments give truer ratios.\n";
     }
@@ -26,6 +27,15 @@ pub fn summary(programs: &[Measurement], colour: Colour) -> String {
     let compile = geometric_means(programs, |program| program.rows.iter().map(|row| row.compile_seconds).collect());
     let cells = compile.into_iter().map(|seconds| vec![duration(seconds)]);
     layout(&title, &["compile"], &programs[0], cells, &geometric_means(programs, Measurement::speedups), colour)
+        + &against_peers(programs)
+}
+
+/// Empty without a C compiler.
+fn against_peers(programs: &[Measurement]) -> String {
+    let (Some(peers), rows) = (programs[0].peers_in_words(), &programs[0].rows) else { return String::new() };
+    let means = geometric_means(programs, Measurement::speedups_over_peers);
+    let asked = rows.iter().zip(means).filter(|(row, _)| row.role == Role::Asked);
+    asked.map(|(row, mean)| format!("  {} runs {mean:.2}x as fast as {}.\n", row.name, printable(&peers))).collect()
 }
 
 /// One line for each row of `program`: its name, its cells, its speed-up and a bar.

@@ -2,13 +2,42 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Output};
 
 use super::measure::agree;
-use super::results::{Measurement, Row};
+use super::results::{Measurement, Role, Row};
 use super::*;
 use crate::style::Colour;
 
+fn row(name: &str, role: Role, seconds: &[f64]) -> Row {
+    Row { name: name.into(), role, compile_seconds: 0.02, seconds: seconds.into() }
+}
+
 fn measured(file: &str, slow: &[f64], fast: &[f64]) -> Measurement {
-    let row = |name: &str, seconds: &[f64]| Row { name: name.into(), compile_seconds: 0.02, seconds: seconds.into() };
-    Measurement { file: file.into(), arguments: vec!["7".into()], rows: vec![row("O0", slow), row("O2", fast)] }
+    let rows = vec![row("O0", Role::Baseline, slow), row("O2", Role::Asked, fast)];
+    Measurement { file: file.into(), arguments: vec!["7".into()], rows }
+}
+
+#[test]
+fn each_program_is_held_to_its_own_fastest_peer() {
+    let programs = [[2.0, 5.0], [50.0, 8.0]].map(|[gcc, clang]| {
+        let mut program = measured("a.loop", &[100.0], &[1.0]);
+        program.rows.extend([row("gcc", Role::Peer, &[gcc]), row("clang", Role::Peer, &[clang])]);
+        program
+    });
+    let summary = summary(&programs, Colour(false));
+    assert!(summary.ends_with("O2 runs 4.00x as fast as the faster of gcc and clang.\n"), "{summary}");
+    let chart = chart(&programs);
+    assert!([">2.00x<", ">8.00x<", ">4.00x<", "over the faster of"].iter().all(|text| chart.contains(text)), "{chart}");
+}
+
+#[test]
+fn a_compiler_is_found_under_its_newest_version() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["clang-9", "clang-19", "clang-format-20", "gcc", "gcc-12"] {
+        std::fs::write(folder.path().join(name), "").unwrap();
+    }
+    let found = |name| peer::installed(name, &[folder.path().join("gone"), folder.path().into()]);
+    assert_eq!(found("clang"), Some(folder.path().join("clang-19")));
+    assert_eq!(found("gcc"), Some(folder.path().join("gcc")));
+    assert_eq!(found("tcc"), None);
 }
 
 #[test]

@@ -34,6 +34,8 @@ pub enum Command {
     Presburger(super::presburger::Presburger),
     /// Test the compiler itself: hold generated programs to the interpreter
     Fuzz(super::fuzz::Fuzz),
+    /// Print a script with which a shell completes loopc's commands and options
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -97,6 +99,9 @@ pub struct Bench {
     /// The programs' arguments [default: each file's `// bench:` line]
     #[arg(value_name = "ARGS", last = true)]
     pub arguments: Vec<OsString>,
+    /// Add a row for each of these C compilers, which get the program as `--emit c` writes it
+    #[arg(long, value_name = "CC,…", value_delimiter = ',')]
+    pub against: Vec<String>,
     /// Add a row for each of these passes, with that pass turned off
     #[arg(long, value_name = "PASS,…", value_delimiter = ',')]
     pub without: Vec<Pass>,

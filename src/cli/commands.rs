@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use super::arguments::{Bench, Build, Check, Compile, Emit, Explain, Run};
+use super::arguments::{Bench, Build, Check, Cli, Compile, Emit, Explain, Run};
 use super::console::{self, colour_of, progress_bar};
 use super::files::{check_output, read_source, scratch_folder, write_text};
 use crate::check::tree;
@@ -85,10 +85,10 @@ pub fn bench(command: &Bench) -> Result<(), Failure> {
     let options = host_options(&command.compile)?;
     let programs = command.files.iter().map(|path| load(path, true)).collect::<Result<Vec<_>, _>>()?;
     command.svg.iter().try_for_each(|path| check_output(path, &command.files))?;
+    let contenders = bench::contenders(&options, &command.without, &command.against)?;
     let scratch = scratch_folder()?;
     let input = programs.iter().any(|(_, tree)| reads_input(tree)).then(|| save_input(scratch.path())).transpose()?;
 
-    let contenders = bench::contenders(&options, &command.without);
     let colour = colour_of(&io::stdout());
     let mut measured = Vec::new();
     for (source, _) in &programs {
@@ -113,6 +113,12 @@ pub fn bench(command: &Bench) -> Result<(), Failure> {
         1 => Ok(()),
         _ => console::print(&format!("\n{}", bench::summary(&measured, colour))),
     }
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <Cli as clap::CommandFactory>::command(), "loopc", &mut script);
+    console::print(&String::from_utf8_lossy(&script))
 }
 
 fn reads_input(tree: &tree::Program) -> bool {

@@ -74,6 +74,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::Explain(explain) => commands::explain(&explain).map(|()| 0),
         Command::Presburger(calculator) => presburger::run(&calculator),
         Command::Fuzz(fuzz) => fuzz::run(&fuzz),
+        Command::Completions { shell } => commands::completions(shell).map(|()| 0),
     }
 }
 

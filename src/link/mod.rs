@@ -17,7 +17,7 @@ use crate::target::{Arch, Target};
 use driver::Driver;
 
 pub use header::{export_name_fault, header};
-pub use interrupt::Temporary;
+pub use interrupt::{Temporary, run};
 pub use output::{Mode, write_files};
 pub use python::python_module;
 

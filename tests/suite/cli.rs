@@ -30,8 +30,10 @@ pub fn trials() -> Vec<Trial> {
         explain_shows_the_source,
         presburger_answers_each_line,
         bench_times_each_contender,
+        bench_times_a_c_compiler_and_checks_its_output,
         bench_feeds_input_to_every_run,
         bench_refuses_a_program_that_fails,
+        bash_completes_commands_and_options,
         the_readme_shows_what_its_first_command_prints,
     ]
 }
@@ -296,6 +298,16 @@ fn bench_times_each_contender() {
     assert_eq!(folder.names(), ["chart.svg", "copy.loop", "square.loop"]);
 }
 
+fn bench_times_a_c_compiler_and_checks_its_output() {
+    let folder = Folder::new().with_linker("exec cc \"$@\" '-Dmain=unused' other.c");
+    let folder = folder.with("other.c", "#undef main\nint main(void) { return 0; }\n");
+    let json = printed(folder.loopc("bench square.loop --json --runs 1 --against cc"));
+    assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["programs"][0]["results"][3]["name"], "cc");
+    assert_fails(&folder.loopc("bench square.loop --against ./linker"), 1, "the outputs differ on line 1");
+    assert_fails(&folder.loopc("bench square.loop --against cc,nocc"), 1, "`nocc` was not found");
+    assert_eq!(folder.names(), ["linker", "other.c", "square.loop"]);
+}
+
 fn bench_feeds_input_to_every_run() {
     let folder = Folder::new().with("read.loop", "fn main() { assert(read_i64() == 42); }");
     assert!(printed(outcome(&mut folder.command("bench read.loop --runs 2"), "42")).contains("outputs agree"));
@@ -305,6 +317,18 @@ fn bench_refuses_a_program_that_fails() {
     let folder = Folder::new().with("trap.loop", "fn main(n: i64) { println(1 / n); }");
     assert_fails(&folder.loopc("bench trap.loop -- 0"), 1, "division by zero");
     assert_fails(&folder.loopc("bench trap.loop"), 1, "nothing to time");
+}
+
+fn bash_completes_commands_and_options() {
+    let script = printed(Folder::new().loopc("completions bash"));
+    let completed = |words: &[&str]| {
+        let [previous, last] = words.last_chunk().unwrap();
+        let state = format!("COMP_WORDS=({}); COMP_CWORD={}", words.join(" "), words.len() - 1);
+        let asked = format!("{script}\n{state}; _loopc loopc {last} {previous}; echo ${{COMPREPLY[@]}}");
+        printed(outcome(&mut Command::new("bash"), &asked))
+    };
+    assert_eq!(completed(&["loopc", "exp"]), "explain\n");
+    assert_eq!(completed(&["loopc", "build", "--disable", "til"]), "tiling\n");
 }
 
 fn the_readme_shows_what_its_first_command_prints() {
