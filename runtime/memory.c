@@ -120,6 +120,7 @@ static char *push_array(struct context *context, size_t bytes, bool zeroed) {
     if (!start && !(start = place_in_next_chunk(&heap, bytes, context->is_brief))) return NULL;
     ((struct heap_mark *)start)[-1] = context->heap;
     heap.top = start + bytes;
+    heap.fenced = NULL;
     heap.staggered += bytes >= PAGE;
     if (zeroed) clear(start, heap.top < heap.chunk->fresh ? heap.top : heap.chunk->fresh);
     if (heap.top > heap.chunk->fresh) heap.chunk->fresh = heap.top;
@@ -127,20 +128,49 @@ static char *push_array(struct context *context, size_t bytes, bool zeroed) {
     return start;
 }
 
+/* Tests of the compiler ask for fences. Then an array that need not be zero starts as garbage, and so do the bytes after
+ * every array, which must still be that when it ends. */
+enum { ZEROED = 1, FENCED = 2, FENCE = 64, GARBAGE = 0x5B, MOST_GARBAGE = 1 << 20 };
+
+static char *push_fenced_array(struct context *context, size_t bytes, bool zeroed) {
+    char *array = push_array(context, bytes + FENCE, zeroed);
+    if (!array) return NULL;
+    if (!zeroed) memset(array, GARBAGE, bytes < MOST_GARBAGE ? bytes : MOST_GARBAGE);
+    memset(array + bytes, GARBAGE, FENCE);
+    return context->heap.fenced = array;
+}
+
+/* From the last array back to `first`. */
+static void check_fences(struct heap_mark heap, const char *first) {
+    for (; heap.fenced; heap = ((struct heap_mark *)heap.fenced)[-1]) {
+        for (const char *byte = heap.top - FENCE; byte < heap.top; byte++) {
+            if (*byte != GARBAGE) abort();
+        }
+        if (heap.fenced == first) return;
+    }
+}
+
 /* Returns NULL after a trap. */
-LOOPC_API void *loopc_allocate(struct context *context, uint64_t site, size_t element, uint64_t zeroed, int64_t rank,
+LOOPC_API void *loopc_allocate(struct context *context, uint64_t site, size_t element, uint64_t flags, int64_t rank,
                                const int64_t *sizes) {
     size_t bytes;
-    char *array = array_bytes(element, rank, sizes, &bytes) ? push_array(context, bytes, zeroed) : NULL;
+    char *array = NULL;
+    if (array_bytes(element, rank, sizes, &bytes)) {
+        array = (flags & FENCED ? push_fenced_array : push_array)(context, bytes, flags & ZEROED);
+    }
     if (!array) fail(context, STATUS_TRAP, program_data(context, site), "out of memory");
     return array;
 }
 
 /* Frees this array and all that were made after it. */
-LOOPC_API void loopc_free(struct context *context, void *array) { context->heap = ((struct heap_mark *)array)[-1]; }
+LOOPC_API void loopc_free(struct context *context, void *array) {
+    check_fences(context->heap, array);
+    context->heap = ((struct heap_mark *)array)[-1];
+}
 
 /* Gives back all that a run holds, also after a trap. */
 static void release_context(struct context *context) {
+    check_fences(context->heap, NULL);
     struct chunk *first = context->heap.chunk;
     while (first && first->previous) first = first->previous;
     release_chunks(first);

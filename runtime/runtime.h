@@ -76,6 +76,7 @@ struct heap_mark {
     struct chunk *chunk;
     char *top;
     size_t staggered;
+    char *fenced; /* The last array, where a fence follows it. */
 };
 
 /* The message is `head`, then `length` bytes of `body`, then `tail`. */

@@ -24,7 +24,9 @@ impl Translator<'_, '_, '_> {
             Inst::Allocate { element, zeroed, position, .. } => {
                 let site = out.site(Message::Text(""), position);
                 let [rank, sizes] = out.sizes(&operands);
-                let arguments = [site, out.word(element.bytes()), out.word(zeroed), rank, sizes];
+                let fenced = out.unit.options.check_stages || out.unit.options.probes;
+                let flags = out.word(u8::from(zeroed) | u8::from(fenced) << 1);
+                let arguments = [site, out.word(element.bytes()), flags, rank, sizes];
                 let address = out.call_runtime(Routine::Allocate, &arguments);
                 out.fail_if_null(address[0]);
                 address

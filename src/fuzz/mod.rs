@@ -90,13 +90,14 @@ pub fn run(campaign: &Campaign, watch: impl Fn(Option<&Finding>) + Sync) -> io::
 /// The flags of a seed's two compilations.
 fn ways(seed: u64, case: &Case, aarch64_percent: u64) -> [String; 2] {
     let mut rng = fastrand::Rng::with_seed(!seed);
-    let first = if rng.u8(..4) == 0 { "-O2 --probes" } else { "-O2 --probes --tiny-tiles" };
+    let first = ["", " --tiny-tiles --parallel", " --tiny-tiles", " --tiny-tiles", " --tiny-tiles"][rng.usize(..5)];
     let mut second = vec![["-O0", "-O1", "-O1", "-O2", "-O2", "-O2", "-O2", "-O3"][rng.usize(..8)].to_owned()];
     let disabled: Vec<_> = (0..rng.usize(..4)).filter_map(|_| rng.choice(Pass::SWITCHES)).map(Pass::name).collect();
     second.extend((!disabled.is_empty()).then(|| format!("--disable {}", disabled.join(","))));
     let extras = [
         (70, "--tiny-tiles"),
         (25, "--check-stages"),
+        (12, "--parallel"),
         (6, "--unchecked"),
         (4, "--extract ilp"),
         (4, "--extract greedy"),
@@ -110,7 +111,7 @@ fn ways(seed: u64, case: &Case, aarch64_percent: u64) -> [String; 2] {
     } else if Cpu::ALL.get(cpu).is_some_and(|&cpu| cpu < Target::host().cpu) {
         second.push(format!("--cpu {}", ["baseline", "x86-64-v2", "x86-64-v3"][cpu]));
     }
-    [first.to_owned(), second.join(" ")]
+    [format!("-O2 --probes{first}"), second.join(" ")]
 }
 
 fn investigate(seed: u64, mut case: Case, mut fault: Fault, worker: &mut Worker) -> Finding {
@@ -122,7 +123,8 @@ fn investigate(seed: u64, mut case: Case, mut fault: Fault, worker: &mut Worker)
         }
         _ => false,
     };
-    for flag in [" --probes", " --tiny-tiles"] {
+    fails(&case, &fault.flags.replace(" --probes", " --check-stages"), &mut fault);
+    for flag in [" --check-stages", " --parallel", " --tiny-tiles"] {
         fails(&case, &fault.flags.replace(flag, ""), &mut fault);
     }
     let flags = fault.flags.clone();

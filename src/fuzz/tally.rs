@@ -15,7 +15,11 @@ pub struct Tally {
     runs: u64,
     traps: u64,
     /// For each pass, the programs in which its body ran, and those in which its remainder did.
-    ran: [[u64; 2]; Pass::SWITCHES.len()],
+    ran: [[u64; 2]; Pass::SWITCHES.len() + 1],
+}
+
+fn passes() -> impl Iterator<Item = Pass> {
+    Pass::SWITCHES.into_iter().chain([Pass::Parallel])
 }
 
 impl Tally {
@@ -24,7 +28,7 @@ impl Tally {
         self.on_aarch64 += u64::from(on_aarch64);
         self.runs += passed.runs;
         self.traps += passed.traps;
-        for (pass, counts) in Pass::SWITCHES.into_iter().zip(&mut self.ran) {
+        for (pass, counts) in passes().zip(&mut self.ran) {
             for (part, count) in [Part::Body, Part::Remainder].into_iter().zip(counts) {
                 *count += u64::from(passed.probes & Probe { pass, part }.mask() != 0);
             }
@@ -36,7 +40,7 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let share = |count: u64, of: u64| format!("{:.1}%", 100.0 * count as f64 / of.max(1) as f64);
         writeln!(f, "{:<16}{:>10}{:>15}", "pass", "body ran", "remainder ran")?;
-        for (pass, counts) in Pass::SWITCHES.into_iter().zip(self.ran) {
+        for (pass, counts) in passes().zip(self.ran) {
             let [body, remainder] =
                 counts.map(|count| if count == 0 { "-".into() } else { share(count, self.programs) });
             writeln!(f, "{:<16}{body:>10}{remainder:>15}", pass.name())?;

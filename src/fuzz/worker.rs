@@ -13,6 +13,9 @@ use serde_json::{Value, json};
 use super::case::Case;
 use super::trial::{Passed, Step, trial};
 
+/// For `--parallel`, on any machine: few loops divide evenly by it.
+const THREADS: &str = "3";
+
 pub struct Fault {
     /// The same for two faults that look like one, so that the reducer does not wander to another.
     pub kind: String,
@@ -65,7 +68,7 @@ impl Worker {
         std::fs::create_dir_all(&self.folder)?;
         // This path leads to the running program even after a rebuild has replaced its file.
         let mut command = Command::new("/proc/self/exe");
-        command.arg0("loopc").args(["fuzz", "--worker"]).arg(&self.folder);
+        command.arg0("loopc").args(["fuzz", "--worker"]).arg(&self.folder).env("LOOPC_THREADS", THREADS);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let replies = BufReader::new(child.stdout.take().expect("it is piped"));
         Ok((child, replies))

@@ -9,9 +9,12 @@ mod calls;
 #[cfg(test)]
 mod tests;
 
+use rustc_hash::FxHashMap;
+
 use crate::index::IdVec;
 use crate::options::{Options, Pass};
 use crate::peg::{Call, Function, Program, Role, Stmt, walk};
+use crate::probe::{Part, Probe};
 use crate::remark::{Remark, Verdict};
 use crate::semantics::FunctionId;
 use calls::CallGraph;
@@ -34,6 +37,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     let calls = CallGraph::of(program);
     let mut summaries: IdVec<FunctionId, Summary> = program.functions.values().map(summarize).collect();
     let mut budget = BASE_BUDGET + BUDGET_PER_UNIT * summaries.values().map(|summary| summary.size).sum::<usize>();
+    let mut probed = FxHashMap::default();
     for &id in &calls.callees_first {
         let mut size = summaries[id].size;
         let function = program.functions[id].cleaned_inlining(&mut |call: &Call| {
@@ -50,9 +54,14 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
                 size += summary.size;
                 budget -= if summary.size > SMALL { summary.size } else { 0 };
             }
-            is_inlined.then_some(callee)
+            is_inlined.then(|| probed.get(&call.function).unwrap_or(callee))
         });
         summaries[id] = summarize(&function);
+        if options.probes {
+            let mut copy = function.clone();
+            copy.body.insert(0, Stmt::Probe(Probe { pass: Pass::Inline, part: Part::Body }));
+            probed.insert(id, copy);
+        }
         program.functions[id] = function;
     }
     drop_unused(program);

@@ -10,7 +10,19 @@ const BATCH: u64 = 150;
 pub fn trials() -> Vec<Trial> {
     let batch = |k| Trial::test(format!("fuzz::seeds_from_{}", k * BATCH), move || campaign(k * BATCH, BATCH, 0));
     let aarch64 = Trial::test("fuzz::seeds_on_aarch64", || campaign(BATCHES * BATCH, 30, 100));
-    (0..BATCHES).map(batch).chain([aarch64.with_ignored_flag(!can_run_aarch64())]).collect()
+    (0..BATCHES)
+        .map(batch)
+        .chain([aarch64.with_ignored_flag(!can_run_aarch64())])
+        .chain(trials![a_store_just_past_an_array_is_noticed])
+        .collect()
+}
+
+fn a_store_just_past_an_array_is_noticed() {
+    let program = "fn main(n: i64, k: i64) { var a: [n]u8; a[k] = 1; println(a); }";
+    for (index, status) in [("2", 0), ("3", 128 + libc::SIGABRT)] {
+        let words = ["run", "-O0", "--unchecked", "--probes", "/dev/stdin", "3", index];
+        assert_eq!(outcome(loopc().args(words).current_dir(std::env::temp_dir()), program).status, status);
+    }
 }
 
 fn campaign(from: u64, count: u64, aarch64_percent: u64) -> Result<(), libtest_mimic::Failed> {

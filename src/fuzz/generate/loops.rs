@@ -19,6 +19,8 @@ pub struct Axis {
 struct Scope {
     axes: Vec<Axis>,
     locals: Vec<Operand>,
+    /// The locals that may change.
+    variables: Vec<Operand>,
     /// The element types of arrays.
     types: Vec<Scalar>,
     /// The chances, in percent, of an unusual operation, an unusual subscript, and subscripts in another order.
@@ -179,7 +181,9 @@ fn statement(draft: &mut Draft, scope: &mut Scope) {
 }
 
 fn reduction(draft: &mut Draft, ty: Scalar, scope: &mut Scope) {
-    let (total, value) = (draft.total(ty), value(draft, ty, scope));
+    let is_local = !scope.variables.is_empty() && draft.dice.chance(85);
+    let total = if is_local { draft.dice.pick(&scope.variables) } else { draft.total(ty) };
+    let (ty, value) = (total.ty, value(draft, total.ty, scope));
     let name = &total.text;
     draft.write(match draft.dice.below(10) {
         _ if ty == Scalar::Bool => format!("{name} {} {value};", update(ty)),
@@ -209,7 +213,7 @@ fn obstacle(draft: &mut Draft, scope: &Scope) {
 fn plain_scope(draft: &Draft, axes: Vec<Axis>) -> Scope {
     let mut types = vec![draft.element];
     types.extend(draft.dice.chance(15).then(|| draft.dice.number_type()));
-    Scope { axes, locals: Vec::new(), types, richness: 15, strangeness: 0, disorder: 5 }
+    Scope { axes, locals: Vec::new(), variables: Vec::new(), types, richness: 15, strangeness: 0, disorder: 5 }
 }
 
 /// Neighbouring loops or nests over shared arrays, for fusion.
@@ -272,6 +276,47 @@ pub fn nest(draft: &mut Draft) {
             statement(draft, &mut outer);
         }
     }
+}
+
+/// Loops side by side at every depth, with sums that one of them gathers and a later statement uses.
+pub fn tree(draft: &mut Draft) {
+    let depth = draft.dice.weighted(&[(6, 2), (4, 3)]);
+    draft.reach_depth(depth);
+    let scope = Scope { disorder: draft.dice.pick(&[0, 10, 50]), ..plain_scope(draft, Vec::new()) };
+    branch(draft, &scope, &whole_axes(draft, depth), None);
+}
+
+/// A loop over the first of `axes`, whose innermost statements may add to `sum`.
+fn branch(draft: &mut Draft, outer: &Scope, axes: &[Axis], sum: Option<&Operand>) {
+    let (whole, deeper) = axes.split_first().expect("a loop has an axis");
+    let axis = if draft.dice.chance(25) { whole.with_margins(&draft.dice) } else { *whole };
+    draft.write(match outer.axes.last() {
+        Some(&around) if draft.dice.chance(20) => axis.triangular_header(around, &draft.dice),
+        _ => axis.header(&draft.dice),
+    });
+    let mut scope = outer.clone();
+    scope.axes.push(axis);
+    match sum.filter(|_| deeper.is_empty() || draft.dice.chance(15)) {
+        Some(sum) => reduction(draft, sum.ty, &mut Scope { variables: vec![sum.clone()], ..scope.clone() }),
+        None if deeper.is_empty() || draft.dice.chance(20) => statement(draft, &mut scope),
+        None => {}
+    }
+    for _ in 0..if deeper.is_empty() { 0 } else { draft.dice.weighted(&[(6, 1), (4, 2)]) } {
+        let axes = &deeper[..1 + draft.dice.below(deeper.len()).max(draft.dice.below(deeper.len()))];
+        if draft.dice.chance(55) {
+            branch(draft, &scope, axes, sum);
+            continue;
+        }
+        let sum = Operand::new(draft.name("sum"), draft.element);
+        let start = if draft.dice.chance(50) { draft.dice.literal(sum.ty) } else { value(draft, sum.ty, &scope) };
+        draft.write(format!("var {} = {start};", sum.text));
+        branch(draft, &scope, axes, Some(&sum));
+        let target = element(draft, &scope);
+        draft.write(format!("{} `=¦+=` {};", target.text, sum.to(target.ty)));
+        scope.locals.push(sum.clone());
+        scope.variables.push(sum);
+    }
+    draft.close(1);
 }
 
 /// A recurrence beside work that is free of it, for distribution.

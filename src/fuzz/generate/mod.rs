@@ -8,6 +8,7 @@
 //! data and output around the pieces. Every statement stands on a line of its own, which the reducer relies on.
 
 mod algebra;
+mod cells;
 mod counters;
 mod dice;
 mod draft;
@@ -16,6 +17,7 @@ mod layout;
 mod loops;
 mod scalar;
 mod stencils;
+mod tensors;
 
 use self::dice::Dice;
 use self::draft::Draft;
@@ -24,10 +26,11 @@ use super::case::Case;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 14] = [
+const TEMPLATES: [(u32, Template); 22] = [
     (14, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
+    (10, loops::tree),
     (5, loops::separable),
     (12, stencils::pipeline),
     (10, stencils::time_steps),
@@ -37,6 +40,13 @@ const TEMPLATES: [(u32, Template); 14] = [
     (2, algebra::convolution),
     (4, algebra::triangular),
     (3, algebra::shortest_paths),
+    (3, tensors::contraction),
+    (4, tensors::chained_products),
+    (5, tensors::statistics),
+    (2, tensors::resampling),
+    (6, cells::fixed_cells),
+    (4, cells::partly_written),
+    (4, cells::strides),
     (8, counters::counters),
     (12, scalar::functions),
 ];
