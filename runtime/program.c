@@ -1,6 +1,7 @@
 /* Runs `main`, in an executable or in the JIT. It gets a stack of its own, so that the depth of recursion depends
  * neither on `ulimit -s` nor on the thread that the JIT happens to be on. */
 #include <poll.h>
+#include <sys/resource.h>
 #include <ucontext.h>
 
 enum { PROGRAM_STACK = 256 << 20, STREAM_BUFFER = 64 << 10 };
@@ -47,9 +48,16 @@ static void switch_stacks(const struct task *task, char *stack, size_t bytes) {
     swapcontext(&caller, &callee);
 }
 
+/* Under a limit on memory, most of it is left for arrays. */
+static size_t deepest_stack(void) {
+    struct rlimit all, data;
+    if (getrlimit(RLIMIT_AS, &all) || getrlimit(RLIMIT_DATA, &data)) return PROGRAM_STACK;
+    return least(PROGRAM_STACK, least(all.rlim_cur, data.rlim_cur) / 8 / PAGE * PAGE);
+}
+
 static void run_on_own_stack(const struct task *task) {
     size_t reserve = task->context->program->stack_need + RUNTIME_STACK;
-    for (size_t depth = PROGRAM_STACK; depth >= RUNTIME_STACK; depth /= 8) {
+    for (size_t depth = deepest_stack(); depth >= RUNTIME_STACK; depth /= 8) {
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
         char *stack = mmap(NULL, reserve + depth, PROT_READ | PROT_WRITE, flags, -1, 0);
         if (stack == MAP_FAILED) continue;
@@ -104,12 +112,13 @@ static int run_command(struct context *context, entry_point *entry, char *const 
 /* `arguments` starts with the program's name and ends with NULL. Returns the exit status. */
 LOOPC_API int loopc_run(const struct program *program, entry_point *entry, char *const *arguments,
                         const struct streams *streams, uint64_t *probes) {
-    char output[STREAM_BUFFER], input[STREAM_BUFFER];
+    char spare[2 * LINE], *allocated = malloc(2 * STREAM_BUFFER), *buffers = allocated ? allocated : spare;
+    size_t capacity = allocated ? STREAM_BUFFER : LINE;
     struct context context = {
         .program = program,
         .streams = streams,
-        .output = {.bytes = output, .capacity = sizeof output, .descriptor = STDOUT_FILENO},
-        .input = {.bytes = input, .capacity = sizeof input},
+        .output = {.bytes = buffers, .capacity = capacity, .descriptor = STDOUT_FILENO},
+        .input = {.bytes = buffers + capacity, .capacity = capacity},
     };
     int status = run_command(&context, entry, arguments);
     bool was_writing = !context.output.error;
@@ -125,11 +134,13 @@ LOOPC_API int loopc_run(const struct program *program, entry_point *entry, char 
         if (!trapped) status = write_status;
     }
     release_context(&context);
+    free(allocated);
     if (probes) *probes = context.probes;
     return status;
 }
 
 LOOPC_API int loopc_main(const struct program *program, entry_point *entry, char *const *arguments) {
+    signal(SIGXFSZ, SIG_IGN); /* Past a limit on file size, the write fails and is reported. */
     struct streams streams = {.write = system_write, .read = system_read, .interactive = isatty(STDOUT_FILENO)};
     return loopc_run(program, entry, arguments, &streams, NULL);
 }

@@ -67,9 +67,18 @@ pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let run = || work.lock().ok().and_then(|mut work| work.take()).expect("the work runs once")();
     thread::scope(|scope| {
         let start = |bytes| thread::Builder::new().stack_size(bytes).spawn_scoped(scope, run).ok();
-        match [1 << 30, 256 << 20, 64 << 20, 16 << 20].into_iter().find_map(start) {
+        let most = memory_limit() / 8;
+        match [1 << 30, 256 << 20, 64 << 20, 16 << 20].into_iter().filter(|&bytes| bytes <= most).find_map(start) {
             Some(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             None => run(),
         }
     })
+}
+
+/// What `ulimit -v` allows. A stack counts against it in full, used or not.
+fn memory_limit() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: it only fills in `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    limit.rlim_cur as usize
 }

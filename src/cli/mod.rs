@@ -39,8 +39,7 @@ impl From<String> for Failure {
 
 impl Failure {
     fn cannot(action: &str, error: &io::Error) -> Failure {
-        let cause = error.to_string();
-        Failure::Message(format!("cannot {action}: {}", cause.split(" (os error").next().unwrap_or_default()))
+        Failure::Message(format!("cannot {action}: {}", crate::link::cause(error)))
     }
 
     /// Tells the user, and gives the exit status.
@@ -60,8 +59,7 @@ impl Failure {
 
 pub fn main() -> ExitCode {
     panic::set_hook(Box::new(ask_for_a_report));
-    let command = Cli::parse().command;
-    let status = panic::catch_unwind(|| crate::pipeline::with_large_stack(|| dispatch(command)));
+    let status = panic::catch_unwind(|| crate::pipeline::with_large_stack(|| dispatch(Cli::parse().command)));
     ExitCode::from(status.map_or(INTERNAL_ERROR, |status| status.unwrap_or_else(Failure::report)))
 }
 

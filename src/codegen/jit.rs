@@ -69,7 +69,9 @@ pub fn jit(program: &Program, source_name: &str, options: &Options) -> Result<Ji
     let isa = isa::build(options.target, Placement::InMemory, options);
     let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
     let no_memory = |error: &dyn std::error::Error| format!("cannot get memory for the code: {error}");
-    let arena = ArenaMemoryProvider::new_with_size(address_space(program)).map_err(|error| no_memory(&error))?;
+    // The estimate is generous, so under a limit on memory a part of it may do.
+    let reserve = |parts: usize| ArenaMemoryProvider::new_with_size(address_space(program) / parts);
+    let arena = reserve(1).or_else(|_| reserve(16)).map_err(|error| no_memory(&error))?;
     builder.symbols(runtime::symbols()).memory_provider(Box::new(arena));
     let mut jit = Jit {
         module: ManuallyDrop::new(JITModule::new(builder)),

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
 
-use super::interrupt;
+use super::{cause, interrupt};
 use crate::target::Arch;
 
 pub struct Driver {
@@ -31,9 +31,12 @@ impl Driver {
         self.words[0].display()
     }
 
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]);
+    /// It works in `folder`, so that the folder's random name stays out of its arguments and thus out of its output.
+    pub fn command(&self, folder: &Path) -> Command {
+        let program = &self.words[0];
+        let path = program.as_bytes().contains(&b'/').then(|| std::path::absolute(program).ok()).flatten();
+        let mut command = Command::new(path.as_deref().map_or(&**program, Path::as_os_str));
+        command.args(&self.words[1..]).current_dir(folder).env("TMPDIR", ".");
         command
     }
 
@@ -46,7 +49,7 @@ impl Driver {
                  and {library}), or set LOOPC_CC to a C compiler for {}",
                 self.arch.name()
             ),
-            _ => format!("the linker `{name}`{origin} cannot be run: {error}"),
+            _ => format!("the linker `{name}`{origin} cannot be run: {}", cause(&error)),
         })?;
         if output.status.success() {
             return Ok(());

@@ -1,7 +1,5 @@
 //! The C header of a library, and the names that C cannot give to an exported function.
 
-use cranelift_object::object::read::elf::ElfFile64;
-use cranelift_object::object::{Endianness, Object, ObjectSymbol};
 use rustc_hash::FxHashSet;
 
 use super::is_among;
@@ -41,8 +39,7 @@ fn belongs_to_c(name: &str) -> bool {
 
 /// Says why C could not have a function of this name beside the runtime.
 pub fn export_name_fault(name: &str) -> Option<&'static str> {
-    let runtime = ElfFile64::<Endianness>::parse(super::runtime_object(Arch::HOST)).expect("the runtime is an object");
-    let is_called = runtime.symbols().any(|symbol| symbol.is_undefined() && symbol.name() == Ok(name));
+    let is_called = super::imports(super::runtime_object(Arch::HOST)).contains(&name);
     if name == "main" || belongs_to_c(name) {
         Some("C gives that name a meaning of its own")
     } else if name.starts_with("loopc_") {

@@ -55,7 +55,7 @@ fn watch_signals() {
 fn remove(path: &Path) {
     // A linker that is being killed may still add a file.
     for _ in 0..3 {
-        if fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).is_ok() {
+        if fs::remove_file(path).or_else(|_| fs::remove_dir(path)).or_else(|_| fs::remove_dir_all(path)).is_ok() {
             return;
         }
     }
@@ -101,6 +101,10 @@ pub fn uninterrupted<T>(steps: impl FnOnce() -> T) -> T {
 
 /// Runs the command in a process group of its own, so that its children can be ended with it.
 pub fn run(command: &mut Command) -> io::Result<Output> {
+    if is_ignored(libc::SIGCHLD) {
+        // SAFETY: it sets no handler. While the signal is ignored, no child can be waited for.
+        unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+    }
     let mut listed = leftovers();
     let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()?;
     let group = child.id() as libc::pid_t;

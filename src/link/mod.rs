@@ -13,12 +13,15 @@ mod python;
 use std::fs;
 use std::path::Path;
 
+use cranelift_object::object::read::elf::ElfFile64;
+use cranelift_object::object::{Endianness, Object, ObjectSymbol};
+
 use crate::target::{Arch, Target};
 use driver::Driver;
 
 pub use header::{export_name_fault, header};
 pub use interrupt::{Temporary, run};
-pub use output::{Mode, write_files};
+pub use output::{Mode, cause, write_files};
 pub use python::python_module;
 
 const RUNTIME_SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.c"));
@@ -35,13 +38,25 @@ fn is_among(words: &str, name: &str) -> bool {
     words.split(' ').any(|word| word == name)
 }
 
+/// The functions that an object calls and does not define.
+fn imports(object: &[u8]) -> Vec<&str> {
+    let file = ElfFile64::<Endianness>::parse(object).expect("loopc made the object");
+    file.symbols().filter(|symbol| symbol.is_undefined()).filter_map(|symbol| symbol.name().ok()).collect()
+}
+
+/// The math library is named only where it is needed, since reading it is a fifth of a link or more.
+fn libraries(object: &[u8]) -> Vec<&'static str> {
+    let needs_math = imports(object).iter().any(|name| !name.starts_with("loopc_"));
+    ["-pthread"].into_iter().chain(needs_math.then_some("-lm")).collect()
+}
+
 pub fn executable(object: &[u8], output: &Path, target: &Target) -> Result<(), String> {
-    let bytes = link(object, runtime_object(target.arch), &["-Wl,--as-needed", "-lm", "-pthread"], target)?;
+    let bytes = link(object, runtime_object(target.arch), &libraries(object), target)?;
     write_files(&[(output, &bytes, Mode::Executable)])
 }
 
 pub fn shared_library(object: &[u8], target: &Target) -> Result<Vec<u8>, String> {
-    link(object, runtime_object(target.arch), &["-shared", "-Wl,--as-needed", "-lm", "-pthread"], target)
+    link(object, runtime_object(target.arch), &[&["-shared"], &libraries(object)[..]].concat(), target)
 }
 
 /// One object that holds the runtime too.
@@ -52,22 +67,23 @@ pub fn relocatable(object: &[u8], target: &Target) -> Result<Vec<u8>, String> {
 /// `runtime` is empty where it must be compiled.
 fn link(object: &[u8], runtime: &[u8], flags: &[&str], target: &Target) -> Result<Vec<u8>, String> {
     let folder = Temporary::folder()
-        .map_err(|error| format!("cannot make a folder in {}: {error}", std::env::temp_dir().display()))?;
-    let place = |name: &str, bytes: &[u8]| {
+        .map_err(|error| format!("cannot make a folder in {}: {}", std::env::temp_dir().display(), cause(&error)))?;
+    let place = |name: &'static str, bytes: &[u8]| {
         let path = folder.path().join(name);
-        fs::write(&path, bytes).map_err(|error| format!("cannot write {}: {error}", path.display())).map(|()| path)
+        fs::write(&path, bytes)
+            .map_err(|error| format!("cannot write {}: {}", path.display(), cause(&error)))
+            .map(|()| name)
     };
     let driver = Driver::new(target.arch);
-    let mut command = driver.command();
-    command.env("TMPDIR", folder.path()).arg(place("program.o", object)?);
+    let mut command = driver.command(folder.path());
+    command.arg(place("program.o", object)?);
     if runtime.is_empty() {
         command.arg(place("runtime.c", RUNTIME_SOURCE.as_bytes())?);
         command.args(RUNTIME_FLAGS.split_whitespace()).args(["-O1", "-pipe"]);
     } else {
         command.arg(place("runtime.o", runtime)?);
     }
-    let linked = folder.path().join("linked");
-    driver.run(command.args(flags).arg("-o").arg(&linked))?;
-    let bytes = fs::read(linked).unwrap_or_default();
+    driver.run(command.args(flags).args(["-o", "linked"]))?;
+    let bytes = fs::read(folder.path().join("linked")).unwrap_or_default();
     if bytes.is_empty() { Err(format!("the linker `{}` wrote no output", driver.name())) } else { Ok(bytes) }
 }

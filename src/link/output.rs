@@ -16,10 +16,9 @@ pub enum Mode {
 
 /// Replaces no file until all have been written, each beside its place.
 pub fn write_files(files: &[(&Path, &[u8], Mode)]) -> Result<(), String> {
-    let failed = |path: &Path, error: io::Error| {
-        // The kind alone, where the error would name the temporary file.
-        let cause = if error.raw_os_error().is_some() { error.to_string() } else { plain_cause(error.kind()) };
-        format!("cannot write {}: {cause}", path.display())
+    let failed = |path: &Path, error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => format!("cannot write {}: its folder does not exist", path.display()),
+        _ => format!("cannot write {}: {}", path.display(), cause(&error)),
     };
     let mut staged = Vec::new();
     for &(path, bytes, mode) in files {
@@ -30,8 +29,9 @@ pub fn write_files(files: &[(&Path, &[u8], Mode)]) -> Result<(), String> {
     })
 }
 
-fn plain_cause(kind: io::ErrorKind) -> String {
-    if kind == io::ErrorKind::NotFound { "its folder does not exist".into() } else { kind.to_string() }
+/// The system's words for an error, without its number or the name of a temporary file.
+pub fn cause(error: &io::Error) -> String {
+    error.to_string().split(" (os error").next().unwrap_or_default().into()
 }
 
 /// Returns the written copy and the path that it should get. A device or a pipe is written at once instead.

@@ -15,7 +15,7 @@ use crate::semantics::{FunctionId, Op, Scalar};
 use inputs::Inputs;
 
 /// A share is as much work as repays one thread: two to this power of scalar operations.
-const SHARE_BITS: i64 = 16;
+const SHARE_BITS: i64 = 17;
 
 pub fn run(program: &mut Program, options: &Options) {
     for id in program.functions.ids() {

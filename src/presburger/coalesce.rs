@@ -6,8 +6,8 @@ use super::budget::{Budget, Budgeted};
 use super::conjunction::IntegerRelation;
 use super::error::Error;
 use super::explicit::Explicit;
-use super::region::Region;
 use super::matrix::Matrix;
+use super::region::Region;
 use super::row::{self, Holds};
 use super::simplify::simplify;
 use super::solve::is_solvable;
@@ -125,7 +125,8 @@ enum Fit {
 fn fit(region: &mut Region, other: &Explicit, budget: &mut Budget) -> Budgeted<Fit> {
     let mut satisfied = SmallVec::new();
     for condition in other.plain_conditions() {
-        let holds = region.at_a_glance(condition) == Holds::Always || !region.simplex.can_sink_to(condition, -1, budget)?;
+        let holds =
+            region.at_a_glance(condition) == Holds::Always || !region.simplex.can_sink_to(condition, -1, budget)?;
         if !holds && !region.simplex.can_rise_to(condition, -1, budget)? {
             return Ok(Fit::Distant);
         }

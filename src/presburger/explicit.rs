@@ -54,10 +54,12 @@ impl Explicit {
     }
 
     /// The first conditions: those without existentials, and without their columns.
-pub fn plain_conditions(&self) -> impl Iterator<Item = &[Int]> {
- let first = self.conditions.width() - self.divisions.len();
- self.conditions.rows().map_while(move |condition| row::is_zero(&condition[first..]).then_some(&condition[..first]))
-}
+    pub fn plain_conditions(&self) -> impl Iterator<Item = &[Int]> {
+        let first = self.conditions.width() - self.divisions.len();
+        self.conditions
+            .rows()
+            .map_while(move |condition| row::is_zero(&condition[first..]).then_some(&condition[..first]))
+    }
 
     /// The definitions of the divisions, and the conditions whose index `keep` accepts.
     pub fn to_system(&self, keep: impl Fn(usize) -> bool) -> System {

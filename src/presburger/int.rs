@@ -99,12 +99,17 @@ impl Int {
 
     #[inline]
     pub(super) fn negate(&mut self) {
-        match self.word.checked_neg() { Some(word) if self.big.is_none() => self.word = word, _ => *self = self.big_operation(self, |a, _| -a), }
+        match self.word.checked_neg() {
+            Some(word) if self.big.is_none() => self.word = word,
+            _ => *self = self.big_operation(self, |a, _| -a),
+        }
     }
 
     #[inline]
     pub(super) fn is_opposite_of(&self, other: &Int) -> bool {
-        if self.big.is_none() && other.big.is_none() { self.word.checked_neg() == Some(other.word) } else {
+        if self.big.is_none() && other.big.is_none() {
+            self.word.checked_neg() == Some(other.word)
+        } else {
             (self + other).is_zero()
         }
     }
@@ -130,7 +135,8 @@ impl Int {
         sum().map(|word| self.word = word).is_some()
     }
 
-    #[cold] fn add_big_product(&mut self, a: &Int, b: &Int) {
+    #[cold]
+    fn add_big_product(&mut self, a: &Int, b: &Int) {
         let product = a.with_big(|a| b.with_big(|b| a * b));
         *self = Int::from_big(self.with_big(|sum| product + sum));
     }
@@ -175,9 +181,10 @@ impl Int {
     #[inline]
     pub(super) fn is_multiple_of(&self, divisor: &Int) -> bool {
         match (self.to_i64(), divisor.to_i64()) {
- (_, Some(1)) => true,
- (Some(word), Some(divisor)) => word.wrapping_rem(divisor) == 0,
- _ => self.mod_floor(divisor).is_zero(), }
+            (_, Some(1)) => true,
+            (Some(word), Some(divisor)) => word.wrapping_rem(divisor) == 0,
+            _ => self.mod_floor(divisor).is_zero(),
+        }
     }
 
     /// The greatest common divisor, which is never negative.

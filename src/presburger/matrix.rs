@@ -41,8 +41,12 @@ impl Matrix {
 
     #[inline]
     pub fn rows(&self) -> impl Iterator<Item = &[Int]> + Clone {
-let (mut rest, width) = (&self.entries[..], self.width);
-std::iter::from_fn(move || { let row; (row, rest) = rest.split_at_checked(width)?; Some(row) })
+        let (mut rest, width) = (&self.entries[..], self.width);
+        std::iter::from_fn(move || {
+            let row;
+            (row, rest) = rest.split_at_checked(width)?;
+            Some(row)
+        })
     }
 
     #[inline]
@@ -138,11 +142,14 @@ std::iter::from_fn(move || { let row; (row, rest) = rest.split_at_checked(width)
     }
 
     /// Appends columns of zeros.
-pub fn add_columns(&mut self, count: usize) {
+    pub fn add_columns(&mut self, count: usize) {
         let (old, new) = (self.width, self.width + count);
         let capacity = if self.len == 0 { 0 } else { (self.len + 2 * SPARE_ROWS) * new };
-let mut entries = std::mem::replace(&mut self.entries, Vec::with_capacity(capacity)).into_iter();
-for _ in 0..self.len { self.entries.extend(entries.by_ref().take(old)); self.entries.extend((0..count).map(|_| Int::ZERO)); }
+        let mut entries = std::mem::replace(&mut self.entries, Vec::with_capacity(capacity)).into_iter();
+        for _ in 0..self.len {
+            self.entries.extend(entries.by_ref().take(old));
+            self.entries.extend((0..count).map(|_| Int::ZERO));
+        }
         self.width = new;
     }
 

@@ -56,7 +56,7 @@ struct Problem {
 enum Next {
     Pivot(usize),
     /// The row is negative in one part of the context and positive in another.
-Split(usize),
+    Split(usize),
     Feasible,
     Infeasible,
 }
@@ -84,7 +84,10 @@ impl Problem {
         system.inequalities.rows().for_each(|inequality| _ = place(inequality, &mut context.inequalities));
         let equalities = system.equalities.rows().filter(|equality| place(equality, &mut context.equalities)).count();
         let Some(context) = Region::new(context, first, budget)? else { return Ok(None) };
- if !context.has_point(budget)? { return Ok(None); } let mut problem = Problem { tableau, variables, is_settled: Vec::new(), context };
+        if !context.has_point(budget)? {
+            return Ok(None);
+        }
+        let mut problem = Problem { tableau, variables, is_settled: Vec::new(), context };
         for _ in 0..equalities {
             if !problem.solve_last_equality(budget)? {
                 return Ok(None);

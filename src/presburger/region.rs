@@ -103,7 +103,9 @@ impl Region {
     /// The column of `floor(numerator/denominator)`, which is added if it is new.
     pub fn quotient(&mut self, mut numerator: Row, denominator: &Int, budget: &mut Budget) -> Budgeted<usize> {
         let shared = row::gcd(&numerator[1..]).gcd(denominator);
-        if !shared.is_one() { row::divide(&mut numerator, &shared); }
+        if !shared.is_one() {
+            row::divide(&mut numerator, &shared);
+        }
         let denominator = denominator.div_floor(&shared);
         if let Some(known) = self.divisions.iter().find(|known| known.is_quotient_of(&numerator, &denominator)) {
             return Ok(known.column);

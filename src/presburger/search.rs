@@ -58,7 +58,7 @@ fn branch_and_bound(mut node: Simplex, mut splits: usize, budget: &mut Budget) -
 }
 
 fn search_lattice(system: &System, budget: &mut Budget) -> Budgeted<Option<Row>> {
- let Some(mut simplex) = Simplex::of(system, budget)? else { return Ok(None) };
+    let Some(mut simplex) = Simplex::of(system, budget)? else { return Ok(None) };
     let width = system.width();
     let (mut bounded, mut unbounded, mut ranges) = (Matrix::new(width), Matrix::new(width), Vec::new());
     for inequality in system.inequalities.rows() {

@@ -227,7 +227,7 @@ impl Simplex {
             } else {
                 let factor = factor * &entries[DENOMINATOR];
                 entries[DENOMINATOR].scale(&source[DENOMINATOR]);
-row::combine(&mut entries[CONSTANT..], &source[DENOMINATOR], &factor, &source[CONSTANT..]);
+                row::combine(&mut entries[CONSTANT..], &source[DENOMINATOR], &factor, &source[CONSTANT..]);
             }
         }
         keep_small(&mut self.tableau[index]);
@@ -272,8 +272,8 @@ row::combine(&mut entries[CONSTANT..], &source[DENOMINATOR], &factor, &source[CO
         loop {
             let entries = &self.tableau[index];
             let mut distance = entries[CONSTANT].clone();
-distance.add_product(&entries[DENOMINATOR], &Int::from(-target));
-if way == Direction::Up {
+            distance.add_product(&entries[DENOMINATOR], &Int::from(-target));
+            if way == Direction::Up {
                 distance.negate();
             }
             if !distance.is_positive() {
@@ -359,7 +359,7 @@ pub(super) fn pivot(tableau: &mut Matrix, index: usize, column: usize, budget: &
         let (target, source) = tableau.pair_mut(other, index);
         let factor = std::mem::take(&mut target[column]);
         target[DENOMINATOR].scale(&source[DENOMINATOR]);
-row::combine(&mut target[CONSTANT..], &source[DENOMINATOR], &factor, &source[CONSTANT..]);
+        row::combine(&mut target[CONSTANT..], &source[DENOMINATOR], &factor, &source[CONSTANT..]);
         keep_small(target);
     }
     Ok(())

@@ -4,15 +4,13 @@
 //! which is then cut by the next conjunction of the union. Empty parts are dropped as they arise, and conditions that
 //! make no difference within a part do not split it.
 
-
-
 use smallvec::SmallVec;
 
 use super::budget::{Budget, Budgeted};
 use super::explicit::Explicit;
+use super::matrix::Matrix;
 use super::normalize::normalize;
 use super::region::Region;
-use super::matrix::Matrix;
 use super::row::Holds;
 use super::system::System;
 
@@ -21,7 +19,12 @@ const HOLES_BETWEEN_TESTS: usize = 4;
 
 /// Disjoint systems, none empty, for the points of `system` that are in none of `holes`. Existentials start at column
 /// `first`.
-pub(super) fn subtract(system: &System, first: usize, holes: &[&Explicit], budget: &mut Budget) -> Budgeted<Vec<System>> {
+pub(super) fn subtract(
+    system: &System,
+    first: usize,
+    holes: &[&Explicit],
+    budget: &mut Budget,
+) -> Budgeted<Vec<System>> {
     let mut difference = Difference::new(system, first, holes, Goal::FewParts, budget)?;
     std::iter::from_fn(|| difference.next_part(budget).transpose()).collect()
 }
@@ -46,7 +49,13 @@ struct Difference<'a> {
 }
 
 impl<'a> Difference<'a> {
-    fn new(system: &System, first: usize, holes: &'a [&'a Explicit], goal: Goal, budget: &mut Budget) -> Budgeted<Self> {
+    fn new(
+        system: &System,
+        first: usize,
+        holes: &'a [&'a Explicit],
+        goal: Goal,
+        budget: &mut Budget,
+    ) -> Budgeted<Self> {
         let mut system = system.clone();
         let mut pending = Vec::new();
         if normalize(&mut system, first, budget)? {

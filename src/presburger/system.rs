@@ -138,9 +138,7 @@ pub(super) type Keys = SmallVec<[i64; 64]>;
 #[inline]
 fn direction_key(row: &[Int]) -> i64 {
     const ODD_MULTIPLIER: i64 = 0x2545_f491_4f6c_dd1d;
-    row[1..]
-        .iter()
-        .fold(0i64, |key, entry| key.wrapping_mul(ODD_MULTIPLIER).wrapping_add(entry.saturated()))
+    row[1..].iter().fold(0i64, |key, entry| key.wrapping_mul(ODD_MULTIPLIER).wrapping_add(entry.saturated()))
 }
 
 /// The column from `first` on with the smallest coefficient that is not zero; of equals, the last.

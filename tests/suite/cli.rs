@@ -89,8 +89,12 @@ impl Folder {
         outcome(&mut self.command(words), "")
     }
 
+    /// The script finds `loopc` on its path.
     pub fn shell(&self, script: &str) -> Outcome {
-        outcome(Command::new("sh").current_dir(self.0.path()).args(["-c", script]), "")
+        let own = std::path::Path::new(env!("CARGO_BIN_EXE_loopc")).with_file_name("");
+        let mut shell = Command::new("bash");
+        shell.env("PATH", format!("{}:{}", own.display(), std::env::var("PATH").unwrap())).env("TMPDIR", self.0.path());
+        outcome(shell.current_dir(self.0.path()).args(["-c", script]), "")
     }
 
     pub fn execute(&self, name: &str) -> String {

@@ -16,6 +16,7 @@ macro_rules! trials {
 }
 
 mod cli;
+mod faults;
 mod fuzz;
 mod libraries;
 mod limits;
@@ -25,9 +26,10 @@ mod shapes;
 mod tools;
 
 fn main() -> std::process::ExitCode {
-    let trials: Vec<Trial> = [fuzz::trials(), limits::trials(), programs::trials(), cli::trials(), libraries::trials()]
-        .into_iter()
-        .flatten()
-        .collect();
+    let trials: Vec<Trial> =
+        [fuzz::trials(), limits::trials(), programs::trials(), cli::trials(), faults::trials(), libraries::trials()]
+            .into_iter()
+            .flatten()
+            .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

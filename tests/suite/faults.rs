@@ -1,0 +1,98 @@
+//! Faults of the machine: limits, older processors and load. Each ends in the right result or in a message.
+
+use std::process::Command;
+
+use libtest_mimic::Trial;
+
+use crate::cli::{Folder, assert_fails, printed};
+use crate::tools::{ROOT, can_run_aarch64};
+
+pub fn trials() -> Vec<Trial> {
+    let emulates_x86 = cfg!(target_arch = "x86_64") && Command::new("qemu-x86_64").arg("--version").output().is_ok();
+    let mut trials = trials![
+        a_program_lives_within_its_limits,
+        the_compiler_lives_within_its_limits,
+        a_full_disk_leaves_earlier_outputs_as_they_were,
+        every_output_is_the_same_under_load_and_in_any_folder,
+        the_pool_of_threads_runs_each_iteration_once,
+    ];
+    let emulated = trials![an_older_cpu_gets_a_message];
+    trials.extend(emulated.into_iter().map(|trial| trial.with_ignored_flag(!emulates_x86)));
+    trials
+}
+
+const GREEDY: &str = "fn down(n: i64) -> i64 { return if n == 0 { 0 } else { down(n - 1) * 3 % 7 + 1 }; }
+fn main(bytes: i64, depth: i64) {
+    var a: [bytes]u8;
+    a[depth & 1] = 1;
+    assert(a[0] + a[1] == 1);
+    println(down(depth));
+}";
+
+fn greedy() -> Folder {
+    Folder::new().with("greedy.loop", GREEDY)
+}
+
+fn a_program_lives_within_its_limits() {
+    let folder = greedy();
+    printed(folder.loopc("build greedy.loop"));
+    assert_eq!(printed(folder.shell("ulimit -v 300000; ./greedy 150000000 1")), "1\n");
+    assert_eq!(printed(folder.shell("ulimit -s 64; ./greedy 2 100003")), "1\n");
+    assert_fails(&folder.shell("ulimit -v 300000; ./greedy 300000000 1"), 70, "greedy.loop:3:9: error: out of memory");
+    assert_fails(&folder.shell("ulimit -v 20000; ./greedy 2 -1"), 70, "greedy.loop: error: stack overflow");
+    assert_fails(&folder.shell("ulimit -f 0; ./greedy 2 1 > output"), 74, "File too large");
+    assert_fails(&folder.shell("./greedy 2 1 >&-"), 74, "cannot write to standard output");
+}
+
+fn the_compiler_lives_within_its_limits() {
+    let folder = greedy();
+    for limit in ["ulimit -v 1100000", "ulimit -v 150000", "ulimit -s 128", "trap '' CHLD"] {
+        let script = format!("({limit}; exec loopc run greedy.loop 2 1) && ({limit}; exec loopc build greedy.loop)");
+        assert_eq!(printed(folder.shell(&script)), "1\n", "{limit}");
+    }
+    assert_fails(&folder.shell("ulimit -n 5; loopc build square.loop"), 1, "Too many open files");
+    assert_fails(&folder.shell("TMPDIR=gone loopc build square.loop"), 1, "cannot make a folder in gone");
+    assert_eq!(folder.names(), ["greedy", "greedy.loop", "square.loop"]);
+}
+
+fn a_full_disk_leaves_earlier_outputs_as_they_were() {
+    let folder = Folder::new().with("k.loop", "export fn f() {} fn main() {}").with("k", "code").with("k.h", "header");
+    for kind in ["exe", "obj", "lib", "header", "asm"] {
+        let full = folder.shell(&format!("ulimit -f 0; loopc build k.loop --emit {kind} -o k"));
+        assert_fails(&full, 1, "File too large\n");
+    }
+    // The code can be written, and its header cannot.
+    assert_fails(&folder.shell("ln -s /dev/full x.h; loopc build k.loop --emit obj -o x.o"), 1, "No space left");
+    assert_eq!(folder.names(), ["k", "k.h", "k.loop", "square.loop", "x.h"]);
+    assert_eq!([folder.read("k"), folder.read("k.h")], [&b"code"[..], b"header"]);
+}
+
+fn every_output_is_the_same_under_load_and_in_any_folder() {
+    let source = std::fs::read_to_string(format!("{ROOT}/examples/library/kernels.loop")).unwrap();
+    let mut builds = vec!["-o exe", "--emit obj", "--emit lib --parallel", "--emit python -o module.py"];
+    builds.extend(can_run_aarch64().then_some("--target aarch64 -o other"));
+    let folders = [(); 2].map(|()| Folder::new().with("k.loop", &source));
+    let start = |folder: &Folder, options| folder.command(&format!("build k.loop {options}")).spawn().unwrap();
+    let running: Vec<_> = builds.iter().flat_map(|options| folders.iter().map(move |it| start(it, options))).collect();
+    running.into_iter().for_each(|mut build| assert!(build.wait().unwrap().success()));
+    assert_eq!(folders[0].names(), folders[1].names());
+    for name in folders[0].names() {
+        assert!(folders[0].read(&name) == folders[1].read(&name), "{name} differs");
+    }
+}
+
+fn the_pool_of_threads_runs_each_iteration_once() {
+    let folder = Folder::new().with("test.c", &format!("#include \"{ROOT}/tests/runtime/threads.c\"\n"));
+    printed(folder.shell("cc -Wall -Wextra -Werror -pthread test.c -o test && LOOPC_THREADS=4 ./test"));
+}
+
+fn an_older_cpu_gets_a_message() {
+    let folder = Folder::new();
+    let run = |built: &str, on: &str| {
+        folder.shell(&format!("loopc build square.loop --cpu {built} && qemu-x86_64 -cpu {on} square"))
+    };
+    assert_eq!(printed(run("baseline", "qemu64")), "9\n");
+    assert_eq!(printed(run("x86-64-v2", "Nehalem")), "9\n");
+    assert_fails(&run("x86-64-v2", "qemu64"), 69, "compiled for x86-64-v2");
+    assert_fails(&run("x86-64-v3", "Nehalem"), 69, "compile it with --cpu baseline");
+}
