@@ -55,12 +55,22 @@ __attribute__((sentinel)) static int refuse(struct context *context, const struc
     return STATUS_USAGE;
 }
 
+static bool is_truth(const char *word) { return word && (!strcmp(word, "true") || !strcmp(word, "false")); }
+
+/* A `_` may stand between two digits. */
 static enum parsed parse_value(const char *word, enum type type, uint64_t *bits) {
     if (type == BOOL) {
         *bits = !strcmp(word, "true");
-        return *bits || !strcmp(word, "false") ? PARSED : MALFORMED;
+        return is_truth(word) ? PARSED : MALFORMED;
     }
-    return (type >= F32 ? parse_float : parse_integer)(word, word + strlen(word), type, bits);
+    char *digits = malloc(strlen(word) + 1), *end = digits;
+    if (!digits) return OUT_OF_RANGE;
+    for (const char *at = word; *at; at++) {
+        if (*at != '_' || at == word || !is_digit(at[-1]) || !is_digit(at[1])) *end++ = *at;
+    }
+    enum parsed parsed = (type >= F32 ? parse_float : parse_integer)(digits, end, type, bits);
+    free(digits);
+    return parsed;
 }
 
 /* Returns the count of parameters where none has the name. */
@@ -107,7 +117,8 @@ static int read_arguments(struct context *context, const struct command *command
             size_t length = strcspn(word, "=");
             k = find_parameter(context, command, word + 2, length - 2);
             if (k == command->count) return refuse(context, command, "unknown argument \"", word, "\"", NULL);
-            value = word[length] ? word + length + 1 : *words++;
+            bool is_bare_flag = command->parameters[k].type == BOOL && !is_truth(*words);
+            value = word[length] ? word + length + 1 : is_bare_flag ? "true" : *words++;
         }
         if (give_value(context, command, k, value) != ARGUMENTS_READ) return STATUS_USAGE;
     }

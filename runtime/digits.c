@@ -157,3 +157,21 @@ static void shortest_digits(struct binary value, struct decimal *decimal) {
         decimal->digits[decimal->count++] = (char)('0' + digit);
     }
 }
+
+/* Rounds to `count` significant digits, with ties to even. */
+static void significant_digits(struct binary value, int count, struct decimal *decimal) {
+    fixed_digits(value, INT32_MAX, decimal);
+    if (decimal->count <= count) return;
+    char *digits = decimal->digits;
+    bool past_half = digits[count] > '5';
+    for (int k = count + 1; k < decimal->count; k++) past_half |= digits[k] != '0';
+    decimal->count = count;
+    if (digits[count] < '5' || (!past_half && digits[count - 1] % 2 == 0)) return;
+    while (count && digits[count - 1] == '9') digits[--count] = '0';
+    if (count) {
+        digits[count - 1]++;
+    } else {
+        digits[0] = '1';
+        decimal->point++;
+    }
+}

@@ -37,11 +37,19 @@ LOOPC_API int loopc_trap(struct context *context, const long *words) {
         return fail(context, STATUS_TRAP, site, "array size %ld is negative", words[1]);
     case TRAP_STEP:
         return fail(context, STATUS_TRAP, site, "step %ld is not positive", words[1]);
+    case TRAP_SLICE:
+        return fail(context, STATUS_TRAP, site, "slice %ld..%ld is out of bounds for length %ld", words[1], words[2],
+                    words[3]);
     default: {
         const struct text *text = program_text(context, site->text);
         return fail_with_body(context, site, "", text->bytes, text->length, "");
     }
     }
+}
+
+static const char *failed_file(const struct context *context) {
+    const struct site *site = context->failure.site;
+    return program_text(context, site && site->file ? site->file : context->program->source_name)->bytes;
 }
 
 enum { PLACE_LENGTH = 40 };

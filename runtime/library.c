@@ -56,7 +56,7 @@ static void keep_message(const struct context *context) {
     char place[PLACE_LENGTH];
     format_place(failure->site, place);
     int shown = failure->length < MESSAGE_LENGTH ? (int)failure->length : MESSAGE_LENGTH;
-    const char *source = program_text(context, context->program->source_name)->bytes;
+    const char *source = failed_file(context);
     int length = snprintf(loopc_error_message, MESSAGE_LENGTH, "%s%s%s%.*s%s", source, place, failure->head, shown,
                           failure->body, failure->tail);
     if (length >= MESSAGE_LENGTH) strcpy(loopc_error_message + MESSAGE_LENGTH - sizeof "...", "...");

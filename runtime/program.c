@@ -78,7 +78,7 @@ static int report_failure(struct context *context, int otherwise) {
     context->output.error = 0;
     char place[PLACE_LENGTH];
     format_place(failure->site, place);
-    put_string(context, program_text(context, context->program->source_name)->bytes);
+    put_string(context, failed_file(context));
     put_string(context, place);
     put_string(context, failure->head);
     put_bytes(context, failure->body, failure->length);
@@ -128,6 +128,7 @@ LOOPC_API int loopc_run(const struct program *program, entry_point *entry, char 
     /* The last write may fail after a trap. Then both are reported, and the trap gives the status. */
     if (write_error) {
         bool trapped = context.failure.status;
+        context.output.descriptor = STDOUT_FILENO;
         context.output.error = write_error;
         output_status(&context);
         int write_status = report_failure(&context, status);

@@ -20,10 +20,19 @@
 
 enum type { I8, I16, I32, I64, U8, U16, U32, U64, F32, F64, BOOL };
 
-/* A format that is not negative is a number of digits after the point. */
-enum { FORMAT_PLAIN = -1, FORMAT_HEX = -2, FORMAT_CHAR = -3 };
+enum notation { PLAIN, FIXED, SCIENTIFIC, SHORTEST_SCIENTIFIC, HEX, BINARY, CHARACTER };
 
-enum trap { TRAP_TEXT, TRAP_INDEX, TRAP_UNSIGNED_INDEX, TRAP_SIZE_MISMATCH, TRAP_NEGATIVE_SIZE, TRAP_STEP };
+enum padding { PAD_BEFORE, PAD_AFTER, PAD_AROUND, PAD_ZEROS };
+
+/* Generated code passes it as one word. */
+struct format {
+    uint16_t notation, digits, width;
+    uint8_t padding, plus;
+};
+
+#define FORMAT_PLAIN ((struct format){.notation = PLAIN})
+
+enum trap { TRAP_TEXT, TRAP_INDEX, TRAP_UNSIGNED_INDEX, TRAP_SIZE_MISMATCH, TRAP_NEGATIVE_SIZE, TRAP_STEP, TRAP_SLICE };
 
 enum { STATUS_USAGE = 2, STATUS_CPU = 69, STATUS_TRAP = 70, STATUS_IO = 74, STATUS_CLOSED_PIPE = 141 };
 
@@ -38,9 +47,9 @@ struct text {
     char bytes[]; /* A zero follows them. */
 };
 
-/* A place that can trap. Line 0 means that it has no position. */
+/* A place that can trap. Line 0 means that it has no position, and file 0 that it is in the program's first file. */
 struct site {
-    uint32_t line, column, trap, text;
+    uint32_t line, column, trap, text, file;
 };
 
 struct parameter {

@@ -45,10 +45,11 @@ pub(crate) fn interpreted(
 ) -> Option<Outcome> {
     let run = interpret::run(tree, arguments, input, fuel);
     let errors = match &run.end {
-        End::Trap(trap) => trap.render(name),
+        End::Trap(trap) => trap.render(name, &tree.files),
         End::Usage(cause) => cause.clone(),
         End::Exit(_) | End::OutOfFuel => String::new(),
     };
+    let errors = String::from_utf8_lossy(&run.errors).into_owned() + &errors;
     Some(Outcome { status: run.status()?, output: run.output, errors })
 }
 
@@ -56,10 +57,13 @@ pub fn outcome_of(process: std::process::Output) -> Outcome {
     Outcome::of_process(process)
 }
 
-/// The `out:`, `trap:` and `status:` notes that describe a run in a test program.
+/// The `out:`, `err:`, `trap:` and `status:` notes that describe a run in a test program.
 pub fn notes_of(outcome: &Outcome) -> Vec<String> {
     let output = String::from_utf8_lossy(&outcome.output);
     let mut notes: Vec<_> = output.lines().map(|line| format!("out: {line}").trim_end().to_owned()).collect();
+    if outcome.status == 0 {
+        notes.extend(outcome.errors.lines().map(|line| format!("err: {line}")));
+    }
     let trap = outcome.errors.split_once(".loop:").and_then(|(_, rest)| rest.split_once(" error:"));
     match trap {
         Some((place, message)) if outcome.status == TRAP_STATUS => {

@@ -141,6 +141,7 @@ fn constants_in(expr: &Expr, found: &mut Vec<Constant>) {
         ExprKind::Constant(value) => found.push(*value),
         ExprKind::Variable(_) | ExprKind::Input(..) => {}
         ExprKind::Element(element) => element.indices.iter().for_each(|index| constants_in(index, found)),
+        ExprKind::Length(view, _) => view.operands().for_each(|operand| constants_in(operand, found)),
         ExprKind::Op(_, operands, _) => operands.iter().for_each(|operand| constants_in(operand, found)),
         ExprKind::If(parts) => parts.iter().for_each(|part| constants_in(part, found)),
         ExprKind::Call(call) => {

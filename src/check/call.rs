@@ -2,61 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
+use super::builtin::{self, Callee};
 use super::expr::Inferred;
-use super::scope::{Context, Meaning};
-use super::tree::{Argument, ArrayId, Call, Expr, ExprKind, Stmt};
+use super::scope::Context;
+use super::tree::{Argument, Call, Expr, ExprKind, Stmt, View};
+use super::view::array_type;
 use super::{Checked, Checker, Global, Reported, all};
 use crate::diagnostic::{Diagnostic, Span, counted, excerpt};
-use crate::semantics::{FunctionId, Input, Library, Op, Scalar};
+use crate::semantics::{FunctionId, Op, Scalar};
 use crate::syntax::ast;
-
-#[derive(Clone, Copy)]
-pub enum Callee {
-    Pure(Op),
-    Input(Input),
-    Assert,
-    Print,
-    PrintLine,
-    Function(FunctionId),
-}
-
-fn builtins() -> impl Iterator<Item = (&'static str, Callee)> {
-    use {self::Library::*, Op::*};
-    let exact = [Min, Max, Abs, Sqrt, Floor, Ceil, Trunc, Round, Fma, Popcount, Clz, Ctz, Rotl, Rotr];
-    let library = [Exp, Log, Sin, Cos, Tan, Tanh, Atan2, Pow].map(Op::Library);
-    exact.into_iter().chain(library).map(|op| (op.name(), Callee::Pure(op))).chain([
-        ("read_i64", Callee::Input(Input::Integer)),
-        ("read_f64", Callee::Input(Input::Float)),
-        ("read_byte", Callee::Input(Input::Byte)),
-        ("eof", Callee::Input(Input::Eof)),
-        ("assert", Callee::Assert),
-        ("print", Callee::Print),
-        ("println", Callee::PrintLine),
-    ])
-}
-
-pub fn builtin(name: &str) -> Option<Callee> {
-    builtins().find(|(known, _)| *known == name).map(|(_, callee)| callee)
-}
-
-/// What to write for a function that another language has.
-fn foreign_function(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "printf" | "puts" | "putchar" => "write `println(\"{} and {}\", x, y);`",
-        "len" | "length" | "size" | "sizeof" => "a signature names an array's length, as in `a: [n]f64`",
-        "int" | "float" | "double" => "a conversion is written `x as i64` or `x as f64`",
-        "range" => "a range is written `0..n`",
-        "scanf" | "input" | "getchar" => "input is read with `read_i64()`, `read_f64()` and `read_byte()`",
-        "ln" => "the natural logarithm is `log`",
-        "not" => "write `!`",
-        "exit" => "`main` may return an `i32`, which becomes the exit status",
-        _ => return None,
-    })
-}
-
-fn array_type(rank: usize, element: Scalar) -> String {
-    format!("an array of `{element}` with {}", counted(rank, "dimension", "dimensions"))
-}
 
 impl<'a> Checker<'a> {
     pub(super) fn call_for_value(&mut self, call: &ast::Call<'a>, span: Span) -> Checked<Inferred<'a>> {
@@ -66,6 +20,11 @@ impl<'a> Checker<'a> {
                 self.require_arguments(call, op.arity())?;
                 return self.operation(op, name, &call.arguments, span);
             }
+            Callee::Float(function) => {
+                self.require_arguments(call, 1)?;
+                return Ok(Inferred::typed(self.float_function(function, name, &call.arguments[0])?, span));
+            }
+            Callee::Length => return Ok(Inferred::typed(self.length(call)?, span)),
             Callee::Input(input) => {
                 self.require_arguments(call, 0)?;
                 (input.result(), ExprKind::Input(input, self.position(name)))
@@ -81,30 +40,34 @@ impl<'a> Checker<'a> {
     pub(super) fn call_statement(&mut self, call: &ast::Call<'a>) -> Checked<Stmt> {
         let name = call.name.span;
         match self.callee(call.name)? {
-            Callee::Pure(op) => {
-                let hint = format!("it changes nothing; keep the result: `x = {}(…);`", op.name());
-                Err(self.error_with_hint(name, format!("the result of `{}` is not used", op.name()), hint))
+            Callee::Pure(_) | Callee::Float(_) | Callee::Length => {
+                let hint = format!("it changes nothing; keep the result: `x = {}(…);`", call.name.text);
+                Err(self.error_with_hint(name, format!("the result of `{}` is not used", call.name.text), hint))
+            }
+            Callee::Swap => {
+                self.require_arguments(call, 2).and_then(|()| self.swap(&call.arguments, self.position(name)))
             }
             Callee::Input(input) => self.require_arguments(call, 0).map(|()| Stmt::Input(input, self.position(name))),
             Callee::Assert => self.assertion(call),
-            Callee::Print => self.print(call, ""),
-            Callee::PrintLine => self.print(call, "\n"),
+            Callee::Print(stream, ending) => self.print(call, stream, ending),
             Callee::Function(function) => self.call_function(function, call).map(Stmt::Call),
         }
     }
 
     fn callee(&mut self, name: ast::Name<'a>) -> Checked<Callee> {
-        let callee = match (self.globals.get(name.text), builtin(name.text)) {
+        let callee = match (self.globals.get(name.text), builtin::function(name.text)) {
             (Some(&Global::Function(function)), _) if name.text != "_" => Callee::Function(function),
-            _ if self.doubtful_names.contains(name.text) && builtin(name.text).is_none() => return Err(Reported),
+            _ if self.doubtful_names.contains(name.text) && builtin::reserved(name.text).is_none() => {
+                return Err(Reported);
+            }
             (_, Some(builtin)) => builtin,
             _ => return Err(self.unknown_function(name)),
         };
         self.require_allowed(callee, name.span)?;
         match callee {
             Callee::Function(function) => self.scope.callees.push(function),
-            Callee::Input(_) | Callee::Print | Callee::PrintLine => self.scope.reads_or_prints = true,
-            Callee::Pure(_) | Callee::Assert => {}
+            Callee::Input(_) | Callee::Print(..) => self.scope.reads_or_prints = true,
+            _ => {}
         }
         Ok(callee)
     }
@@ -112,12 +75,12 @@ impl<'a> Checker<'a> {
     fn unknown_function(&mut self, name: ast::Name<'a>) -> Reported {
         let shown = excerpt(name.text);
         let functions = self.signatures.values().map(|function| function.name.text);
-        let hint = match foreign_function(name.text) {
+        let hint = match builtin::foreign_function(name.text) {
             _ if self.scope.is_visible(name.text) || self.is_constant_name(name.text) => {
                 Some(format!("`{shown}` is a value; an element of an array is written `{shown}[i]`"))
             }
             Some(hint) => Some(hint.to_string()),
-            None => self.near_name(name.text, builtins().map(|(name, _)| -> &str { name }).chain(functions)),
+            None => self.near_name(name.text, builtin::functions().map(|(name, _)| -> &str { name }).chain(functions)),
         };
         self.report(Diagnostic::new(name.span, format!("unknown function `{shown}`")).with_optional_hint(hint))
     }
@@ -129,7 +92,7 @@ impl<'a> Checker<'a> {
             (Context::Constant, Callee::Pure(Op::Library(_))) => {
                 ("a constant", "its last bit depends on the target's C library; use `let` in a function")
             }
-            (_, Callee::Pure(_)) => return Ok(()),
+            (_, Callee::Pure(_) | Callee::Float(_) | Callee::Length) => return Ok(()),
             (Context::Constant, _) => {
                 ("a constant", "it is computed at compile time, from operators and exact built-ins")
             }
@@ -171,30 +134,34 @@ impl<'a> Checker<'a> {
             let Some(sizes) = &param.ty.sizes else {
                 return self.expect(argument, param.ty.scalar).map(Argument::Scalar);
             };
-            let array = self.array_argument(argument, param, sizes.len())?;
-            if passed_as_mut.insert(array, param.mutable).is_some_and(|earlier| earlier || param.mutable) {
-                let message = format!("`{}` is passed twice, and may be written", self.quote(argument.span));
+            let view = self.array_argument(argument, param, sizes.len())?;
+            if passed_as_mut.insert(view.array, param.mutable).is_some_and(|earlier| earlier || param.mutable) {
+                let name = excerpt(&self.scope.locals.arrays[view.array].name);
+                let hint = match view.is_whole() {
+                    true => "a `mut` array overlaps no other; pass a copy",
+                    false => "that holds for its parts too; pass the array once, with the indices of both parts",
+                };
                 return Err(self.error_with_hint(
                     argument.span,
-                    message,
-                    "a `mut` array overlaps no other; pass a copy",
+                    format!("`{name}` is passed twice, and may be written"),
+                    hint,
                 ));
             }
-            Ok(Argument::Array(array))
+            Ok(Argument::Array(view))
         }))?;
         Ok(Call { function, arguments, position: self.position(call.name.span) })
     }
 
-    fn array_argument(&mut self, argument: &ast::Expr<'a>, param: &ast::Param<'a>, rank: usize) -> Checked<ArrayId> {
-        let found = match argument.bare_name() {
-            Some(name) if let meaning @ Meaning::Array(id, _) = self.lookup(name)? => {
-                let array = &self.scope.locals.arrays[id];
-                if (array.rank, array.element) == (rank, param.ty.scalar) {
-                    return if param.mutable { self.require_mutable(name, meaning).map(|()| id) } else { Ok(id) };
-                }
-                array_type(array.rank, array.element)
+    fn array_argument(&mut self, argument: &ast::Expr<'a>, param: &ast::Param<'a>, rank: usize) -> Checked<View> {
+        let found = match self.view(argument)? {
+            Some(named) if (named.rank, named.element) != (rank, param.ty.scalar) => {
+                array_type(named.rank, named.element)
             }
-            _ => format!("`{}`", self.unasked(argument)?.ty),
+            Some(named) if param.mutable => {
+                return self.require_mutable(named.name, named.meaning).map(|()| named.view);
+            }
+            Some(named) => return Ok(named.view),
+            None => format!("`{}`", self.unasked(argument)?.ty),
         };
         Err(self.error(argument.span, format!("expected {}, found {found}", array_type(rank, param.ty.scalar))))
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::scope::{Context, Scope};
-use super::tree::{Expr, ExprKind};
+use super::tree::{ArrayId, Expr, ExprKind};
 use super::{Checked, Checker, Global, Reported, all};
 use crate::diagnostic::{Span, counted, excerpt};
 use crate::interpret::{self, Trapped};
@@ -87,14 +87,20 @@ impl<'a> Checker<'a> {
 
     fn evaluate(&self, expr: &Expr) -> Result<Constant, Trapped> {
         let values = |exprs: &[Expr]| exprs.iter().map(|expr| self.evaluate(expr)).collect::<Result<Vec<_>, _>>();
+        let table = |array: ArrayId| {
+            &self.program.tables[self.scope.locals.arrays[array].table.expect("a constant names only constants")]
+        };
         match &expr.kind {
             ExprKind::Constant(value) => Ok(*value),
             ExprKind::Op(op, operands, position) => interpret::operate(*op, &values(operands)?, *position),
             ExprKind::If(parts) => self.evaluate(&parts[if self.evaluate(&parts[0])?.is_true() { 1 } else { 2 }]),
             ExprKind::Element(element) => {
-                let table = self.scope.locals.arrays[element.array].table.expect("a constant names only constants");
-                let table = &self.program.tables[table];
+                let table = table(element.array);
                 Ok(table.cells[interpret::offset(&table.sizes, &values(&element.indices)?, element.position)?])
+            }
+            ExprKind::Length(view, dimension) => {
+                let operands = values(&view.operands().cloned().collect::<Vec<_>>())?;
+                Ok(interpret::narrow(&table(view.array).sizes, view, &operands)?.1[*dimension].into())
             }
             ExprKind::Variable(_) | ExprKind::Call(_) | ExprKind::Input(..) => unreachable!("refused in a constant"),
         }

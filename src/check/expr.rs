@@ -11,6 +11,8 @@ use crate::semantics::{Constant, Op, Position, Scalar};
 use crate::syntax::ast::{self, Binary};
 use crate::syntax::literal::{self, Number};
 
+const PARTS_OF_ARRAYS: &str = "a row or a slice can be passed to a function, but is no value";
+
 pub struct Inferred<'a> {
     span: Span,
     state: State<'a>,
@@ -24,6 +26,7 @@ enum State<'a> {
 
 enum Open<'a> {
     Number(Number<'a>, Sign),
+    Float(f64),
     /// The operands that share the result's type, and a shift's count.
     Op(Op, Span, Vec<Inferred<'a>>, Option<Expr>),
     If(Expr, Box<[Inferred<'a>; 2]>),
@@ -43,7 +46,7 @@ impl Inferred<'_> {
         Inferred { span, state: State::Typed(expr) }
     }
 
-    fn own_type(&self) -> Option<Scalar> {
+    pub fn own_type(&self) -> Option<Scalar> {
         if let State::Typed(expr) = &self.state { Some(expr.ty) } else { None }
     }
 
@@ -122,9 +125,14 @@ impl<'a> Checker<'a> {
                     self.error(span, "a string can only be the format of a print or the message of an `assert`")
                 );
             }
-            ast::ExprKind::Place(place) => {
-                let meaning = self.lookup(place.name)?;
-                self.place(place, meaning)?
+            ast::ExprKind::Place(place) => match self.lookup(place.name)? {
+                Meaning::Float(value) if place.indices.is_none() => {
+                    return Ok(Inferred { span, state: State::Open(Open::Float(value), Scalar::F64) });
+                }
+                meaning => self.place(place, meaning)?,
+            },
+            ast::ExprKind::Range(_) => {
+                return Err(self.error_with_hint(span, "expected an index, found a range", PARTS_OF_ARRAYS));
             }
             ast::ExprKind::Cast(operand, to) => self.conversion(operand, *to, span)?,
             ast::ExprKind::Binary(connective, _, operands) => {
@@ -147,6 +155,8 @@ impl<'a> Checker<'a> {
             State::Open(Open::Number(..) | Open::Op(..), default) if ty == Scalar::Bool => {
                 Err(self.mismatch(span, ty, default))
             }
+            State::Open(Open::Float(value), _) if ty.is_float() => Ok(constant(Constant::float(ty, value))),
+            State::Open(Open::Float(_), default) => Err(self.mismatch(span, ty, default)),
             State::Open(Open::Number(number, sign), _) => self.number_as(number, sign, ty, span),
             State::Open(Open::Op(op, at, operands, count), _) => self.operate(op, at, operands, count, ty),
             State::Open(Open::If(condition, branches), _) => {
@@ -300,6 +310,7 @@ impl<'a> Checker<'a> {
         let (span, shown) = (place.name.span, || excerpt(place.name.text));
         match (meaning, &place.indices) {
             (Meaning::Constant(value), None) => Ok(constant(value)),
+            (Meaning::Float(value), None) => Ok(constant(value.into())),
             (Meaning::Variable(id, _), None) => {
                 Ok(Expr { ty: self.scope.locals.variables[id].ty, kind: ExprKind::Variable(id) })
             }
@@ -321,7 +332,10 @@ impl<'a> Checker<'a> {
         let rank = self.scope.locals.arrays[array].rank;
         if indices.len() != rank {
             let wanted = counted(rank, "index", "indices");
-            return Err(self.error(name, format!("`{}` takes {wanted}, but has {}", self.quote(name), indices.len())));
+            let error =
+                Diagnostic::new(name, format!("`{}` takes {wanted}, but has {}", self.quote(name), indices.len()));
+            let is_row = (1..rank).contains(&indices.len());
+            return Err(self.report(error.with_optional_hint(is_row.then(|| PARTS_OF_ARRAYS.into()))));
         }
         Ok(Element { array, indices, position: self.position(name) })
     }

@@ -5,6 +5,7 @@
 //! many errors and none of their echoes. Every step is linear in the size of the source.
 
 mod axiom;
+mod builtin;
 mod call;
 mod constant;
 mod expr;
@@ -12,9 +13,11 @@ mod function;
 mod print;
 mod scope;
 mod stmt;
+mod swap;
 #[cfg(test)]
 mod tests;
 pub mod tree;
+mod view;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -134,7 +137,7 @@ impl<'a> Checker<'a> {
 
     /// Says whether the name was free.
     fn define(&mut self, name: ast::Name<'a>, meaning: Global) -> bool {
-        if call::builtin(name.text).is_some() {
+        if builtin::reserved(name.text).is_some() {
             self.error(name.span, format!("`{}` is the name of a built-in function", name.text));
         } else if self.globals.contains_key(name.text) && name.text != "_" {
             self.error(name.span, format!("`{}` is defined twice", excerpt(name.text)));

@@ -1,19 +1,29 @@
 //! `print` and `println`: the format, and its arguments.
 
-use super::scope::Meaning;
 use super::tree::{Piece, Stmt};
+use super::view::NamedView;
 use super::{Checked, Checker, all};
 use crate::diagnostic::{Diagnostic, Span, counted, excerpt};
-use crate::semantics::{Format, Scalar};
+use crate::semantics::{Format, Notation, Padding, Scalar, Stream};
 use crate::syntax::{ast, literal};
 
 /// Enough to write any `f64` exactly.
-const MAX_DIGITS: u32 = 1_100;
+const MAX_DIGITS: u16 = 1_100;
+const MAX_WIDTH: u16 = 10_000;
+
+/// What stands between one pair of braces.
+struct Place {
+    notation: Notation,
+    plus: bool,
+    width: u16,
+    /// None leaves it to the value's type.
+    padding: Option<Padding>,
+}
 
 /// A format has one more text than it has places.
 struct Template {
     texts: Vec<String>,
-    places: Vec<Format>,
+    places: Vec<Place>,
 }
 
 fn template(mut format: &str, span: Span) -> Result<Template, Diagnostic> {
@@ -37,20 +47,42 @@ fn template(mut format: &str, span: Span) -> Result<Template, Diagnostic> {
     Ok(Template { texts, places })
 }
 
-fn place(inside: &str, span: Span) -> Result<Format, Diagnostic> {
-    let digits = inside.strip_prefix(":.").filter(|rest| !rest.is_empty() && rest.bytes().all(|c| c.is_ascii_digit()));
-    match (inside, digits) {
-        ("", _) => Ok(Format::Plain),
-        (":x", _) => Ok(Format::Hex),
-        (":c", _) => Ok(Format::Char),
-        (_, Some(digits)) => {
-            digits.parse().ok().filter(|&count| count <= MAX_DIGITS).map(Format::Fixed).ok_or_else(|| {
-                Diagnostic::new(span, format!("a format writes at most {MAX_DIGITS} digits after the point"))
-            })
-        }
-        _ => Err(Diagnostic::new(span, format!("unknown format `{{{}}}`", excerpt(inside)))
-            .with_hint("the formats are `{}`, `{:.3}`, `{:x}` and `{:c}`, and their values follow the string")),
+/// Reads `:[<^>][+][0][WIDTH][.DIGITS][LETTER]`.
+fn place(inside: &str, span: Span) -> Result<Place, Diagnostic> {
+    let unknown = || {
+        Diagnostic::new(span, format!("unknown format `{{{}}}`", excerpt(inside))).with_hint(
+            "formats look like `{}`, `{:.3}`, `{:e}`, `{:8}`, `{:<8}`, `{:+08.3}`, `{:x}`, `{:b}` and `{:c}`; \
+             their values follow the string",
+        )
+    };
+    let mut rest = inside.strip_prefix(':').or(inside.is_empty().then_some("")).ok_or_else(unknown)?;
+    let mut take = |mark: char| rest.strip_prefix(mark).map(|after| rest = after).is_some();
+    let aligned = [('>', Padding::Before), ('<', Padding::After), ('^', Padding::Around)]
+        .into_iter()
+        .find(|&(mark, _)| take(mark));
+    let plus = take('+');
+    let padding = aligned.map(|(_, padding)| padding).or_else(|| take('0').then_some(Padding::Zeros));
+    let (numbers, letter) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(rest.len()));
+    let (width, digits) = numbers.split_once('.').map_or((numbers, None), |(width, digits)| (width, Some(digits)));
+    if width.starts_with('0') || digits.is_some_and(|digits| digits.is_empty() || digits.contains('.')) {
+        return Err(unknown());
     }
+    let count = |text: &str, most: u16, what: &str| {
+        let too_many = || Diagnostic::new(span, format!("a format has at most {most} {what}"));
+        text.parse().ok().filter(|&count| count <= most).ok_or_else(too_many)
+    };
+    let width = if width.is_empty() { 0 } else { count(width, MAX_WIDTH, "columns")? };
+    let notation = match (letter, digits.map(|digits| count(digits, MAX_DIGITS, "digits after the point")).transpose()?)
+    {
+        ("", None) => Notation::Plain,
+        ("" | "f", Some(digits)) => Notation::Fixed(digits),
+        ("e", digits) => Notation::Scientific(digits),
+        ("x", None) => Notation::Hex,
+        ("b", None) => Notation::Binary,
+        ("c", None) => Notation::Char,
+        _ => return Err(unknown()),
+    };
+    Ok(Place { notation, plus, width, padding })
 }
 
 impl<'a> Checker<'a> {
@@ -58,7 +90,7 @@ impl<'a> Checker<'a> {
         literal::unescape(self.text(), span).map_err(|error| self.report(error))
     }
 
-    pub(super) fn print(&mut self, call: &ast::Call<'a>, ending: &str) -> Checked<Stmt> {
+    pub(super) fn print(&mut self, call: &ast::Call<'a>, stream: Stream, ending: &str) -> Checked<Stmt> {
         let (format, span, values) = match &call.arguments[..] {
             [first, values @ ..] if matches!(first.kind, ast::ExprKind::String) => {
                 (self.string(first.span)?, first.span, values)
@@ -80,27 +112,47 @@ impl<'a> Checker<'a> {
             return Err(self.error_with_hint(span, format!("this format has {wanted} for {given}"), hint));
         }
         texts[places.len()] += ending;
-        let mut values = all(values.iter().zip(places).map(|(value, format)| self.piece(value, format)))?.into_iter();
+        let mut values = all(values.iter().zip(places).map(|(value, place)| self.piece(value, place)))?.into_iter();
         let pieces =
             texts.into_iter().flat_map(|text| [(!text.is_empty()).then(|| Piece::Text(text.into())), values.next()]);
-        Ok(Stmt::Print(pieces.flatten().collect()))
+        let switch = |to| (stream != Stream::Output).then_some(Piece::Stream(to));
+        Ok(Stmt::Print([switch(stream)].into_iter().chain(pieces).chain([switch(Stream::Output)]).flatten().collect()))
     }
 
-    fn piece(&mut self, value: &ast::Expr<'a>, format: Format) -> Checked<Piece> {
-        let (ty, piece) = match value.bare_name().map(|name| self.lookup(name)).transpose()? {
-            Some(Meaning::Array(array, _)) => (self.scope.locals.arrays[array].element, Piece::Array(array, format)),
-            _ => self.unasked(value).map(|value| (value.ty, Piece::Scalar(value, format)))?,
+    fn piece(&mut self, value: &ast::Expr<'a>, place: Place) -> Checked<Piece> {
+        Ok(match self.view(value)? {
+            Some(NamedView { view, name, .. }) if !view.indices.is_empty() && view.slice.is_none() => {
+                let wanted = counted(self.scope.locals.arrays[view.array].rank, "index", "indices");
+                let message = format!("`{}` takes {wanted}, but has {}", excerpt(name.text), view.indices.len());
+                return Err(self.error_with_hint(
+                    name.span,
+                    message,
+                    "to print a whole row, end with a range: `a[i, ..]`",
+                ));
+            }
+            Some(named) => Piece::Array(named.view, self.format(place, named.element, value.span)?),
+            None => {
+                let scalar = self.unasked(value)?;
+                let format = self.format(place, scalar.ty, value.span)?;
+                Piece::Scalar(scalar, format)
+            }
+        })
+    }
+
+    fn format(&mut self, Place { notation, plus, width, padding }: Place, ty: Scalar, value: Span) -> Checked<Format> {
+        let is_number = ty != Scalar::Bool && notation != Notation::Char;
+        let padding = padding.unwrap_or(if is_number || width == 0 { Padding::Before } else { Padding::After });
+        let rule = match notation {
+            _ if !is_number && (plus || padding == Padding::Zeros) => {
+                return Err(self.error(value, "only a number takes `+` or `0` in its format"));
+            }
+            _ if notation.suits(ty) => return Ok(Format { notation, plus, width, padding }),
+            Notation::Fixed(digits) => format!("`{{:.{digits}}}` writes a float"),
+            Notation::Scientific(_) => "`{:e}` writes a float".to_string(),
+            Notation::Hex => "`{:x}` writes an integer".to_string(),
+            Notation::Binary => "`{:b}` writes an integer".to_string(),
+            Notation::Char | Notation::Plain => "`{:c}` writes a `u8`".to_string(),
         };
-        let rule = match format {
-            Format::Fixed(digits) if !ty.is_float() => format!("`{{:.{digits}}}` writes a float"),
-            Format::Hex if !ty.is_integer() => "`{:x}` writes an integer".to_string(),
-            Format::Char if ty != Scalar::U8 => "`{:c}` writes a `u8`".to_string(),
-            _ => return Ok(piece),
-        };
-        Err(self.error_with_hint(
-            value.span,
-            format!("{rule}, but this is `{ty}`"),
-            "convert it with `as`, or use `{}`",
-        ))
+        Err(self.error_with_hint(value, format!("{rule}, but this is `{ty}`"), "convert it with `as`, or use `{}`"))
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::tree::{Array, ArrayId, Locals, VarId, Variable};
-use super::{Checked, Checker, Global, Reported};
+use super::{Checked, Checker, Global, Reported, builtin};
 use crate::diagnostic::{Diagnostic, excerpt};
 use crate::semantics::{Constant, FunctionId, Scalar, TableId};
 use crate::syntax::ast::Name;
@@ -37,6 +37,8 @@ pub enum Meaning {
     Variable(VarId, Role),
     Array(ArrayId, Role),
     Constant(Constant),
+    /// A built-in such as `PI`, which takes its type as a float literal does.
+    Float(f64),
 }
 
 #[derive(Default)]
@@ -48,6 +50,7 @@ pub struct Scope<'a> {
     pub loops: Vec<bool>,
     /// The levels of statements around this point.
     pub depth: usize,
+    pub declared_at_depth: FxHashMap<ArrayId, usize>,
     pub callees: Vec<FunctionId>,
     pub reads_or_prints: bool,
     /// A name whose declaration was wrong means `Err`.
@@ -76,7 +79,7 @@ impl<'a> Scope<'a> {
 
     /// The array is not visible until it is bound.
     pub fn new_array(&mut self, name: &str, element: Scalar, rank: usize, mutable: bool) -> ArrayId {
-        self.locals.arrays.push(Array { name: name.into(), element, rank, mutable, table: None })
+        self.locals.arrays.push(Array { name: name.into(), element, rank, mutable, table: None, swapped: false })
     }
 
     pub fn is_visible(&self, name: &str) -> bool {
@@ -128,16 +131,15 @@ impl<'a> Checker<'a> {
             Some(Global::Pending) => {
                 Err(self.error(name.span, format!("the constant `{}` depends on itself", shown())))
             }
+            _ if let Some(meaning) = builtin::value(name.text) => Ok(meaning),
             Some(Global::Function(_)) => {
                 let message = format!("`{}` is a function, not a value", shown());
                 Err(self.error_with_hint(name.span, message, format!("call it: `{}(…)`", shown())))
             }
             Some(Global::Axiom) | None => {
                 let constants = self.globals.keys().filter(|name| self.is_constant_name(name));
-                let hint = match name.text {
-                    "True" | "False" => Some(format!("write `{}`", name.text.to_lowercase())),
-                    _ => self.near_name(name.text, self.scope.visible.keys().chain(constants).copied()),
-                };
+                let hint = (builtin::foreign_value(name.text).map(String::from))
+                    .or_else(|| self.near_name(name.text, self.scope.visible.keys().chain(constants).copied()));
                 let error = Diagnostic::new(name.span, format!("unknown name `{}`", shown()));
                 Err(self.report(error.with_optional_hint(hint)))
             }
@@ -148,7 +150,14 @@ impl<'a> Checker<'a> {
         let table = &self.program.tables[id];
         *self.scope.tables.entry(id).or_insert_with(|| {
             let (name, rank) = (table.name.clone(), table.sizes.len());
-            self.scope.locals.arrays.push(Array { name, element: table.element, rank, mutable: false, table: Some(id) })
+            self.scope.locals.arrays.push(Array {
+                name,
+                element: table.element,
+                rank,
+                mutable: false,
+                table: Some(id),
+                swapped: false,
+            })
         })
     }
 
@@ -180,7 +189,7 @@ impl<'a> Checker<'a> {
                 ("a loop variable", Some("use `step`, or a `while` loop".to_string()))
             }
             Meaning::Variable(..) => ("the size of an array", None),
-            Meaning::Array(..) | Meaning::Constant(_) => ("a constant", None),
+            Meaning::Array(..) | Meaning::Constant(_) | Meaning::Float(_) => ("a constant", None),
         };
         let error = Diagnostic::new(name.span, format!("`{}` is {what}, so it cannot be changed", shown()));
         Err(self.report(error.with_optional_hint(hint)))

@@ -97,6 +97,7 @@ impl<'a> Checker<'a> {
         };
         let array = self.scope.new_array(name.text, element, sizes.len(), role == Role::Mutable);
         self.scope.bind(name.text, Ok(Meaning::Array(array, role)));
+        self.scope.declared_at_depth.insert(array, self.scope.depth);
         let (sizes, cells) = contents?;
         Ok(Stmt::Declare { array, sizes, cells, position: self.position(name.span) })
     }
@@ -123,7 +124,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn target(&mut self, place: &ast::Place<'a>) -> Checked<Expr> {
+    pub(super) fn target(&mut self, place: &ast::Place<'a>) -> Checked<Expr> {
         let reported = self.errors.len();
         let meaning = self.lookup(place.name).inspect_err(|_| {
             if let (Some(error), None) = (self.errors.get_mut(reported), &place.indices) {

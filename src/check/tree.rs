@@ -5,7 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::index::{IdVec, define_id};
-use crate::semantics::{Constant, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Table, TableId};
+use crate::semantics::{
+    Constant, FileMap, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Stream, Table, TableId,
+};
 
 define_id!(
     /// A scalar variable, parameter or size of one function. Each declaration has its own.
@@ -22,6 +24,7 @@ pub struct Program {
     pub main_params: Vec<MainParam>,
     /// The functions that read or print, by themselves or through a call.
     pub effectful: FxHashSet<FunctionId>,
+    pub files: FileMap,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +60,8 @@ pub struct Array {
     pub mutable: bool,
     /// Set where the array is a `const`. A function has one entry for each table that it names.
     pub table: Option<TableId>,
+    /// Whether a `Swap` names it.
+    pub swapped: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -110,6 +115,14 @@ pub enum Stmt {
         update: Option<(Op, Position)>,
         value: Expr,
     },
+    /// Two arrays of equal sizes, declared in one statement list, exchange their memory.
+    Swap([ArrayId; 2]),
+    /// Traps unless the two are equal.
+    SameSize {
+        expected: Expr,
+        found: Expr,
+        position: Position,
+    },
     For(Box<For>),
     While {
         condition: Expr,
@@ -133,7 +146,7 @@ pub enum Stmt {
         why: Option<Arc<str>>,
         position: Position,
     },
-    /// Computes every scalar before it writes anything. A `println` ends in a piece of text.
+    /// Computes every scalar and view before it writes anything. A `println` ends in a piece of text.
     Print(Vec<Piece>),
 }
 
@@ -153,7 +166,37 @@ pub struct For {
 pub enum Piece {
     Text(Arc<str>),
     Scalar(Expr, Format),
-    Array(ArrayId, Format),
+    Array(View, Format),
+    /// Where the following pieces go. A print ends on `Stream::Output`, as it starts.
+    Stream(Stream),
+}
+
+/// An array, or a contiguous part of it: `a`, `a[i]`, `x[lo..hi]`, `a[i, lo..hi]`. It has at least one dimension. The
+/// indices and bounds are all computed, and then checked in order.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub array: ArrayId,
+    pub indices: Vec<Expr>,
+    pub slice: Option<Box<Slice>>,
+    pub position: Position,
+}
+
+/// The bounds are `i64`, and the end is left out. Without an end, the slice reaches that of its dimension.
+#[derive(Clone, Debug)]
+pub struct Slice {
+    pub start: Expr,
+    pub end: Option<Expr>,
+}
+
+impl View {
+    pub fn is_whole(&self) -> bool {
+        self.indices.is_empty() && self.slice.is_none()
+    }
+
+    /// The indices, and then the bounds.
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        self.indices.iter().chain(self.slice.iter().flat_map(|slice| [&slice.start].into_iter().chain(&slice.end)))
+    }
 }
 
 /// `a[i, j]`. Each index keeps its own integer type.
@@ -174,7 +217,7 @@ pub struct Call {
 #[derive(Clone, Debug)]
 pub enum Argument {
     Scalar(Expr),
-    Array(ArrayId),
+    Array(View),
 }
 
 #[derive(Clone, Debug)]
@@ -188,6 +231,8 @@ pub enum ExprKind {
     Constant(Constant),
     Variable(VarId),
     Element(Element),
+    /// The size of one dimension of the view.
+    Length(Box<View>, usize),
     /// A shift count is already cast to the first operand's type. An integer `Div` or `Rem` traps at the position.
     Op(Op, Vec<Expr>, Position),
     /// Condition, then, else. `&&` and `||` are written with it.

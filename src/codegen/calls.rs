@@ -91,6 +91,7 @@ fn uses_runtime(function: &Function) -> bool {
                 inst,
                 Allocate { .. }
                     | Free(_)
+                    | SelectStream(_)
                     | PrintText(_)
                     | PrintScalar(..)
                     | PrintArray { .. }

@@ -10,7 +10,7 @@ use super::pool::Message;
 use super::runtime::{PROBES_OFFSET, Routine, STACK_LIMIT_OFFSET, format_code};
 use super::scalar::scalar_type;
 use crate::linear::{Inst, Reg};
-use crate::semantics::{Position, Scalar, Trap};
+use crate::semantics::{Position, Scalar, Stream, Trap};
 
 impl Translator<'_, '_, '_> {
     pub fn effect(&mut self, inst: &Inst) {
@@ -32,6 +32,11 @@ impl Translator<'_, '_, '_> {
                 address
             }
             Inst::Free(_) => out.call_runtime(Routine::Free, &operands),
+            Inst::SelectStream(stream) => {
+                let descriptor =
+                    out.word(if stream == Stream::Output { libc::STDOUT_FILENO } else { libc::STDERR_FILENO });
+                return out.try_runtime(Routine::SelectStream, &[descriptor]);
+            }
             Inst::PrintText(ref text) => {
                 let offset = out.unit.pool.text(text);
                 let offset = out.word(offset);
@@ -71,6 +76,7 @@ impl Translator<'_, '_, '_> {
         let (message, shown) = match *trap {
             Trap::Index { index, length, signed: true } => (Message::Index, vec![index, length]),
             Trap::Index { index, length, signed: false } => (Message::UnsignedIndex, vec![index, length]),
+            Trap::Slice { start, end, length } => (Message::Slice, vec![start, end, length]),
             Trap::SizeMismatch { expected, found } => (Message::SizeMismatch, vec![expected, found]),
             Trap::NegativeSize(size) => (Message::NegativeSize, vec![size]),
             Trap::Step(step) => (Message::Step, vec![step]),

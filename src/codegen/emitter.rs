@@ -168,7 +168,7 @@ impl<'f, 'a> Emitter<'f, 'a> {
     }
 
     pub fn site(&mut self, message: Message, position: Position) -> Value {
-        let offset = self.unit.pool.site(message, position);
+        let offset = self.unit.pool.site(message, position, &self.unit.program.files);
         self.word(offset)
     }
 

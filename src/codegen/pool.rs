@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::semantics::{MainParam, Position};
+use crate::semantics::{FileMap, MainParam, Position};
 use crate::target::Cpu;
 
 const HEAD_BYTES: usize = 24;
@@ -17,6 +17,7 @@ pub enum Message<'a> {
     SizeMismatch,
     NegativeSize,
     Step,
+    Slice,
 }
 
 pub struct Pool {
@@ -46,7 +47,7 @@ impl Pool {
         offset
     }
 
-    pub fn site(&mut self, message: Message, position: Position) -> u32 {
+    pub fn site(&mut self, message: Message, position: Position, files: &FileMap) -> u32 {
         let (trap, text) = match message {
             Message::Text(text) => (0, self.text(text)),
             Message::Index => (1, 0),
@@ -54,8 +55,11 @@ impl Pool {
             Message::SizeMismatch => (3, 0),
             Message::NegativeSize => (4, 0),
             Message::Step => (5, 0),
+            Message::Slice => (6, 0),
         };
-        self.push(&[position.line, position.column, trap, text], 4)
+        let (file, line) = files.locate(position.line);
+        let file = file.map_or(0, |name| self.text(name));
+        self.push(&[line, position.column, trap, text, file], 4)
     }
 
     pub fn finish(mut self, source_name: &str, params: &[MainParam], cpu: Cpu, stack_need: u64) -> Vec<u8> {

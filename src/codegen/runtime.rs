@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::{Type, types};
 
-use crate::semantics::{Format, Input};
+use crate::semantics::{Format, Input, Notation};
 
 pub const STACK_LIMIT_OFFSET: i32 = 0;
 pub const PROBES_OFFSET: i32 = 8;
@@ -14,6 +14,7 @@ pub enum Routine {
     Allocate,
     Free,
     Parallel,
+    SelectStream,
     PrintText,
     PrintScalar,
     PrintArray,
@@ -30,6 +31,7 @@ impl Routine {
             Routine::Allocate => "loopc_allocate",
             Routine::Free => "loopc_free",
             Routine::Parallel => "loopc_parallel",
+            Routine::SelectStream => "loopc_select_stream",
             Routine::PrintText => "loopc_print_text",
             Routine::PrintScalar => "loopc_print_scalar",
             Routine::PrintArray => "loopc_print_array",
@@ -52,13 +54,19 @@ impl Routine {
     }
 }
 
+/// The bytes of the runtime's `struct format`.
 pub fn format_code(format: Format) -> i64 {
-    match format {
-        Format::Fixed(digits) => digits.into(),
-        Format::Plain => -1,
-        Format::Hex => -2,
-        Format::Char => -3,
-    }
+    let (notation, digits) = match format.notation {
+        Notation::Plain => (0, 0),
+        Notation::Fixed(digits) => (1, digits),
+        Notation::Scientific(Some(digits)) => (2, digits),
+        Notation::Scientific(None) => (3, 0),
+        Notation::Hex => (4, 0),
+        Notation::Binary => (5, 0),
+        Notation::Char => (6, 0),
+    };
+    let field = i64::from(format.width) | (format.padding as i64) << 16 | i64::from(format.plus) << 24;
+    notation | i64::from(digits) << 16 | field << 32
 }
 
 macro_rules! addresses {
@@ -76,7 +84,7 @@ macro_rules! addresses {
 pub fn symbols() -> Vec<(&'static str, *const u8)> {
     addresses! {
         loopc_trap loopc_allocate loopc_free loopc_parallel loopc_print_text loopc_print_scalar loopc_print_array
-        loopc_read_integer loopc_read_float loopc_read_byte loopc_eof
+        loopc_select_stream loopc_read_integer loopc_read_float loopc_read_byte loopc_eof
         exp log sin cos tan tanh atan2 pow expf logf sinf cosf tanf tanhf atan2f powf
         floor ceil trunc nearbyint fma floorf ceilf truncf nearbyintf fmaf
     }

@@ -139,6 +139,8 @@ fn function(op: Op, operands: &[Code], support: &mut Support) -> Option<String> 
         Op::Min if ty.is_float() => "minimum",
         Op::Max if ty.is_float() => "maximum",
         Op::Cast(to) if ty.is_float() && to.is_integer() => "saturate",
+        Op::Bitcast(to) if to.is_float() => "from_bits",
+        Op::Bitcast(_) => "to_bits",
         Op::Min | Op::Max | Op::Abs | Op::Rotl | Op::Rotr | Op::Popcount | Op::Clz | Op::Ctz => op.name(),
         Op::Add if overflows() => "add",
         Op::Sub if overflows() => "sub",

@@ -158,11 +158,9 @@ impl<'a> Writer<'a> {
         let rows: String =
             (1..self.arrays[array].sizes.len()).map(|k| format!("[{}]", self.size(array, k).text)).collect();
         let (element, name) = (c_type(self.function.locals.arrays[array].element), &self.arrays[array].name);
-        if rows.is_empty() {
-            format!("{element} *restrict {name}")
-        } else {
-            format!("{element} (*restrict {name}){rows}")
-        }
+        // C lets no `restrict` pointer be assigned to another of its block.
+        let star = if self.function.locals.arrays[array].swapped { "*" } else { "*restrict " };
+        if rows.is_empty() { format!("{element} {star}{name}") } else { format!("{element} ({star}{name}){rows}") }
     }
 
     /// The size of one dimension, for the caller to write.

@@ -3,12 +3,12 @@
 use super::code::{Code, Level, Timing, latest, quoted};
 use super::function::Writer;
 use super::support::c_type;
-use crate::check::tree::{ArrayId, Piece};
-use crate::semantics::{Format, Scalar};
+use crate::check::tree::{Piece, View};
+use crate::semantics::{Format, Notation, Padding, Scalar, Stream};
 
 /// A call of `printf` that is being put together.
-#[derive(Default)]
 struct Printf {
+    stream: Stream,
     format: String,
     arguments: String,
 }
@@ -28,86 +28,115 @@ impl Printf {
             }
         }
     }
+
+    fn start(&self) -> &'static str {
+        if self.stream == Stream::Output { "printf(" } else { "fprintf(stderr, " }
+    }
 }
 
 impl Writer<'_> {
     pub fn print(&mut self, pieces: &[Piece]) {
-        let scalars =
-            pieces.iter().filter_map(|piece| if let Piece::Scalar(value, _) = piece { Some(value) } else { None });
-        let mut scalars: Vec<Code> = scalars.map(|value| self.value(value)).collect();
-        if latest(&scalars) == Timing::Acts
-            && pieces.iter().filter(|piece| !matches!(piece, Piece::Text(_))).count() > 1
-        {
-            scalars = scalars.into_iter().map(|scalar| self.pin(scalar, "shown")).collect();
+        let operands = |piece: &Piece| match piece {
+            Piece::Scalar(value, _) => vec![self.value(value)],
+            Piece::Array(view, _) => self.view_operands(view),
+            Piece::Text(_) | Piece::Stream(_) => Vec::new(),
+        };
+        let mut operands: Vec<Vec<Code>> = pieces.iter().map(operands).collect();
+        let is_lone_scalar = matches!(pieces, [Piece::Scalar(..)] | [Piece::Scalar(..), Piece::Text(_)]);
+        if latest(&operands.concat()) == Timing::Acts && !is_lone_scalar {
+            operands.iter_mut().flatten().for_each(|operand| *operand = self.pin(operand.clone(), "shown"));
         }
-        let mut scalars = scalars.into_iter();
-        let mut call = Printf::default();
-        for piece in pieces {
+        let mut call = Printf { stream: Stream::Output, format: String::new(), arguments: String::new() };
+        for (piece, mut operands) in pieces.iter().zip(operands) {
             match piece {
                 Piece::Text(text) => call.push_text(text),
-                Piece::Scalar(_, format) => self.convert(&mut call, scalars.next().expect("computed above"), *format),
-                Piece::Array(array, format) => {
-                    self.printf(std::mem::take(&mut call));
-                    self.print_array(*array, *format);
+                Piece::Scalar(_, format) => self.convert(&mut call, operands.remove(0), *format),
+                Piece::Array(view, format) => self.print_array(&mut call, view, &operands, *format),
+                Piece::Stream(stream) => {
+                    self.finish(&mut call);
+                    if *stream == Stream::Error {
+                        self.line("fflush(stdout);");
+                    }
+                    call.stream = *stream;
                 }
             }
         }
-        self.printf(call);
+        self.finish(&mut call);
     }
 
-    fn printf(&mut self, call: Printf) {
-        if !call.format.is_empty() {
-            self.line(format!("printf({}{});", quoted(&call.format), call.arguments));
+    /// Writes the call, and leaves it empty.
+    fn finish(&mut self, call: &mut Printf) {
+        let (format, arguments) = (std::mem::take(&mut call.format), std::mem::take(&mut call.arguments));
+        if !format.is_empty() {
+            self.line(format!("{}{}{arguments});", call.start(), quoted(&format)));
         }
     }
 
-    fn convert(&mut self, call: &mut Printf, value: Code, format: Format) {
-        let value = value.widened();
-        let (ty, text) = (value.ty, &value.text);
+    fn convert(&mut self, call: &mut Printf, value: Code, Format { notation, plus, width, padding }: Format) {
+        let (conversion, argument) = self.conversion(value.widened(), notation);
+        if width == 0 && !plus {
+            return call.push(&conversion, &argument);
+        }
+        self.finish(call);
+        self.needs.support.need("padded");
+        let stream = if call.stream == Stream::Output { "stdout" } else { "stderr" };
+        let padding = match padding {
+            Padding::Before => '>',
+            Padding::After => '<',
+            Padding::Around => '^',
+            Padding::Zeros => '0',
+        };
+        self.line(format!("padded({stream}, {plus}, '{padding}', {width}, \"{conversion}\", {argument});"));
+    }
+
+    fn conversion(&mut self, value: Code, notation: Notation) -> (String, String) {
+        let (ty, text) = (value.ty, value.text.clone());
         let long = if ty.bits() == 64 { "l" } else { "" };
-        match format {
-            Format::Char => call.push("%c", text),
-            Format::Hex if ty.is_signed() => {
-                let unsigned = c_type(Scalar::integer(ty.bits(), false));
-                call.push(&format!("%{long}x"), &format!("({unsigned}){}", value.at(Level::Atom)));
+        let bits = || match ty.is_signed() {
+            true => format!("({}){}", c_type(Scalar::integer(ty.bits(), false)), value.at(Level::Atom)),
+            false => text.clone(),
+        };
+        let mut helper = |name: &str, arguments: &str| {
+            self.needs.support.need(name);
+            format!("{name}({arguments})")
+        };
+        let with_width = format!("{text}, {}", ty == Scalar::F32);
+        match notation {
+            Notation::Char => ("%c".into(), text),
+            Notation::Hex => (format!("%{long}x"), bits()),
+            Notation::Binary => ("%s".into(), helper("binary", &bits()) + ".text"),
+            Notation::Fixed(digits) => (format!("%.{digits}f"), helper("unsigned_nan", &text)),
+            Notation::Scientific(Some(digits)) => (format!("%.{digits}e"), helper("unsigned_nan", &text)),
+            Notation::Scientific(None) => ("%s".into(), helper("scientific", &with_width) + ".text"),
+            Notation::Plain if ty.is_float() => ("%s".into(), helper("shortest", &with_width) + ".text"),
+            Notation::Plain if ty == Scalar::Bool => {
+                ("%s".into(), format!("{} ? \"true\" : \"false\"", value.at(Level::Or)))
             }
-            Format::Hex => call.push(&format!("%{long}x"), text),
-            Format::Fixed(digits) => {
-                self.needs.support.need("unsigned_nan");
-                call.push(&format!("%.{digits}f"), &format!("unsigned_nan({text})"));
-            }
-            Format::Plain if ty.is_float() => {
-                self.needs.support.need("shortest");
-                call.push("%s", &format!("shortest({text}, {}).text", ty == Scalar::F32));
-            }
-            Format::Plain if ty == Scalar::Bool => {
-                call.push("%s", &format!("{} ? \"true\" : \"false\"", value.at(Level::Or)))
-            }
-            Format::Plain => call.push(&format!("%{long}{}", if ty.is_signed() { 'd' } else { 'u' }), text),
+            Notation::Plain => (format!("%{long}{}", if ty.is_signed() { 'd' } else { 'u' }), text),
         }
     }
 
-    fn print_array(&mut self, array: ArrayId, format: Format) {
-        self.read_array(array);
-        let mut indices = Vec::new();
-        for dimension in 0..self.arrays[array].sizes.len() {
-            let (k, size) = (self.names.fresh("k"), self.size(array, dimension).at(Level::Sum));
+    fn print_array(&mut self, call: &mut Printf, view: &View, operands: &[Code], format: Format) {
+        self.finish(call);
+        let mut counters = Vec::new();
+        for dimension in 0..self.arrays[view.array].sizes.len() - view.indices.len() {
+            let (k, size) = (self.names.fresh("k"), self.view_size(view, operands, dimension).at(Level::Sum));
             self.line(format!("for (int64_t {k} = 0; {k} < {size}; {k}++) {{"));
             self.depth += 1;
-            indices.push(Code::new(k, Scalar::I64, Timing::Fixed));
+            counters.push(k);
         }
-        let names: Vec<&str> = indices.iter().map(|index| index.text.as_str()).collect();
-        let (column, rows) = names.split_last().expect("an array has a dimension");
+        let (column, rows) = counters.split_last().expect("an array has a dimension");
         if !rows.is_empty() {
-            self.line(format!("if (!{column} && ({})) putchar('\\n');", rows.join(" || ")));
+            self.line(format!("if (!{column} && ({})) {}\"\\n\");", rows.join(" || "), call.start()));
         }
-        if format != Format::Char {
-            self.line(format!("if ({column}) putchar(' ');"));
+        if format.notation != Notation::Char {
+            self.line(format!("if ({column}) {}\" \");", call.start()));
         }
-        let mut call = Printf::default();
-        self.convert(&mut call, self.element(array, &indices), format);
-        self.printf(call);
-        for _ in indices {
+        let pointer = self.pointer_to(view, operands);
+        let text = format!("{}[{}]", pointer.at(Level::Atom), counters.join("]["));
+        self.convert(call, Code::new(text, pointer.ty, Timing::Loads), format);
+        self.finish(call);
+        for _ in counters {
             self.depth -= 1;
             self.line("}");
         }

@@ -41,6 +41,17 @@ impl Writer<'_> {
             Stmt::For(header) => return self.for_loop(header),
             Stmt::Print(pieces) => return self.print(pieces),
             Stmt::Store { element, update, value } => self.store(element, update.map(|(op, _)| op), value),
+            Stmt::Swap(arrays) => {
+                let ([first, second], held) = (arrays.map(|array| self.read_array(array)), self.names.fresh("held"));
+                self.line(format!("void *{held} = {first};"));
+                self.line(format!("{first} = {second};"));
+                format!("{second} = {held};")
+            }
+            Stmt::SameSize { expected, found, .. } => {
+                self.needs.support.need("fail");
+                let [expected, found] = [expected, found].map(|size| self.value(size).at(Level::Sum));
+                format!("if ({expected} != {found}) fail(70, \"size mismatch\", \"\");")
+            }
             Stmt::Call(call) => self.call(call).text + ";",
             Stmt::Input(input, _) => self.input(*input).text + ";",
             Stmt::Return(value) => self.returning(value.as_ref()),
@@ -158,6 +169,7 @@ impl Writer<'_> {
                 && shape.iter().fold(1, |count, &size| size.saturating_mul(count)) <= STACK_CELLS
         };
         match shape.filter(|shape| is_small(shape) || cells.is_some_and(|cells| !cells.is_empty())) {
+            Some(shape) if self.function.locals.arrays[array].swapped => self.declare_swapped(array, &shape, cells),
             Some(shape) => self.declare_on_stack(array, &shape, cells),
             None => {
                 self.needs.support.need("allocate");
@@ -179,6 +191,19 @@ impl Writer<'_> {
         let shape: String = shape.iter().map(|size| format!("[{size}]")).collect();
         self.line(format!("{element} {name}{shape} = {contents};"));
         self.allow_unread(name);
+    }
+
+    /// Its partner may be on the heap, and frees whichever memory it ends with. So this one is there too.
+    fn declare_swapped(&mut self, array: ArrayId, shape: &[i64], cells: Option<&[Expr]>) {
+        let (name, pointer) = (self.arrays[array].name.clone(), self.pointer(array));
+        let initial = self.names.fresh(&format!("{name}_initial"));
+        self.arrays[array].name.clone_from(&initial);
+        self.declare_on_stack(array, shape, cells);
+        self.arrays[array].name = name;
+        self.needs.support.need("allocate");
+        self.read.insert(initial.clone());
+        self.line(format!("{pointer} = memcpy(allocate(1, sizeof {initial}), {initial}, sizeof {initial});"));
+        self.innermost_block().allocated.push(array);
     }
 
     /// A value that has sized an array is small, for the rest of the block.

@@ -10,9 +10,10 @@ const HELPERS: &str = include_str!("support.txt");
 const RESERVED: &str = "alignas alignof asm auto bool break case char const constexpr continue default do double \
     else enum extern false float for goto if inline int long nullptr register restrict return short signed sizeof \
     static static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile \
-    while errno linux unix math_errhandling stdin stdout stderr free printf putchar fabs sqrt floor ceil trunc rint \
+    while errno linux unix math_errhandling stdin stdout stderr free printf fabs sqrt floor ceil trunc rint \
     fma exp log sin cos tan tanh atan2 pow fabsf sqrtf floorf ceilf truncf rintf fmaf expf logf sinf cosf tanf tanhf \
-    atan2f powf fail allocate last_trip unsigned_nan shortest eof read_byte";
+    atan2f powf fail allocate last_trip unsigned_nan shortest eof read_byte padded binary scientific \
+    fprintf fflush memcpy va_arg va_copy va_end va_list va_start";
 
 pub fn c_type(ty: Scalar) -> String {
     match ty {

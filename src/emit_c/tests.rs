@@ -139,3 +139,27 @@ void fn_smooth(int64_t n, int64_t m, double (*restrict dst)[m], const double (*r
 ";
     assert!(c.ends_with(expected), "{c}");
 }
+
+#[test]
+fn views_and_swaps_keep_their_meaning() {
+    let programs = [
+        include_str!("../../tests/programs/language/rows_and_slices.loop").to_string(),
+        include_str!("../../tests/programs/language/swap.loop").replace("steps: i64,", "steps: i64 = 9,"),
+    ];
+    programs.iter().for_each(|source| agrees_with_the_interpreter(source));
+}
+
+#[test]
+fn formats_are_those_of_printf() {
+    agrees_with_the_interpreter(
+        r#"const V: [12]f64 = [0, -0, 0.5, 2.5, 1.25, 9.9996, -1e-300, 5e-324, 1e22, INFINITY, NAN, f64::MAX];
+        fn main() {
+            for i in 0..len(V) {
+                let x = V[i]; let k = to_bits(x) as i16 + i as i16;
+                println("{:e} {:.0e} {:.1e} {:.3e} {:.30e} {:^+13e} {:012.2} {:<9}", x, x, x, x, x, x as f32, x, x);
+                println("{:b} {:020b} {:+7} {:<6x}|{:3c}|{}", k, k, k, k, i as u8, is_nan(from_bits(!k as u32)));
+            }
+            println("{:x} {:7}", to_bits(f32::from_bits(0xBFC00001)), V[..3]);
+        }"#,
+    );
+}

@@ -7,7 +7,7 @@ use crate::syntax::literal::parse_decimal;
 pub fn parse(params: &[MainParam], arguments: &[String]) -> Result<Vec<Constant>, String> {
     let mut given: Vec<Option<&str>> = vec![None; params.len()];
     let mut in_order = 0..params.len();
-    let mut arguments = arguments.iter().map(String::as_str);
+    let mut arguments = arguments.iter().map(String::as_str).peekable();
     while let Some(argument) = arguments.next() {
         let (index, text) = match argument.strip_prefix("--") {
             None => (in_order.next().ok_or_else(|| format!("`{argument}` is one argument too many"))?, argument),
@@ -15,7 +15,11 @@ pub fn parse(params: &[MainParam], arguments: &[String]) -> Result<Vec<Constant>
                 let (name, text) = option.split_once('=').map_or((option, None), |(name, text)| (name, Some(text)));
                 let index = params.iter().position(|param| *param.name == *name);
                 let index = index.ok_or_else(|| format!("there is no parameter `{name}`"))?;
-                (index, text.or_else(|| arguments.next()).ok_or_else(|| format!("`--{name}` needs a value"))?)
+                let text = text.or_else(|| match params[index].ty {
+                    Scalar::Bool => arguments.next_if(|word| ["true", "false"].contains(word)).or(Some("true")),
+                    _ => arguments.next(),
+                });
+                (index, text.ok_or_else(|| format!("`--{name}` needs a value"))?)
             }
         };
         if given[index].replace(text).is_some() {
@@ -37,5 +41,9 @@ fn value(text: &str, ty: Scalar) -> Option<Constant> {
     }
     // Digits that overflow are out of range, while `inf` is a value.
     let overflows = |value: &Constant| value.to_float().is_infinite() && text.contains(|c: char| c.is_ascii_digit());
-    parse_decimal(text, ty).filter(|value| !(ty.is_float() && overflows(value)))
+    let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    if !text.match_indices('_').all(|(at, _)| is_digit(at.wrapping_sub(1)) && is_digit(at + 1)) {
+        return None;
+    }
+    parse_decimal(&text.replace('_', ""), ty).filter(|value| !(ty.is_float() && overflows(value)))
 }

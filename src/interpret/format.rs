@@ -1,18 +1,41 @@
 //! Values as `print` writes them.
 
 use std::fmt::LowerExp;
+use std::iter::repeat_n;
 use std::str::FromStr;
 
-use crate::semantics::{Constant, Format, Scalar};
+use crate::semantics::{Constant, Format, Notation, Padding, Scalar};
 
 pub fn write(output: &mut Vec<u8>, value: Constant, format: Format) {
-    let text = match format {
-        Format::Char => return output.push(value.bits() as u8),
-        Format::Hex => format!("{:x}", value.bits()),
-        Format::Fixed(digits) if value.to_float().is_finite() => format!("{:.*}", digits as usize, value.to_float()),
-        Format::Fixed(_) | Format::Plain => plain(value),
+    let mut text = unpadded(value, format.notation);
+    if format.plus && text[0] != b'-' {
+        text.insert(0, b'+');
+    }
+    let fill = usize::from(format.width).saturating_sub(text.len());
+    let (before, filler, at) = match format.padding {
+        Padding::Before => (fill, b' ', 0),
+        Padding::After => (0, b' ', 0),
+        Padding::Around => (fill / 2, b' ', 0),
+        Padding::Zeros => (fill, b'0', usize::from(matches!(text[0], b'-' | b'+'))),
     };
-    output.extend_from_slice(text.as_bytes());
+    output.extend(&text[..at]);
+    output.extend(repeat_n(filler, before).chain(text.drain(at..)).chain(repeat_n(b' ', fill - before)));
+}
+
+fn unpadded(value: Constant, notation: Notation) -> Vec<u8> {
+    let float = value.to_float();
+    let text = match notation {
+        Notation::Char => return vec![value.bits() as u8],
+        Notation::Hex => format!("{:x}", value.bits()),
+        Notation::Binary => format!("{:b}", value.bits()),
+        Notation::Plain => plain(value),
+        _ if !float.is_finite() => plain(value),
+        Notation::Fixed(digits) => format!("{float:.*}", usize::from(digits)),
+        Notation::Scientific(Some(digits)) => with_long_exponent(&format!("{float:.*e}", usize::from(digits))),
+        Notation::Scientific(None) if value.ty() == Scalar::F32 => with_long_exponent(&shortest(float as f32)),
+        Notation::Scientific(None) => with_long_exponent(&shortest(float)),
+    };
+    text.into_bytes()
 }
 
 /// What `{}` writes.
@@ -35,9 +58,18 @@ fn shortest<F: LowerExp + FromStr + PartialEq>(value: F) -> String {
     if nearest.parse().is_ok_and(|back: F| back == value) { nearest } else { fewest }
 }
 
-fn lay_out(scientific: &str) -> String {
+fn split(scientific: &str) -> (&str, i32) {
     let (mantissa, exponent) = scientific.split_once('e').expect("the scientific form has an exponent");
-    let exponent: i32 = exponent.parse().expect("an exponent is an integer");
+    (mantissa, exponent.parse().expect("an exponent is an integer"))
+}
+
+fn with_long_exponent(scientific: &str) -> String {
+    let (mantissa, exponent) = split(scientific);
+    format!("{mantissa}e{exponent:+03}")
+}
+
+fn lay_out(scientific: &str) -> String {
+    let (mantissa, exponent) = split(scientific);
     let sign = if mantissa.starts_with('-') { "-" } else { "" };
     let digits = mantissa.replace(['-', '.'], "");
     match exponent {
@@ -47,6 +79,6 @@ fn lay_out(scientific: &str) -> String {
             let padded = format!("{digits:0<width$}", width = whole + 1);
             format!("{sign}{}.{}", &padded[..whole], &padded[whole..])
         }
-        _ => format!("{mantissa}e{exponent:+03}"),
+        _ => with_long_exponent(scientific),
     }
 }

@@ -1,15 +1,17 @@
 //! The walk over statements and expressions.
 
+use std::rc::Rc;
+
 use super::input::Reader;
 use super::{
     Access, CallOutcome, Iteration, Location, OUT_OF_MEMORY, Observer, STACK_BYTES, STACK_OVERFLOW, Stop, Trapped,
-    Value, format, offset, operate,
+    Value, format, narrow, offset, operate,
 };
 use crate::check::tree::{
-    Argument, ArrayId, Call, Element, Expr, ExprKind, For, Locals, Param, Piece, Program, SizeRule, Stmt, VarId,
+    Argument, ArrayId, Call, Element, Expr, ExprKind, For, Locals, Param, Piece, Program, SizeRule, Stmt, VarId, View,
 };
 use crate::index::Id;
-use crate::semantics::{Constant, Format, FunctionId, Input, Op, Position, Scalar};
+use crate::semantics::{Constant, Format, FunctionId, Input, Notation, Op, Position, Scalar, Stream, TableId};
 
 /// The cells that may be alive at once.
 const MAX_CELLS: usize = 1 << 28;
@@ -35,7 +37,7 @@ enum Flow {
 struct Allocation {
     number: u64,
     element: Scalar,
-    sizes: Vec<i64>,
+    sizes: Rc<[i64]>,
     bits: Vec<u64>,
 }
 
@@ -45,19 +47,26 @@ impl Allocation {
     }
 }
 
+/// What the name of an array stands for: all of an allocation, or a part.
+#[derive(Clone, Default)]
+struct Window {
+    /// In `Machine::memory`.
+    allocation: usize,
+    start: usize,
+    sizes: Rc<[i64]>,
+}
+
 struct Frame<'p> {
     function: FunctionId,
     number: u64,
     locals: &'p Locals,
     variables: Vec<Constant>,
-    /// Where each array is in `Machine::memory`.
-    arrays: Vec<usize>,
+    arrays: Vec<Window>,
 }
 
-#[derive(Clone, Copy)]
 enum Passed {
     Scalar(Constant),
-    Array(usize),
+    Array(Window),
 }
 
 pub struct Machine<'p, 'o> {
@@ -71,7 +80,8 @@ pub struct Machine<'p, 'o> {
     indices: Vec<Constant>,
     loops: Vec<Iteration<'p>>,
     reader: Reader<'p>,
-    output: Vec<u8>,
+    /// What was printed to each `Stream`.
+    printed: [Vec<u8>; 2],
     fuel: u64,
     stack_start: usize,
     observer: Option<Observer<'o>>,
@@ -81,6 +91,13 @@ pub struct Machine<'p, 'o> {
 fn stack_address() -> usize {
     let marker = 0_u8;
     std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
+
+fn same_size(expected: i64, found: i64, position: Position) -> Step<()> {
+    if expected == found {
+        return Ok(());
+    }
+    Err(Trapped::at(position, format!("size mismatch: expected {expected}, found {found}")).into())
 }
 
 impl<'p, 'o> Machine<'p, 'o> {
@@ -93,7 +110,7 @@ impl<'p, 'o> Machine<'p, 'o> {
             indices: Vec::new(),
             loops: Vec::new(),
             reader: Reader::new(input),
-            output: Vec::new(),
+            printed: Default::default(),
             fuel,
             stack_start: stack_address(),
             observer,
@@ -118,15 +135,17 @@ impl<'p, 'o> Machine<'p, 'o> {
         let result = self.enter(function, &passed, callee.position).map_err(|stop| *stop);
         let read_back = |passed: &Passed| match *passed {
             Passed::Scalar(value) => Value::Scalar(value),
-            Passed::Array(at) => {
-                let array = &self.memory[at];
+            Passed::Array(Window { allocation, .. }) => {
+                let array = &self.memory[allocation];
                 Value::Array {
-                    sizes: array.sizes.clone(),
+                    sizes: array.sizes.to_vec(),
                     cells: (0..array.bits.len()).map(|at| array.get(at)).collect(),
                 }
             }
         };
-        CallOutcome { result, arguments: passed.iter().map(read_back).collect(), output: self.output }
+        let arguments = passed.iter().map(read_back).collect();
+        let [output, errors] = self.printed;
+        CallOutcome { result, arguments, output, errors }
     }
 
     pub fn evaluate_from_outside(
@@ -156,14 +175,18 @@ impl<'p, 'o> Machine<'p, 'o> {
         Ok(())
     }
 
-    fn allocate(&mut self, element: Scalar, sizes: Vec<i64>, bits: Vec<u64>) -> usize {
+    fn allocate(&mut self, element: Scalar, sizes: Vec<i64>, bits: Vec<u64>) -> Window {
         self.serial += 1;
         self.live_cells += bits.len();
-        self.memory.push(Allocation { number: self.serial, element, sizes, bits });
-        self.memory.len() - 1
+        self.memory.push(Allocation { number: self.serial, element, sizes: sizes.into(), bits });
+        self.whole(self.memory.len() - 1)
     }
 
-    fn allocate_filled(&mut self, element: Scalar, sizes: &[i64], cells: &[Constant]) -> usize {
+    fn whole(&self, allocation: usize) -> Window {
+        Window { allocation, start: 0, sizes: self.memory[allocation].sizes.clone() }
+    }
+
+    fn allocate_filled(&mut self, element: Scalar, sizes: &[i64], cells: &[Constant]) -> Window {
         self.allocate(element, sizes.to_vec(), cells.iter().map(|cell| cell.bits()).collect())
     }
 
@@ -174,12 +197,13 @@ impl<'p, 'o> Machine<'p, 'o> {
 
     fn frame(&mut self, function: FunctionId, locals: &'p Locals) -> Frame<'p> {
         self.serial += 1;
+        let window = |table: Option<TableId>| table.map(|table| self.whole(table.index())).unwrap_or_default();
         Frame {
             function,
             number: self.serial,
             locals,
             variables: vec![Constant::from(false); locals.variables.len()],
-            arrays: locals.arrays.values().map(|array| array.table.map_or(usize::MAX, Id::index)).collect(),
+            arrays: locals.arrays.values().map(|array| window(array.table)).collect(),
         }
     }
 
@@ -188,7 +212,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         for argument in &call.arguments {
             passed.push(match argument {
                 Argument::Scalar(value) => Passed::Scalar(self.value(value, frame)?),
-                Argument::Array(array) => Passed::Array(frame.arrays[array.index()]),
+                Argument::Array(view) => Passed::Array(self.window(view, frame)?),
             });
         }
         self.enter(call.function, &passed, call.position).map_err(|mut stop| {
@@ -209,31 +233,32 @@ impl<'p, 'o> Machine<'p, 'o> {
         for pair in function.params.iter().zip(arguments) {
             match pair {
                 (Param::Scalar(variable), Passed::Scalar(value)) => frame.variables[variable.index()] = *value,
-                (Param::Array(array), Passed::Array(at)) => frame.arrays[array.index()] = *at,
+                (Param::Array(array), Passed::Array(window)) => frame.arrays[array.index()] = window.clone(),
                 _ => unreachable!("the checker matches arguments with parameters"),
             }
         }
         for size in &function.sizes {
             if let SizeRule::Binds(variable) = size.rule {
-                frame.variables[variable.index()] = self.array(size.array, &frame).sizes[size.dimension].into();
+                frame.variables[variable.index()] = frame.arrays[size.array.index()].sizes[size.dimension].into();
             }
         }
         for size in &function.sizes {
             if let SizeRule::Equals(expected) = &size.rule {
-                let (expected, found) =
-                    (self.integer(expected, &frame)?, self.array(size.array, &frame).sizes[size.dimension]);
-                if expected != found {
-                    return Err(
-                        Trapped::at(position, format!("size mismatch: expected {expected}, found {found}")).into()
-                    );
-                }
+                let found = frame.arrays[size.array.index()].sizes[size.dimension];
+                same_size(self.integer(expected, &frame)?, found, position)?;
             }
         }
         Ok(if let Flow::Return(result) = self.block(&function.body, &mut frame)? { result } else { None })
     }
 
-    fn array(&self, array: ArrayId, frame: &Frame) -> &Allocation {
-        &self.memory[frame.arrays[array.index()]]
+    fn window(&mut self, view: &'p View, frame: &Frame<'p>) -> Step<Window> {
+        let whole = &frame.arrays[view.array.index()];
+        if view.is_whole() {
+            return Ok(whole.clone());
+        }
+        let operands = view.operands().map(|operand| self.value(operand, frame)).collect::<Step<Vec<_>>>()?;
+        let (offset, sizes) = narrow(&whole.sizes, view, &operands)?;
+        Ok(Window { allocation: whole.allocation, start: whole.start.wrapping_add(offset), sizes: sizes.into() })
     }
 
     fn block(&mut self, body: &'p [Stmt], frame: &mut Frame<'p>) -> Step<Flow> {
@@ -259,6 +284,13 @@ impl<'p, 'o> Machine<'p, 'o> {
                 self.declare(*array, sizes, cells.as_deref().unwrap_or_default(), *position, frame)
             }
             Stmt::Store { element, update, value } => self.store(element, *update, value, frame),
+            Stmt::Swap([first, second]) => {
+                frame.arrays.swap(first.index(), second.index());
+                Ok(())
+            }
+            Stmt::SameSize { expected, found, position } => {
+                same_size(self.integer(expected, frame)?, self.integer(found, frame)?, *position)
+            }
             Stmt::Call(call) => self.call(call, frame).map(drop),
             Stmt::Input(input, position) => self.read(*input, *position).map(drop),
             Stmt::Assert { condition, why, position } => self.assert(condition, why.as_deref(), *position, frame),
@@ -301,8 +333,8 @@ impl<'p, 'o> Machine<'p, 'o> {
             return Err(Trapped::at(position, OUT_OF_MEMORY).into());
         }
         self.spend(count as u64)?;
-        let at = self.allocate(frame.locals.arrays[array].element, sizes, vec![0; count]);
-        frame.arrays[array.index()] = at;
+        frame.arrays[array.index()] = self.allocate(frame.locals.arrays[array].element, sizes, vec![0; count]);
+        let at = frame.arrays[array.index()].allocation;
         for (offset, cell) in cells.iter().enumerate() {
             self.memory[at].bits[offset] = self.value(cell, frame)?.bits();
             self.observe_cell(array, offset, true, frame);
@@ -324,7 +356,7 @@ impl<'p, 'o> Machine<'p, 'o> {
                 operate(op, &[self.load(element.array, offset, frame), self.value(value, frame)?], position)?
             }
         };
-        self.memory[frame.arrays[element.array.index()]].bits[offset] = value.bits();
+        self.memory[frame.arrays[element.array.index()].allocation].bits[offset] = value.bits();
         self.observe_cell(element.array, offset, true, frame);
         Ok(())
     }
@@ -338,32 +370,47 @@ impl<'p, 'o> Machine<'p, 'o> {
     }
 
     fn print(&mut self, pieces: &'p [Piece], frame: &Frame<'p>) -> Step<()> {
-        let scalars =
-            pieces.iter().filter_map(|piece| if let Piece::Scalar(value, _) = piece { Some(value) } else { None });
-        let mut scalars = scalars.map(|value| self.value(value, frame)).collect::<Step<Vec<_>>>()?.into_iter();
+        let mut values = Vec::new();
         for piece in pieces {
             match piece {
-                Piece::Text(text) => self.output.extend_from_slice(text.as_bytes()),
-                Piece::Scalar(_, how) => format::write(&mut self.output, scalars.next().expect("computed above"), *how),
-                Piece::Array(array, how) => self.print_array(*array, *how, frame)?,
+                Piece::Scalar(value, _) => values.push(Passed::Scalar(self.value(value, frame)?)),
+                Piece::Array(view, _) => values.push(Passed::Array(self.window(view, frame)?)),
+                Piece::Text(_) | Piece::Stream(_) => {}
+            }
+        }
+        let (mut values, mut stream) = (values.into_iter(), Stream::Output);
+        for piece in pieces {
+            let is_value = matches!(piece, Piece::Scalar(..) | Piece::Array(..));
+            match (piece, is_value.then(|| values.next()).flatten()) {
+                (Piece::Text(text), _) => self.printed[stream as usize].extend_from_slice(text.as_bytes()),
+                (Piece::Stream(next), _) => stream = *next,
+                (Piece::Scalar(_, how), Some(Passed::Scalar(value))) => self.write(stream, value, *how)?,
+                (Piece::Array(view, how), Some(Passed::Array(window))) => {
+                    self.print_array(stream, view.array, &window, *how, frame)?
+                }
+                _ => unreachable!("each value was computed above"),
             }
         }
         Ok(())
     }
 
-    fn print_array(&mut self, array: ArrayId, how: Format, frame: &Frame<'p>) -> Step<()> {
-        let Allocation { sizes, bits, .. } = self.array(array, frame);
-        let (count, row) = (bits.len(), sizes[sizes.len() - 1] as usize);
-        self.spend(count as u64)?;
+    fn write(&mut self, stream: Stream, value: Constant, how: Format) -> Step<()> {
+        format::write(&mut self.printed[stream as usize], value, how);
+        self.spend(1 + u64::from(how.width) / 8)
+    }
+
+    fn print_array(&mut self, to: Stream, array: ArrayId, part: &Window, how: Format, frame: &Frame<'p>) -> Step<()> {
+        let count = part.sizes.iter().fold(1_usize, |count, &size| count.wrapping_mul(size as usize));
+        let row = part.sizes[part.sizes.len() - 1] as usize;
         for offset in 0..count {
             match offset {
                 0 => {}
-                _ if offset % row == 0 => self.output.push(b'\n'),
-                _ if how != Format::Char => self.output.push(b' '),
+                _ if offset % row == 0 => self.printed[to as usize].push(b'\n'),
+                _ if how.notation != Notation::Char => self.printed[to as usize].push(b' '),
                 _ => {}
             }
-            let value = self.load(array, offset, frame);
-            format::write(&mut self.output, value, how);
+            let value = self.load(array, part.start + offset, frame);
+            self.write(to, value, how)?;
         }
         Ok(())
     }
@@ -423,6 +470,7 @@ impl<'p, 'o> Machine<'p, 'o> {
             ExprKind::Element(element) => {
                 self.locate(element, frame).map(|offset| self.load(element.array, offset, frame))
             }
+            ExprKind::Length(view, dimension) => Ok(self.window(view, frame)?.sizes[*dimension].into()),
             ExprKind::Op(op, operands, position) => self.operation(*op, operands, *position, frame),
             ExprKind::If(parts) => {
                 let taken = if self.value(&parts[0], frame)?.is_true() { &parts[1] } else { &parts[2] };
@@ -452,14 +500,15 @@ impl<'p, 'o> Machine<'p, 'o> {
             let index = self.value(index, frame)?;
             self.indices.push(index);
         }
-        let offset = offset(&self.array(element.array, frame).sizes, &self.indices[first..], element.position);
+        let window = &frame.arrays[element.array.index()];
+        let offset = offset(&window.sizes, &self.indices[first..], element.position);
         self.indices.truncate(first);
-        Ok(offset?)
+        Ok(window.start + offset?)
     }
 
     fn load(&mut self, array: ArrayId, offset: usize, frame: &Frame<'p>) -> Constant {
         self.observe_cell(array, offset, false, frame);
-        self.array(array, frame).get(offset)
+        self.memory[frame.arrays[array.index()].allocation].get(offset)
     }
 
     fn read(&mut self, input: Input, position: Position) -> Step<Constant> {
@@ -478,7 +527,8 @@ impl<'p, 'o> Machine<'p, 'o> {
     #[inline(always)]
     fn observe_cell(&mut self, array: ArrayId, offset: usize, write: bool, frame: &Frame<'p>) {
         if let Some(observer) = &mut self.observer {
-            let location = Location::Cell { allocation: self.memory[frame.arrays[array.index()]].number, offset };
+            let location =
+                Location::Cell { allocation: self.memory[frame.arrays[array.index()].allocation].number, offset };
             let name = &frame.locals.arrays[array].name;
             observer(&Access { function: frame.function, name, location, write, loops: &self.loops });
         }

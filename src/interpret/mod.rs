@@ -12,8 +12,8 @@ mod machine;
 #[cfg(test)]
 mod tests;
 
-use crate::check::tree::{Expr, Locals, Program, VarId};
-use crate::semantics::{Constant, FunctionId, Op, Position};
+use crate::check::tree::{Expr, Locals, Program, VarId, View};
+use crate::semantics::{Constant, FileMap, FunctionId, Op, Position};
 pub use format::plain;
 use machine::Machine;
 
@@ -26,6 +26,8 @@ const STACK_OVERFLOW: &str = "stack overflow";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     pub output: Vec<u8>,
+    /// What the program itself printed to standard error.
+    pub errors: Vec<u8>,
     pub end: End,
 }
 
@@ -71,9 +73,12 @@ impl Trapped {
     }
 
     /// The line that the compiled program writes to standard error.
-    pub fn render(&self, file_name: &str) -> String {
+    pub fn render(&self, file_name: &str, files: &FileMap) -> String {
         match self.position {
-            Some(Position { line, column }) => format!("{file_name}:{line}:{column}: error: {}\n", self.message),
+            Some(Position { line, column }) => {
+                let (file, line) = files.locate(line);
+                format!("{}:{line}:{column}: error: {}\n", file.unwrap_or(file_name), self.message)
+            }
             None => format!("{file_name}: error: {}\n", self.message),
         }
     }
@@ -109,6 +114,7 @@ pub struct CallOutcome {
     /// The arguments as the call left them.
     pub arguments: Vec<Value>,
     pub output: Vec<u8>,
+    pub errors: Vec<u8>,
 }
 
 /// One read or write, as an observer sees it.
@@ -156,16 +162,16 @@ pub fn run_observed(
     let main = program.main.ok_or_else(|| "the program has no `main`".to_string());
     let (main, values) = match main.and_then(|main| Ok((main, arguments::parse(&program.main_params, arguments)?))) {
         Ok(start) => start,
-        Err(cause) => return Outcome { output: Vec::new(), end: End::Usage(cause) },
+        Err(cause) => return Outcome { output: Vec::new(), errors: Vec::new(), end: End::Usage(cause) },
     };
     let values: Vec<Value> = values.into_iter().map(Value::Scalar).collect();
-    let CallOutcome { result, output, .. } = call(program, main, &values, input, fuel, observer);
+    let CallOutcome { result, output, errors, .. } = call(program, main, &values, input, fuel, observer);
     let end = match result {
         Ok(result) => End::Exit(result.map_or(0, |status| status.bits() as u8)),
         Err(Stop::Trap(trap)) => End::Trap(trap),
         Err(Stop::OutOfFuel) => End::OutOfFuel,
     };
-    Outcome { output, end }
+    Outcome { output, errors, end }
 }
 
 /// Calls one function. The arguments must have its parameters' types and ranks; a wrong size traps at its name.
@@ -227,4 +233,18 @@ pub fn offset(sizes: &[i64], indices: &[Constant], position: Position) -> Result
         offset = offset.wrapping_mul(size as usize).wrapping_add(index as usize);
     }
     Ok(offset)
+}
+
+/// Checks a view of an array that has these sizes, given its `View::operands`. Gives its offset and its own sizes.
+pub fn narrow(sizes: &[i64], view: &View, operands: &[Constant]) -> Result<(usize, Vec<i64>), Trapped> {
+    let (indices, bounds) = operands.split_at(view.indices.len());
+    let mut own = sizes[indices.len()..].to_vec();
+    let (row, length) = (offset(sizes, indices, view.position)?, own[0]);
+    let [start, end] = [(0, 0), (1, length)].map(|(k, open)| bounds.get(k).map_or(open, |bound| bound.bits() as i64));
+    if start < 0 || end < start || length < end {
+        return Err(Trapped::at(view.position, format!("slice {start}..{end} is out of bounds for length {length}")));
+    }
+    own[0] = end - start;
+    let first = row.wrapping_mul(length as usize).wrapping_add(start as usize);
+    Ok((own[1..].iter().fold(first, |offset, &size| offset.wrapping_mul(size as usize)), own))
 }

@@ -52,7 +52,7 @@ fn a_call_gives_its_result_its_arrays_and_its_output() {
     assert_eq!((returned.result, &returned.output[..]), (Ok(Some(2_i64.into())), &b"5 6"[..]));
     assert_eq!(returned.arguments[0], vector(&[1, 7]));
     let Err(Stop::Trap(trap)) = trapped.result else { panic!("no trap") };
-    assert_eq!(trap.render("f.loop"), "f.loop:1:58: error: index 2 is out of bounds for length 2\n");
+    assert_eq!(trap.render("f.loop", &program.files), "f.loop:1:58: error: index 2 is out of bounds for length 2\n");
     assert_eq!(trapped.arguments[0], vector(&[2, 6]));
 }
 

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use crate::index::{IdVec, define_id};
 use crate::probe::Probe;
 use crate::semantics::{
-    Constant, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Table, TableId, Trap, Type,
+    Constant, FileMap, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Stream, Table, TableId, Trap, Type,
 };
 
 pub use direct::{Export, ExportParam, add_size_functions, exports, from_tree};
@@ -35,6 +35,7 @@ pub struct Program {
     pub tables: IdVec<TableId, Table>,
     pub main: Option<FunctionId>,
     pub main_params: Vec<MainParam>,
+    pub files: FileMap,
 }
 
 /// The first block's parameters are the function's: the bound sizes, the scalar parameters, then an `i64` address for
@@ -106,6 +107,8 @@ pub enum Inst {
         arguments: Vec<Reg>,
         results: Vec<Reg>,
     },
+    /// Where the following prints go.
+    SelectStream(Stream),
     PrintText(Arc<str>),
     PrintScalar(Reg, Format),
     PrintArray {

@@ -69,6 +69,7 @@ impl Display for Inst {
             }
             Inst::Free(_) => write!(f, "free {operands}"),
             Inst::Call { function, .. } => write!(f, "call {function}({operands})"),
+            Inst::SelectStream(stream) => write!(f, "print to {stream:?}"),
             Inst::PrintText(text) => write!(f, "print {text:?}"),
             Inst::PrintScalar(_, format) => write!(f, "print {operands} {format:?}"),
             Inst::PrintArray { address, element, sizes, format } => {
@@ -109,6 +110,7 @@ impl Display for End {
             End::Trap(trap, position) => {
                 let name = match trap {
                     Trap::Index { .. } => "index",
+                    Trap::Slice { .. } => "slice",
                     Trap::DivisionByZero => "division",
                     Trap::SizeMismatch { .. } => "size_mismatch",
                     Trap::NegativeSize(_) => "negative_size",

@@ -2,7 +2,7 @@
 
 use super::{Address, BlockId, End, Function, Inst, Program, Reg};
 use crate::index::{Id, IdVec};
-use crate::semantics::{Format, Scalar, Type};
+use crate::semantics::{Scalar, Type};
 
 pub fn verify(program: &Program) -> Result<(), String> {
     for function in program.functions.values().flatten() {
@@ -69,12 +69,6 @@ fn inst_is_typed(program: &Program, function: &Function, inst: &Inst) -> bool {
         address.regs().all(|reg| is_word(&reg)) && address.index.is_none_or(|(_, shift)| shift < 64)
     };
     let is_lane_of = |lane: &Reg, vector: &Reg| ty(vector).is_vector() && ty(lane) == ty(vector).element.into();
-    let prints = |element: Scalar, format: &Format| match format {
-        Format::Plain => true,
-        Format::Fixed(_) => element.is_float(),
-        Format::Hex => element.is_integer(),
-        Format::Char => element == Scalar::U8,
-    };
     match inst {
         Inst::Const(result, value) => ty(result).element == value.ty(),
         Inst::Op(result, op, operands) => {
@@ -110,12 +104,12 @@ fn inst_is_typed(program: &Program, function: &Function, inst: &Inst) -> bool {
                     && types(function, results).eq(callee.results.iter().copied())
             })
         }
-        Inst::PrintScalar(value, format) => !ty(value).is_vector() && prints(ty(value).element, format),
+        Inst::PrintScalar(value, format) => !ty(value).is_vector() && format.notation.suits(ty(value).element),
         Inst::PrintArray { address, element, sizes, format } => {
-            is_word(address) && !sizes.is_empty() && sizes.iter().all(is_word) && prints(*element, format)
+            is_word(address) && !sizes.is_empty() && sizes.iter().all(is_word) && format.notation.suits(*element)
         }
         Inst::Input { result, input, .. } => ty(result) == input.result().into(),
-        Inst::PrintText(_) | Inst::Probe(_) => true,
+        Inst::SelectStream(_) | Inst::PrintText(_) | Inst::Probe(_) => true,
     }
 }
 

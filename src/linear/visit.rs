@@ -30,6 +30,7 @@ impl Inst {
             Inst::WriteVariable(..)
             | Inst::Store(..)
             | Inst::Free(_)
+            | Inst::SelectStream(_)
             | Inst::PrintText(_)
             | Inst::PrintScalar(..)
             | Inst::PrintArray { .. }
@@ -57,6 +58,7 @@ impl Inst {
             | Inst::ReadVariable(..)
             | Inst::TableAddress(..)
             | Inst::StackAddress(..)
+            | Inst::SelectStream(_)
             | Inst::PrintText(_)
             | Inst::Input { .. }
             | Inst::Probe(_) => SmallVec::new(),

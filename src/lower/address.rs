@@ -7,8 +7,8 @@
 use crate::peg::{ArrayId, Function, Graph, Sum, Value};
 use crate::semantics::Op;
 
-pub fn of_cell(function: &mut Function, array: ArrayId, indices: &[Value]) -> Value {
-    let mut address = function.base(array);
+pub fn of_cell(function: &mut Function, array: ArrayId, base: Value, indices: &[Value]) -> Value {
+    let mut address = base;
     let (array, graph) = (&function.arrays[array], &mut function.graph);
     let mut offset = Sum::default();
     // The bytes from one index to the next are `scale`, times `rows` once a size is not a constant.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::peg::{ArrayId, At, Graph, LoopId, Node, Piece, Place, Range, Stmt, Sum, Value};
+use crate::peg::{ArrayId, At, Graph, LoopId, Node, Place, Range, Stmt, Sum, Value};
 use crate::semantics::Op;
 
 /// Two indices that are in bounds differ from their sums' terms by no wrap, if the constants are below this.
@@ -47,16 +47,6 @@ impl Cell {
 
 pub fn indices(place: &Place) -> &[Value] {
     if let At::Cell(indices) = &place.at { indices } else { &[] }
-}
-
-/// The arrays that a call or a print may read anywhere. A call may also write those that it is passed.
-pub fn whole_arrays(stmt: &Stmt) -> SmallVec<[ArrayId; 2]> {
-    let printed = |piece: &Piece| if let Piece::Array(array, _) = piece { Some(*array) } else { None };
-    match stmt {
-        Stmt::Call(call) => call.arrays[..].into(),
-        Stmt::Print(pieces) => pieces.iter().filter_map(printed).collect(),
-        _ => SmallVec::new(),
-    }
 }
 
 /// A number that `high - low` is at least.

@@ -4,7 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cell::{self, Cell, Ranges};
+use super::cell::{Cell, Ranges};
 use super::{Notes, counted};
 use crate::options::Pass;
 use crate::peg::{ArrayId, Block, Function, Graph, Node, Stmt, Storage, walk};
@@ -33,7 +33,7 @@ pub fn run(function: &mut Function, notes: &mut Notes) {
     let mut unread: FxHashSet<ArrayId> = function.arrays.ids().filter(is_local).collect();
     walk(&function.body, &mut |stmt| {
         let loaded = if let Stmt::Load { place, .. } = stmt { Some(place.array) } else { None };
-        cell::whole_arrays(stmt).into_iter().chain(loaded).for_each(|array| _ = unread.remove(&array));
+        stmt.whole_arrays().into_iter().chain(loaded).for_each(|array| _ = unread.remove(&array));
     });
     let mut remover = Remover { graph: &function.graph, unread, removed: 0 };
     remover.block(&mut function.body);
@@ -79,7 +79,7 @@ impl Remover<'_> {
                     futures = FxHashMap::default();
                     stmt.blocks_mut().for_each(|inner| self.block(inner));
                 }
-                _ => cell::whole_arrays(&stmt).into_iter().for_each(|array| _ = futures.remove(&array)),
+                _ => stmt.whole_arrays().into_iter().for_each(|array| _ = futures.remove(&array)),
             }
             kept.push(stmt);
         }

@@ -84,7 +84,7 @@ fn find_writes(block: &[Stmt], found: &mut Vec<ArrayId>, written: &mut FxHashMap
     for stmt in block {
         match stmt {
             Stmt::Store { place, .. } => found.push(place.array),
-            Stmt::Call(call) => found.extend(&call.arrays),
+            Stmt::Call(_) | Stmt::Swap(_) => found.extend(stmt.whole_arrays()),
             Stmt::Loop(repeat) => {
                 let mut inside = Vec::new();
                 stmt.blocks().for_each(|inner| find_writes(inner, &mut inside, written));
@@ -127,6 +127,7 @@ impl<'a> Forwarder<'a, '_, '_> {
             (&Stmt::Allocate { array, zeroed, .. }, _) => {
                 self.set(array, Contents { entries: Vec::new(), is_otherwise_zero: zeroed });
             }
+            (Stmt::Swap(arrays), _) => arrays.iter().for_each(|&array| self.set(array, Contents::default())),
             (Stmt::Call(call), _) => {
                 call.arrays.iter().for_each(|&array| self.set(array, Contents::default()));
                 self.era += 1;

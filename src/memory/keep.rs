@@ -78,7 +78,7 @@ impl<'a> Planner<'a> {
             Planner { function, repeat, has_threads, ranges, cells, excluded, always_stored, invariant, ways, early };
         for block in [&repeat.head, &repeat.body] {
             walk(block, &mut |stmt| {
-                planner.excluded.extend(cell::whole_arrays(stmt));
+                planner.excluded.extend(stmt.whole_arrays());
                 if let Some(cell) = Cell::of(&function.graph, stmt) {
                     let is_inside = function.arrays[cell.array].storage == Storage::Local(Some(repeat.id));
                     planner.excluded.extend((is_inside || !cell.is_known()).then_some(cell.array));

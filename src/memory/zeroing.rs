@@ -46,7 +46,7 @@ impl Survey<'_> {
                     stmt.blocks().for_each(|inner| self.block(inner));
                     self.around.pop();
                 }
-                _ => cell::whole_arrays(stmt).into_iter().for_each(|array| self.read(array)),
+                _ => stmt.whole_arrays().into_iter().for_each(|array| self.read(array)),
             }
         }
     }

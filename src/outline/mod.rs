@@ -71,6 +71,7 @@ impl Outliner<'_> {
             function: self.functions.push(callee),
             scalars,
             arrays: inputs.arrays.into_keys().collect(),
+            origins: Vec::new(),
             results: Vec::new(),
         }
     }

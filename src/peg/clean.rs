@@ -1,6 +1,6 @@
 //! The copy that follows a transformation: it folds what has become constant, and drops what nothing needs.
 
-use super::{Block, Call, Copier, Function, If, Loop, Stmt};
+use super::{At, Block, Call, Copier, Function, If, Loop, Stmt};
 
 impl Function {
     /// The function without branches on constants, checks that cannot fail, dead loads, empty branches, and finite
@@ -71,8 +71,11 @@ impl<'a> Copier<'a> {
                 inside.bind(param, self.value(to, argument));
             }
         }
-        for ((param, _), &argument) in callee.array_params().zip(&call.arrays) {
-            inside.bind_array(param, self.array(to, argument));
+        for (number, ((param, _), &argument)) in callee.array_params().zip(&call.arrays).enumerate() {
+            let mut origin = call.origin(number).cloned();
+            origin.iter_mut().flat_map(At::values_mut).for_each(|index| *index = self.value(to, *index));
+            let origin = self.within(to, argument, origin);
+            inside.bind_argument(param, self.array(to, argument), origin);
         }
         inside.clean_block(to, &callee.body, out, &mut |_| None);
         for (&ours, &its) in call.results.iter().zip(&callee.results) {

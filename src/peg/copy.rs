@@ -3,7 +3,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Array, ArrayId, Block, Function, If, Level, Loop, LoopId, Node, Piece, Range, Stmt, Storage, Value, walk};
+use super::{
+    Array, ArrayId, At, Block, Function, If, Level, Loop, LoopId, Node, Part, Piece, Place, Range, Stmt, Storage,
+    Value, walk,
+};
+use crate::semantics::Op;
 
 pub struct Copier<'a> {
     pub from: &'a Function,
@@ -14,6 +18,8 @@ pub struct Copier<'a> {
     journal: Vec<Value>,
     loops: FxHashMap<LoopId, LoopId>,
     arrays: FxHashMap<ArrayId, ArrayId>,
+    /// For each array that stands for a part of its new array, the cell at which that part starts.
+    origins: FxHashMap<ArrayId, Vec<Value>>,
     /// For each loop that is being copied, its θs whose `next` may not exist yet.
     open: FxHashMap<LoopId, Vec<Value>>,
     /// The loops of the blocks that were skipped.
@@ -23,8 +29,8 @@ pub struct Copier<'a> {
 impl<'a> Copier<'a> {
     /// A copier for which nothing is bound: the caller binds the parameters and the arrays that are parameters.
     pub fn new(from: &'a Function, level: Level) -> Copier<'a> {
-        let (values, loops, arrays, open, skipped) = Default::default();
-        Copier { from, level, values, journal: Vec::new(), loops, arrays, open, skipped }
+        let (values, loops, arrays, origins, open, skipped) = Default::default();
+        Copier { from, level, values, journal: Vec::new(), loops, arrays, origins, open, skipped }
     }
 
     /// An empty function with the signature of `from`, and a copier into it.
@@ -59,6 +65,22 @@ impl<'a> Copier<'a> {
 
     pub fn bind_array(&mut self, old: ArrayId, new: ArrayId) {
         self.arrays.insert(old, new);
+    }
+
+    /// As `bind_array`, for an argument that may be a row or a slice. Its cells become plain cells of `new`.
+    pub fn bind_argument(&mut self, old: ArrayId, new: ArrayId, origin: Option<At>) {
+        self.bind_array(old, new);
+        self.origins.extend(origin.map(|origin| (old, origin.values().to_vec())));
+    }
+
+    /// Where a place in `old` is in the array that stands for it. `at` is copied already; `None` is the base.
+    pub fn within(&self, to: &mut Function, old: ArrayId, at: Option<At>) -> Option<At> {
+        let Some(origin) = self.origins.get(&old) else { return at };
+        let mut cell = origin.clone();
+        for (outer, &inner) in cell.iter_mut().rev().zip(at.iter().flat_map(At::values).rev()) {
+            *outer = to.graph.op(Op::Add, &[*outer, inner]);
+        }
+        Some(At::Cell(cell))
     }
 
     pub fn copied(&self, old: Value) -> Option<Value> {
@@ -226,19 +248,23 @@ impl<'a> Copier<'a> {
         stmt.map_operands(|operand| self.value(to, operand));
         match &mut stmt {
             Stmt::Load { result, place } => {
-                place.array = self.array(to, place.array);
+                self.place(to, place);
                 *result = self.new_effect(to, *result);
             }
-            Stmt::Store { place, .. } => place.array = self.array(to, place.array),
+            Stmt::Store { place, .. } => self.place(to, place),
             Stmt::Allocate { array, .. } => *array = self.new_array(to, *array),
             Stmt::Free(array) => *array = self.array(to, *array),
+            Stmt::Swap(arrays) => *arrays = arrays.map(|array| self.array(to, array)),
             Stmt::Call(call) => {
+                let origin = |(k, &array)| Some((k, self.within(to, array, call.origin(k).cloned())?));
+                call.origins = call.arrays.iter().enumerate().filter_map(origin).collect();
                 call.arrays.iter_mut().for_each(|array| *array = self.array(to, *array));
                 call.results.iter_mut().for_each(|result| *result = self.new_effect(to, *result));
             }
             Stmt::Print(pieces) => {
                 for piece in pieces {
-                    if let Piece::Array(array, _) = piece {
+                    if let Piece::Array(array, _, part) = piece {
+                        *part = self.part(to, *array, part.take());
                         *array = self.array(to, *array);
                     }
                 }
@@ -247,6 +273,20 @@ impl<'a> Copier<'a> {
             Stmt::Check { .. } | Stmt::Probe(_) | Stmt::If(_) | Stmt::Loop(_) => {}
         }
         stmt
+    }
+
+    fn place(&mut self, to: &mut Function, place: &mut Place) {
+        if self.origins.contains_key(&place.array) {
+            place.at = self.within(to, place.array, Some(place.at.clone())).expect("a place stays one");
+        }
+        place.array = self.array(to, place.array);
+    }
+
+    fn part(&mut self, to: &mut Function, old: ArrayId, part: Option<Part>) -> Option<Part> {
+        let (origin, sizes) = part.map(|part| (part.origin, part.sizes)).unzip();
+        let origin = self.within(to, old, origin)?;
+        let whole = || self.from.arrays[old].sizes.iter().map(|&size| self.value(to, size)).collect();
+        Some(Part { origin, sizes: sizes.unwrap_or_else(whole) })
     }
 
     pub fn new_effect(&mut self, to: &mut Function, old: Value) -> Value {

@@ -107,6 +107,10 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn part(&self, array: ArrayId, origin: Option<&At>) -> String {
+        origin.map_or_else(|| self.array(array), |at| format!("from {}", self.place(&Place { array, at: at.clone() })))
+    }
+
     fn assign(&mut self, value: Value, meaning: String) {
         self.line(format!("{}: {} = {meaning}", self.name(value), self.function.graph.ty(value)));
     }
@@ -157,9 +161,11 @@ impl<'a> Printer<'a> {
                 self.line(format!("allocate {}: {}{zeroed}", self.array(array), self.array_type(array)));
             }
             Stmt::Free(array) => self.line(format!("free {}", self.array(*array))),
+            &Stmt::Swap([first, second]) => self.line(format!("swap {}, {}", self.array(first), self.array(second))),
             Stmt::Call(call) => {
                 let scalars = call.scalars.iter().map(|&value| self.name(value));
-                let arguments: Vec<String> = scalars.chain(call.arrays.iter().map(|&a| self.array(a))).collect();
+                let arrays = call.arrays.iter().enumerate().map(|(k, &array)| self.part(array, call.origin(k)));
+                let arguments: Vec<String> = scalars.chain(arrays).collect();
                 let results = if call.results.is_empty() { String::new() } else { self.list(&call.results) + " = " };
                 let callee = &self.program.functions[call.function].name;
                 self.line(format!("{results}call {callee}({})", arguments.join(", ")));
@@ -168,7 +174,8 @@ impl<'a> Printer<'a> {
                 let pieces = pieces.iter().map(|piece| match piece {
                     Piece::Text(text) => format!("{text:?}"),
                     Piece::Scalar(value, _) => self.name(*value),
-                    Piece::Array(array, _) => self.array(*array),
+                    Piece::Array(array, _, part) => self.part(*array, part.as_ref().map(|part| &part.origin)),
+                    Piece::Stream(stream) => format!("to {stream:?}").to_lowercase(),
                 });
                 self.line(format!("print {}", pieces.collect::<Vec<_>>().join(", ")));
             }
@@ -190,6 +197,7 @@ impl<'a> Printer<'a> {
     fn trap(&self, trap: &Trap<Value>) -> String {
         match trap.map(|&value| self.name(value)) {
             Trap::Index { index, length, .. } => format!("index {index} of {length}"),
+            Trap::Slice { start, end, length } => format!("slice {start}..{end} of {length}"),
             Trap::DivisionByZero => "division by zero".into(),
             Trap::SizeMismatch { expected, found } => format!("size {found} for {expected}"),
             Trap::NegativeSize(size) => format!("negative size {size}"),

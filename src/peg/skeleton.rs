@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::{Graph, Level, LoopId, Value};
 use crate::index::{IdVec, define_id};
 use crate::probe::Probe;
-use crate::semantics::{Format, FunctionId, Input, MainParam, Position, Scalar, Table, TableId, Trap, Type};
+use crate::semantics::{
+    FileMap, Format, FunctionId, Input, MainParam, Position, Scalar, Stream, Table, TableId, Trap, Type,
+};
 
 define_id!(
     /// Two arrays of one function never overlap, unless neither is written.
@@ -18,6 +20,7 @@ pub struct Program {
     pub tables: IdVec<TableId, Table>,
     pub main: Option<FunctionId>,
     pub main_params: Vec<MainParam>,
+    pub files: FileMap,
 }
 
 /// The caller checks a signature's sizes. The callee gets the bound sizes, then its scalar parameters, then its arrays.
@@ -92,6 +95,9 @@ pub enum Stmt {
         position: Position,
     },
     Free(ArrayId),
+    /// Two local arrays of equal sizes exchange their contents, so it reads and writes all of both. Lowering exchanges
+    /// the addresses in what follows instead; from then on this only keeps accesses from moving across it.
+    Swap([ArrayId; 2]),
     Call(Call),
     Print(Vec<Piece>),
     Input {
@@ -124,6 +130,9 @@ pub struct Call {
     pub function: FunctionId,
     pub scalars: Vec<Value>,
     pub arrays: Vec<ArrayId>,
+    /// For each array that is passed from another place than its base (a row, a slice): its number in `arrays`, and
+    /// that place. In ascending order.
+    pub origins: Vec<(usize, At)>,
     pub results: Vec<Value>,
     pub position: Position,
 }
@@ -132,7 +141,16 @@ pub struct Call {
 pub enum Piece {
     Text(Arc<str>),
     Scalar(Value, Format),
-    Array(ArrayId, Format),
+    Array(ArrayId, Format, Option<Part>),
+    /// Where the following pieces go. A print ends on `Stream::Output`, as it starts.
+    Stream(Stream),
+}
+
+/// A contiguous part of an array: where it starts, and its own sizes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub origin: At,
+    pub sizes: Vec<Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -185,6 +203,12 @@ impl If {
     }
 }
 
+impl Call {
+    pub fn origin(&self, argument: usize) -> Option<&At> {
+        self.origins.binary_search_by_key(&argument, |&(number, _)| number).ok().map(|at| &self.origins[at].1)
+    }
+}
+
 impl At {
     pub fn values(&self) -> &[Value] {
         match self {
@@ -230,6 +254,17 @@ impl Stmt {
         }
     }
 
+    /// The arrays that this statement itself may touch anywhere, not through a `Place`.
+    pub fn whole_arrays(&self) -> Vec<ArrayId> {
+        let printed = |piece: &Piece| if let Piece::Array(array, ..) = piece { Some(*array) } else { None };
+        match self {
+            Stmt::Swap(arrays) => arrays.to_vec(),
+            Stmt::Call(call) => call.arrays.clone(),
+            Stmt::Print(pieces) => pieces.iter().filter_map(printed).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Visits the values that this statement itself reads, apart from the sizes of the arrays that it names.
     pub fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
         match self {
@@ -239,11 +274,17 @@ impl Stmt {
                 visit(*holds);
                 trap.map(|&value| visit(value));
             }
-            Stmt::Call(call) => call.scalars.iter().copied().for_each(visit),
+            Stmt::Call(call) => {
+                call.scalars.iter().chain(call.origins.iter().flat_map(|(_, at)| at.values())).copied().for_each(visit)
+            }
             Stmt::Print(pieces) => {
                 for piece in pieces {
-                    if let Piece::Scalar(value, _) = piece {
-                        visit(*value);
+                    match piece {
+                        Piece::Scalar(value, _) => visit(*value),
+                        Piece::Array(_, _, Some(part)) => {
+                            part.origin.values().iter().chain(&part.sizes).copied().for_each(&mut visit)
+                        }
+                        _ => {}
                     }
                 }
             }
@@ -252,7 +293,7 @@ impl Stmt {
                 repeat.range.iter().flat_map(|range| [range.start, range.end, range.step]).for_each(&mut visit);
                 repeat.parallel.into_iter().chain([repeat.exit]).for_each(visit);
             }
-            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } | Stmt::Probe(_) => {}
+            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Swap(_) | Stmt::Input { .. } | Stmt::Probe(_) => {}
         }
     }
 
@@ -266,11 +307,18 @@ impl Stmt {
                 replace(holds);
                 *trap = trap.map(|&value| convert(value));
             }
-            Stmt::Call(call) => call.scalars.iter_mut().for_each(replace),
+            Stmt::Call(call) => {
+                let origins = call.origins.iter_mut().flat_map(|(_, at)| at.values_mut());
+                call.scalars.iter_mut().chain(origins).for_each(replace)
+            }
             Stmt::Print(pieces) => {
                 for piece in pieces {
-                    if let Piece::Scalar(value, _) = piece {
-                        replace(value);
+                    match piece {
+                        Piece::Scalar(value, _) => replace(value),
+                        Piece::Array(_, _, Some(part)) => {
+                            part.origin.values_mut().iter_mut().chain(&mut part.sizes).for_each(&mut replace)
+                        }
+                        _ => {}
                     }
                 }
             }
@@ -281,7 +329,7 @@ impl Stmt {
                 }
                 repeat.parallel.iter_mut().chain([&mut repeat.exit]).for_each(replace);
             }
-            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Input { .. } | Stmt::Probe(_) => {}
+            Stmt::Allocate { .. } | Stmt::Free(_) | Stmt::Swap(_) | Stmt::Input { .. } | Stmt::Probe(_) => {}
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Array, ArrayId, At, Block, Function, Graph, LoopId, Node, Piece, Stmt, Storage, Value, walk};
+use super::{Array, ArrayId, At, Block, Function, Graph, LoopId, Node, Stmt, Storage, Value, walk};
 use crate::index::IdVec;
 
 impl Graph {
@@ -33,12 +33,10 @@ impl Function {
             Stmt::Load { place, .. } | Stmt::Store { place, .. } if matches!(place.at, At::Cell(_)) => {
                 sizes(place.array);
             }
-            Stmt::Print(pieces) => {
-                for piece in pieces {
-                    if let Piece::Array(array, _) = piece {
-                        sizes(*array);
-                    }
-                }
+            Stmt::Print(_) => stmt.whole_arrays().into_iter().for_each(sizes),
+            Stmt::Call(call) => {
+                let cells = call.origins.iter().filter(|(_, at)| matches!(at, At::Cell(_)));
+                cells.for_each(|&(number, _)| sizes(call.arrays[number]));
             }
             _ => {}
         }

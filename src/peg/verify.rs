@@ -127,11 +127,21 @@ impl<'a> Verifier<'a> {
                 self.exists[array] = false;
                 Ok(())
             }
+            &Stmt::Swap(arrays) => {
+                let [first, second] = arrays.map(|array| &self.function.arrays[array]);
+                let alike = (first.element, first.sizes.len()) == (second.element, second.sizes.len());
+                let local = [first, second].iter().all(|array| matches!(array.storage, Storage::Local(_)));
+                require!(alike && local, "{} and {} cannot be swapped", arrays[0], arrays[1]);
+                arrays.into_iter().try_for_each(|array| self.array(array, true))
+            }
             Stmt::Call(call) => self.call(call),
             Stmt::Print(pieces) => pieces.iter().try_for_each(|piece| match *piece {
-                Piece::Text(_) => Ok(()),
+                Piece::Text(_) | Piece::Stream(_) => Ok(()),
                 Piece::Scalar(value, _) => self.expect(value, self.function.graph.ty(value).element),
-                Piece::Array(array, _) => self.array(array, false),
+                Piece::Array(array, _, ref part) => {
+                    part.iter().try_for_each(|part| self.at(array, &part.origin))?;
+                    self.array(array, false)
+                }
             }),
             Stmt::Input { result, input, .. } => self.expect(*result, input.result()),
             Stmt::If(branch) => {
@@ -161,12 +171,19 @@ impl<'a> Verifier<'a> {
 
     fn access(&self, place: &Place, value: Value, is_store: bool) -> Verdict {
         self.array(place.array, is_store)?;
-        let array = &self.function.arrays[place.array];
-        if let At::Cell(indices) = &place.at {
-            require!(indices.len() == array.sizes.len(), "{} gets {} indices", place.array, indices.len());
+        self.at(place.array, &place.at)?;
+        self.expect(value, self.function.graph.ty(value).with_element(self.function.arrays[place.array].element))
+    }
+
+    fn at(&self, array: ArrayId, at: &At) -> Verdict {
+        if let At::Cell(indices) = at {
+            require!(
+                indices.len() == self.function.arrays[array].sizes.len(),
+                "{array} gets {} indices",
+                indices.len()
+            );
         }
-        place.at.values().iter().try_for_each(|&index| self.expect(index, Scalar::I64))?;
-        self.expect(value, self.function.graph.ty(value).with_element(array.element))
+        at.values().iter().try_for_each(|&index| self.expect(index, Scalar::I64))
     }
 
     fn call(&self, call: &Call) -> Verdict {
@@ -180,6 +197,8 @@ impl<'a> Verifier<'a> {
             self.array(array, param.storage == Storage::Param { mutable: true })?;
             require!(self.function.arrays[array].element == param.element, "{array} is passed as another type");
         }
+        require!(call.origins.is_sorted_by(|a, b| a.0 < b.0), "the origins of a call are out of order");
+        call.origins.iter().try_for_each(|(number, at)| self.at(call.arrays[*number], at))?;
         call.results.iter().zip(&callee.results).try_for_each(|(&ours, &its)| self.expect(ours, callee.graph.ty(its)))
     }
 

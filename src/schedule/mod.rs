@@ -25,6 +25,7 @@ pub fn run(program: &Program, options: &Options) -> linear::Program {
         tables: program.tables.clone(),
         main: program.main,
         main_params: program.main_params.clone(),
+        files: program.files.clone(),
     }
 }
 

@@ -11,7 +11,7 @@ define_id!(
 );
 define_id!(TableId, "table");
 
-/// A place in the source. Both count from 1, columns in characters.
+/// A place in the source. Both count from 1, columns in characters. Lines run on through all files: see `FileMap`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     pub line: u32,
@@ -26,6 +26,11 @@ pub enum Trap<V> {
         index: V,
         length: V,
         signed: bool,
+    },
+    Slice {
+        start: V,
+        end: V,
+        length: V,
     },
     DivisionByZero,
     SizeMismatch {
@@ -43,6 +48,9 @@ impl<V> Trap<V> {
             Trap::Index { index, length, signed } => {
                 Trap::Index { index: convert(index), length: convert(length), signed: *signed }
             }
+            Trap::Slice { start, end, length } => {
+                Trap::Slice { start: convert(start), end: convert(end), length: convert(length) }
+            }
             Trap::DivisionByZero => Trap::DivisionByZero,
             Trap::SizeMismatch { expected, found } => {
                 Trap::SizeMismatch { expected: convert(expected), found: convert(found) }
@@ -52,15 +60,6 @@ impl<V> Trap<V> {
             Trap::Assertion(why) => Trap::Assertion(why.clone()),
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Format {
-    Plain,
-    /// This many digits after the point.
-    Fixed(u32),
-    Hex,
-    Char,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -133,6 +133,14 @@ pub enum ExprKind<'s> {
     /// The span is the operator's.
     Binary(Binary, Span, Box<[Expr<'s>; 2]>),
     If(Vec<(Expr<'s>, Expr<'s>)>, Box<Expr<'s>>),
+    /// Only as a subscript.
+    Range(Box<Range<'s>>),
+}
+
+pub struct Range<'s> {
+    pub start: Option<Expr<'s>>,
+    pub inclusive: bool,
+    pub end: Option<Expr<'s>>,
 }
 
 #[derive(Clone, Copy)]
@@ -176,6 +184,7 @@ impl<'s> ExprKind<'s> {
             ExprKind::Call(call) => call.arguments.iter().for_each(visit),
             ExprKind::Group(inner) | ExprKind::Unary(_, inner) | ExprKind::Cast(inner, _) => visit(inner),
             ExprKind::Binary(_, _, operands) => operands.iter().for_each(visit),
+            ExprKind::Range(range) => range.start.iter().chain(&range.end).for_each(visit),
             ExprKind::If(arms, otherwise) => {
                 arms.iter().flat_map(|(condition, value)| [condition, value]).chain([&**otherwise]).for_each(visit)
             }

@@ -81,7 +81,8 @@ impl Stop<'_> {
             _ if self.expects("+=") => "an assignment or a call",
             _ => {
                 let continues = ["||", "&&", "==", "|", "^", "&", "<<", "+", "-", "*", "as", "(", "["];
-                let listed = self.expected.iter().filter(|name| !(self.expects("as") && continues.contains(name)));
+                let is_optional = |name: &&str| continues.contains(name) || name.starts_with("..") && self.expects("]");
+                let listed = self.expected.iter().filter(|name| !(self.expects("as") && is_optional(name)));
                 return listed.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" or ");
             }
         };
@@ -157,7 +158,7 @@ impl Stop<'_> {
             '?' => Some("a choice is written `if c { a } else { b }`"),
             '~' => Some("`!` flips the bits of an integer"),
             '.' if self.is(-1, Token::Until) => Some("a range is written `a..b`, or `a..=b` to include `b`"),
-            '.' => Some("there are no fields or methods; a signature names an array's length, as in `a: [n]f64`"),
+            '.' => Some("there are no fields or methods; call a function, such as `len(a)` or `sqrt(x)`"),
             _ if character.is_control() => Some("this is a control character; is the file binary?"),
             _ if character.is_alphabetic() => Some("a name holds only ASCII letters, digits and `_`"),
             _ => None,
@@ -212,6 +213,7 @@ impl Stop<'_> {
             ("loop" | "do", "{") => "an endless loop is written `while true { … }`",
             ("==" | "!=", "=") => "equality is written `==` and `!=`",
             (_, "=") if self.expects("{") && self.expects("as") => "a comparison is written `==`",
+            (_, ":") if self.expects("]") && self.expects("..") => "a slice is written `x[lo..hi]`",
             (_, ":") if self.expects("->") => "a result type follows `->`, and a body stands in braces",
             (_, ":") if self.expects("{") => "a body stands in braces, with no `:` before it",
             ("=", "{") => "the elements of an array stand in square brackets: `[1, 2, 3]`",

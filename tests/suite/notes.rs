@@ -29,7 +29,9 @@ impl Notes {
             let run = notes.runs.last_mut().ok_or("this note needs a `// run:` before it");
             match key {
                 "in" => run.unwrap().input += &format!("{value}\n"),
-                "out" | "trap" | "status" => run.unwrap().expected.push(format!("{key}: {value}").trim_end().into()),
+                "out" | "err" | "trap" | "status" => {
+                    run.unwrap().expected.push(format!("{key}: {value}").trim_end().into())
+                }
                 "run" => notes
                     .runs
                     .push(Run { arguments: value.split_whitespace().map(Into::into).collect(), ..Run::default() }),

@@ -124,7 +124,9 @@ fn habits_in_bodies() {
         var t: [2]f64 = {1, 2};
         # a comment
         let y = True;
-        let y = len(a);
+        let y = size(a);
+        let y = inf;
+        println(a[1:2]);
         let y = a(0);
         printf(1);
         "
@@ -229,6 +231,35 @@ fn calls_and_formats() {
 }
 
 #[test]
+fn views_and_their_built_ins() {
+    assert_snapshot!(bodies(
+        r#"
+        let y = a[1..2];
+        a[1..] = 0;
+        println(b[1]);
+        println(b[.., 1]);
+        println(a[1..=]);
+        println(a[x..]);
+        f(b[0], b, k, x, c);
+        let y = len(k);
+        let y = len(b, 2);
+        let y = len(b, total);
+        len(a);
+        swap(a, total);
+        swap(a, b[1]);
+        swap(total, 1);
+        let y = to_bits(k);
+        let y = from_bits(x);
+        let y = i32::EPSILON;
+        total = PI;
+        println("{:05}", c);
+        println("{:e}", k);
+        println("{:20000}", k);
+        "#
+    ));
+}
+
+#[test]
 fn items() {
     assert_snapshot!(programs(
         r"
@@ -241,6 +272,7 @@ fn items() {
         fn f(a: [n]i64, b: [a[0]]i64) { }
         fn f(a: [g()]i64) { } fn g() -> i64 { return 1; }
         fn f(a: mut [n]i64, b: [n]i64) { f(a, a); }
+        fn f(a: mut [n]i64, b: [m]i64) { f(a[..1], a[1..]); }
         fn f(c: bool) -> i64 { if c { return 1; } }
         fn f() -> i64 { return; }
         fn main() -> i64 { return 0; }

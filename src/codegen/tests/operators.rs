@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::{run, targets};
 use crate::linear::{self, Address, Block, BlockId, End, Function, Inst, Jump, Program, Reg};
 use crate::options::{Level, Options};
-use crate::semantics::{Constant, Format, FunctionId, Library, Op, Scalar, Table, TableId, Type};
+use crate::semantics::{Constant, FunctionId, Library, Notation, Op, Scalar, Table, TableId, Type};
 
 const EDGES: usize = 16;
 const ROWS: usize = EDGES * EDGES;
@@ -190,7 +190,12 @@ fn case_function(program: &mut Program, term: &Term, lanes: u8) -> FunctionId {
     builder.last().end = End::Branch { condition, then, otherwise };
     builder.block(&[]);
     let sizes = vec![builder.word(ROWS * element.bytes() as usize)];
-    builder.last().insts.push(Inst::PrintArray { address: cells, element: Scalar::U8, sizes, format: Format::Char });
+    builder.last().insts.push(Inst::PrintArray {
+        address: cells,
+        element: Scalar::U8,
+        sizes,
+        format: Notation::Char.into(),
+    });
     builder.finish(Vec::new())
 }
 

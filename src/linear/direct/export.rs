@@ -115,7 +115,7 @@ fn expr_text(expr: &Expr, locals: &Locals, is_operand: bool) -> String {
             let parts = texts(&parts[..], false);
             format!("if {} {{ {} }} else {{ {} }}", parts[0], parts[1], parts[2])
         }
-        ExprKind::Call(_) | ExprKind::Input(..) => return "...".into(),
+        ExprKind::Length(..) | ExprKind::Call(_) | ExprKind::Input(..) => return "...".into(),
     };
     if is_operand { format!("({compound})") } else { compound }
 }

@@ -1,7 +1,7 @@
 //! Expressions, elements and calls.
 
 use super::{Builder, Frame, Home, View, jump};
-use crate::check::tree::{Argument, ArrayId, Call, Element, Expr, ExprKind, Param, SizeRule, VarId};
+use crate::check::tree::{self, Argument, ArrayId, Call, Element, Expr, ExprKind, Param, SizeRule, VarId};
 use crate::linear::{Address, BlockId, End, Inst, Reg};
 use crate::semantics::{Constant, Input, Op, Position, Scalar, Trap};
 
@@ -14,6 +14,7 @@ impl Builder<'_> {
                 let address = self.address(element);
                 self.define(expr.ty, |result| Inst::Load(result, address))
             }
+            ExprKind::Length(view, dimension) => self.part(view).sizes[*dimension],
             ExprKind::Op(op, operands, position) => {
                 let operands = self.exprs(operands);
                 self.checked_op(*op, &operands, *position)
@@ -101,7 +102,11 @@ impl Builder<'_> {
 
     pub(super) fn view(&mut self, array: ArrayId) -> View {
         let Some(table) = self.frame.locals.arrays[array].table else {
-            return self.frame.arrays[&array].clone();
+            let mut view = self.frame.arrays[&array].clone();
+            if let Some(&home) = self.frame.addresses.get(&array) {
+                view.address = self.define(Scalar::I64, |result| Inst::ReadVariable(result, home));
+            }
+            return view;
         };
         View {
             address: self.define(Scalar::I64, |result| Inst::TableAddress(result, table)),
@@ -113,20 +118,59 @@ impl Builder<'_> {
     pub(super) fn address(&mut self, element: &Element) -> Address {
         let indices = self.exprs(&element.indices);
         let view = self.view(element.array);
-        let mut flat = None;
-        for (index, length) in indices.into_iter().zip(view.sizes) {
+        let indices = self.check_indices(&indices, &view.sizes, element.position);
+        let flat = self.row_major(&indices, &view.sizes);
+        self.cell(element.array, view.address, flat)
+    }
+
+    /// Gives each index as an `i64`.
+    fn check_indices(&mut self, indices: &[Reg], sizes: &[Reg], position: Position) -> Vec<Reg> {
+        let check = |(&index, &length): (&Reg, &Reg)| {
             let signed = self.function.regs[index].element.is_signed();
             let index = self.op(Op::Cast(Scalar::I64), &[index]);
             if !self.unchecked {
                 let holds = self.unsigned_op(Op::Lt, [index, length]);
-                self.check(holds, Trap::Index { index, length, signed }, element.position);
+                self.check(holds, Trap::Index { index, length, signed }, position);
             }
-            flat = Some(flat.map_or(index, |outer| {
-                let row = self.op(Op::Mul, &[outer, length]);
-                self.op(Op::Add, &[row, index])
-            }));
+            index
+        };
+        indices.iter().zip(sizes).map(check).collect()
+    }
+
+    /// The number of a cell. Indices that are left out count as 0.
+    fn row_major(&mut self, indices: &[Reg], sizes: &[Reg]) -> Reg {
+        (1..sizes.len()).fold(indices[0], |outer, dimension| {
+            let row = self.op(Op::Mul, &[outer, sizes[dimension]]);
+            indices.get(dimension).map_or(row, |&index| self.op(Op::Add, &[row, index]))
+        })
+    }
+
+    /// Computes and checks a row, a slice or a whole array.
+    pub(super) fn part(&mut self, part: &tree::View) -> View {
+        let operands: Vec<Reg> = part.operands().map(|operand| self.expr(operand)).collect();
+        let (indices, bounds) = operands.split_at(part.indices.len());
+        let whole = self.view(part.array);
+        if part.is_whole() {
+            return whole;
         }
-        self.cell(element.array, view.address, flat.expect("an array has a dimension"))
+        let mut cell = self.check_indices(indices, &whole.sizes, part.position);
+        let mut sizes = whole.sizes[indices.len()..].to_vec();
+        if let Some(&start) = bounds.first() {
+            let length = sizes[0];
+            let end = bounds.get(1).copied().unwrap_or(length);
+            if !self.unchecked {
+                for pair in [[start, end], [end, length]] {
+                    let holds = self.unsigned_op(Op::Le, pair);
+                    self.check(holds, Trap::Slice { start, end, length }, part.position);
+                }
+            }
+            sizes[0] = self.op(Op::Sub, &[end, start]);
+            cell.push(start);
+        }
+        let bytes = self.constant(i64::from(self.frame.locals.arrays[part.array].element.bytes()).into());
+        let flat = self.row_major(&cell, &whole.sizes);
+        let offset = self.op(Op::Mul, &[flat, bytes]);
+        View { address: self.op(Op::Add, &[whole.address, offset]), sizes }
     }
 
     pub(super) fn cell(&self, array: ArrayId, base: Reg, index: Reg) -> Address {
@@ -145,8 +189,8 @@ impl Builder<'_> {
                     frame.variables.insert(*variable, Home::Fixed(value));
                     scalars.push(value);
                 }
-                (Argument::Array(array), Param::Array(param)) => {
-                    let view = self.view(*array);
+                (Argument::Array(part), Param::Array(param)) => {
+                    let view = self.part(part);
                     addresses.push(view.address);
                     frame.arrays.insert(*param, view);
                 }
@@ -164,8 +208,7 @@ impl Builder<'_> {
         for size in &callee.sizes {
             if let SizeRule::Equals(expected) = &size.rule {
                 let (expected, found) = (self.expr(expected), self.frame.arrays[&size.array].sizes[size.dimension]);
-                let holds = self.op(Op::Eq, &[expected, found]);
-                self.check(holds, Trap::SizeMismatch { expected, found }, call.position);
+                self.check_same_size(expected, found, call.position);
             }
         }
         self.frame = caller;

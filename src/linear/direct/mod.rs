@@ -20,6 +20,7 @@ pub fn from_tree(program: &tree::Program, options: &Options) -> Program {
         tables: program.tables.clone(),
         main: program.main,
         main_params: program.main_params.clone(),
+        files: program.files.clone(),
     }
 }
 
@@ -65,11 +66,14 @@ struct Frame<'a> {
     locals: &'a tree::Locals,
     variables: FxHashMap<VarId, Home>,
     arrays: FxHashMap<ArrayId, View>,
+    /// The present address of each array that is swapped.
+    addresses: FxHashMap<ArrayId, Variable>,
 }
 
 impl<'a> Frame<'a> {
     fn new(function: &'a tree::Function) -> Frame<'a> {
-        Frame { locals: &function.locals, variables: FxHashMap::default(), arrays: FxHashMap::default() }
+        let (variables, arrays, addresses) = Default::default();
+        Frame { locals: &function.locals, variables, arrays, addresses }
     }
 }
 
@@ -170,6 +174,11 @@ impl<'a> Builder<'a> {
         let zero = self.constant(0i64.into());
         let holds = self.op(Op::Le, &[zero, size]);
         self.check(holds, Trap::NegativeSize(size), position);
+    }
+
+    fn check_same_size(&mut self, expected: Reg, found: Reg, position: Position) {
+        let holds = self.op(Op::Eq, &[expected, found]);
+        self.check(holds, Trap::SizeMismatch { expected, found }, position);
     }
 
     fn emit(&mut self, inst: Inst) {

@@ -59,6 +59,16 @@ impl Builder<'_> {
                 }
                 self.emit(Inst::Store(address, value));
             }
+            &Stmt::Swap([first, second]) => {
+                let moves = [(first, self.view(second).address), (second, self.view(first).address)];
+                for (array, address) in moves {
+                    self.emit(Inst::WriteVariable(self.frame.addresses[&array], address));
+                }
+            }
+            Stmt::SameSize { expected, found, position } => {
+                let (expected, found) = (self.expr(expected), self.expr(found));
+                self.check_same_size(expected, found, *position);
+            }
             Stmt::For(repeat) => self.for_loop(repeat),
             Stmt::While { condition, body, .. } => {
                 let (head, exit) = (self.new_block(), self.new_block());
@@ -192,6 +202,11 @@ impl Builder<'_> {
             let (value, index) = (self.expr(cell), self.constant(index.into()));
             self.emit(Inst::Store(self.cell(array, address, index), value));
         }
+        if self.frame.locals.arrays[array].swapped {
+            let home = self.function.variables.push(Scalar::I64.into());
+            self.frame.addresses.insert(array, home);
+            self.emit(Inst::WriteVariable(home, address));
+        }
         self.frame.arrays.insert(array, View { address, sizes });
     }
 
@@ -199,10 +214,12 @@ impl Builder<'_> {
         match piece {
             Piece::Text(text) => Inst::PrintText(text.clone()),
             Piece::Scalar(value, format) => Inst::PrintScalar(self.expr(value), *format),
-            Piece::Array(array, format) => {
-                let View { address, sizes } = self.view(*array);
-                Inst::PrintArray { address, element: self.frame.locals.arrays[*array].element, sizes, format: *format }
+            Piece::Array(part, format) => {
+                let (View { address, sizes }, element) =
+                    (self.part(part), self.frame.locals.arrays[part.array].element);
+                Inst::PrintArray { address, element, sizes, format: *format }
             }
+            Piece::Stream(stream) => Inst::SelectStream(*stream),
         }
     }
 }

@@ -14,6 +14,7 @@ impl Builder<'_> {
                 let place = self.place(element);
                 self.load(place)
             }
+            ExprKind::Length(view, dimension) => self.view(view).sizes[*dimension],
             ExprKind::Op(op, operands, position) => {
                 let operands: Vec<Value> = operands.iter().map(|operand| self.expr(operand)).collect();
                 self.apply(*op, &operands, *position)
@@ -56,6 +57,12 @@ impl Builder<'_> {
     pub(super) fn place(&mut self, element: &tree::Element) -> Place {
         let array = self.array(element.array);
         let mut indices: Vec<Value> = element.indices.iter().map(|index| self.expr(index)).collect();
+        self.check_indices(array, &mut indices, element.position);
+        Place { array, at: At::Cell(indices) }
+    }
+
+    /// Also makes each index an `i64`.
+    pub(super) fn check_indices(&mut self, array: ArrayId, indices: &mut [Value], position: Position) {
         for (dimension, index) in indices.iter_mut().enumerate() {
             let length = self.function.arrays[array].sizes[dimension];
             let graph = &mut self.function.graph;
@@ -64,10 +71,14 @@ impl Builder<'_> {
             if !self.unchecked {
                 let unsigned = [*index, length].map(|value| graph.op(Op::Cast(Scalar::U64), &[value]));
                 let holds = graph.op(Op::Lt, &unsigned);
-                self.check(holds, Trap::Index { index: *index, length, signed }, element.position);
+                self.check(holds, Trap::Index { index: *index, length, signed }, position);
             }
         }
-        Place { array, at: At::Cell(indices) }
+    }
+
+    pub(super) fn check_size(&mut self, expected: Value, found: Value, position: Position) {
+        let holds = self.function.graph.op(Op::Eq, &[expected, found]);
+        self.check(holds, Trap::SizeMismatch { expected, found }, position);
     }
 
     pub(super) fn load(&mut self, place: Place) -> Value {
@@ -85,7 +96,7 @@ impl Builder<'_> {
     pub(super) fn call(&mut self, call: &tree::Call) -> Option<Value> {
         let callee = &self.program.functions[call.function];
         let mut inside = Variables::default();
-        let (mut arguments, mut arrays) = (Vec::new(), Vec::new());
+        let (mut arguments, mut arrays, mut origins, mut sizes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (param, argument) in callee.params.iter().zip(&call.arguments) {
             match (param, argument) {
                 (tree::Param::Scalar(variable), tree::Argument::Scalar(expr)) => {
@@ -93,24 +104,28 @@ impl Builder<'_> {
                     inside.set(*variable, value);
                     arguments.push(value);
                 }
-                (_, tree::Argument::Array(array)) => arrays.push(self.array(*array)),
+                (_, tree::Argument::Array(view)) => {
+                    let view = self.view(view);
+                    origins.extend(view.origin.map(|origin| (arrays.len(), origin)));
+                    arrays.push(view.array);
+                    sizes.extend(view.sizes);
+                }
                 _ => unreachable!("the checker matches arguments with parameters"),
             }
         }
         let caller = (std::mem::replace(&mut self.source, callee), std::mem::replace(&mut self.variables, inside));
-        let scalars = self.pass_sizes(arguments, &arrays, call.position);
+        let scalars = self.pass_sizes(arguments, sizes, call.position);
         (self.source, self.variables) = caller;
 
         let result = callee.result.map(|ty| self.function.graph.effect(ty.into(), self.level));
         let results = result.into_iter().collect();
         let tree::Call { function, position, .. } = *call;
-        self.block.push(Stmt::Call(Call { function, scalars, arrays, results, position }));
+        self.block.push(Stmt::Call(Call { function, scalars, arrays, origins, results, position }));
         result
     }
 
     /// Binds and checks the sizes of the signature that is in scope, and returns all the scalars that it is passed.
-    fn pass_sizes(&mut self, arguments: Vec<Value>, arrays: &[ArrayId], position: Position) -> Vec<Value> {
-        let found: Vec<Value> = arrays.iter().flat_map(|&array| self.function.arrays[array].sizes.clone()).collect();
+    fn pass_sizes(&mut self, arguments: Vec<Value>, found: Vec<Value>, position: Position) -> Vec<Value> {
         let sizes = self.source.sizes.iter().zip(found);
         let mut scalars = Vec::new();
         for (size, found) in sizes.clone() {
@@ -123,8 +138,7 @@ impl Builder<'_> {
         for (size, found) in sizes {
             if let tree::SizeRule::Equals(expr) = &size.rule {
                 let expected = self.expr(expr);
-                let holds = self.function.graph.op(Op::Eq, &[expected, found]);
-                self.check(holds, Trap::SizeMismatch { expected, found }, position);
+                self.check_size(expected, found, position);
                 scalars.extend(needs_a_load(expr).then_some(found));
             }
         }

@@ -107,6 +107,11 @@ impl<'a> Builder<'a> {
                 frees.push(Stmt::Free(self.declare(*array, sizes, cells.as_deref(), *position)));
             }
             tree::Stmt::Store { element, update, value } => self.store(element, *update, value),
+            tree::Stmt::Swap(arrays) => self.block.push(Stmt::Swap(arrays.map(|array| self.arrays[&array]))),
+            tree::Stmt::SameSize { expected, found, position } => {
+                let (expected, found) = (self.expr(expected), self.expr(found));
+                self.check_size(expected, found, *position);
+            }
             tree::Stmt::Call(call) => _ = self.call(call),
             tree::Stmt::Input(input, position) => _ = self.input(*input, *position),
             tree::Stmt::Assert { condition, why, position } => {

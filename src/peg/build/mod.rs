@@ -4,10 +4,11 @@
 mod expression;
 mod flow;
 mod variables;
+mod view;
 
 use rustc_hash::FxHashMap;
 
-use super::{Array, ArrayId, At, Block, Function, Level, Piece, Place, Program, Role, Stmt, Storage, Value};
+use super::{Array, ArrayId, At, Block, Function, Level, Part, Piece, Place, Program, Role, Stmt, Storage, Value};
 use crate::check::tree;
 use crate::options::Options;
 use crate::semantics::{FunctionId, Op, Position, Scalar, TableId, Trap};
@@ -19,6 +20,7 @@ pub fn build(program: &tree::Program, options: &Options) -> Program {
         tables: program.tables.clone(),
         main: program.main,
         main_params: program.main_params.clone(),
+        files: program.files.clone(),
     }
 }
 
@@ -187,7 +189,11 @@ impl Builder<'_> {
         let pieces = pieces.iter().map(|piece| match piece {
             tree::Piece::Text(text) => Piece::Text(text.clone()),
             tree::Piece::Scalar(value, format) => Piece::Scalar(self.expr(value), *format),
-            tree::Piece::Array(array, format) => Piece::Array(self.array(*array), *format),
+            tree::Piece::Array(view, format) => {
+                let view::View { array, origin, sizes } = self.view(view);
+                Piece::Array(array, *format, origin.map(|origin| Part { origin, sizes }))
+            }
+            tree::Piece::Stream(stream) => Piece::Stream(*stream),
         });
         let print = Stmt::Print(pieces.collect());
         self.block.push(print);

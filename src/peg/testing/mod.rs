@@ -79,7 +79,11 @@ impl Case {
             let arguments: Vec<String> = line.split_whitespace().map(String::from).collect();
             let expected = interpret::run(&self.tree, &arguments, &[], FUEL);
             let status = expected.status().expect("the run ends");
-            let trap = if let interpret::End::Trap(trap) = &expected.end { trap.render(FILE) } else { String::new() };
+            let trap = if let interpret::End::Trap(trap) = &expected.end {
+                trap.render(FILE, &Default::default())
+            } else {
+                String::new()
+            };
             let found = jit.run_captured(&arguments.iter().map(OsString::from).collect::<Vec<_>>(), &[]);
             let text = |output: &[u8], errors: &str| format!("{}{errors}", String::from_utf8_lossy(output));
             let written = text(&found.output, &found.errors).trim_end().to_owned();

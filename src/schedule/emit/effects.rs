@@ -46,7 +46,7 @@ impl Stack {
 impl Emitter<'_> {
     pub(super) fn effect(&mut self, stmt: &Stmt, operands: &[Slot]) {
         let operands = self.operands(operands);
-        if matches!(stmt, Stmt::Call(_) | Stmt::Free(_)) {
+        if matches!(stmt, Stmt::Call(_) | Stmt::Free(_) | Stmt::Swap(_)) {
             self.finish_loads();
         }
         let mut results = Vec::new();
@@ -57,6 +57,7 @@ impl Emitter<'_> {
         match *stmt {
             Stmt::Allocate { array, zeroed, position } => self.allocate(array, operands, zeroed, position),
             Stmt::Free(array) if self.stack.arrays.contains(&array) => {}
+            Stmt::Swap(_) => {}
             Stmt::Free(_) => self.push(Inst::Free(operands[0])),
             Stmt::Call(ref call) => self.push(Inst::Call { function: call.function, arguments: operands, results }),
             Stmt::Print(ref pieces) => self.print(pieces, &operands),
@@ -71,11 +72,13 @@ impl Emitter<'_> {
             let (inst, count) = match *piece {
                 Piece::Text(ref text) => (Inst::PrintText(text.clone()), 0),
                 Piece::Scalar(_, format) => (Inst::PrintScalar(operands[0], format), 1),
-                Piece::Array(array, format) => {
+                Piece::Array(array, format, ref part) => {
                     let array = &self.function.arrays[array];
-                    let (address, sizes) = (operands[0], operands[1..=array.sizes.len()].to_vec());
-                    (Inst::PrintArray { address, element: array.element, sizes, format }, 1 + array.sizes.len())
+                    let rank = part.as_ref().map_or(&array.sizes, |part| &part.sizes).len();
+                    let (address, sizes) = (operands[0], operands[1..=rank].to_vec());
+                    (Inst::PrintArray { address, element: array.element, sizes, format }, 1 + rank)
                 }
+                Piece::Stream(stream) => (Inst::SelectStream(stream), 0),
             };
             operands = &operands[count..];
             self.push(inst);

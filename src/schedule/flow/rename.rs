@@ -27,6 +27,7 @@ pub fn operands(inst: &mut Inst, mut convert: impl FnMut(Reg) -> Reg) {
         | Inst::ReadVariable(..)
         | Inst::TableAddress(..)
         | Inst::StackAddress(..)
+        | Inst::SelectStream(_)
         | Inst::PrintText(_)
         | Inst::Input { .. }
         | Inst::Probe(_) => {}

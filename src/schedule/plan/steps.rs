@@ -57,16 +57,20 @@ impl<'a> Planner<'a> {
             Stmt::Loop(repeat) => return self.repeat(repeat, point),
             Stmt::Allocate { array, .. } => sizes(*array).collect(),
             Stmt::Free(array) => vec![self.base(*array)],
-            Stmt::Call(call) => call.scalars.iter().copied().chain(call.arrays.iter().map(|&a| self.base(a))).collect(),
+            Stmt::Call(call) => {
+                let start = |(k, &array)| call.origin(k).map_or_else(|| self.base(array), |at: &At| at.values()[0]);
+                call.scalars.iter().copied().chain(call.arrays.iter().enumerate().map(start)).collect()
+            }
             Stmt::Print(pieces) => {
                 let operands = pieces.iter().flat_map(|piece| match *piece {
-                    Piece::Text(_) => Vec::new(),
+                    Piece::Text(_) | Piece::Stream(_) => Vec::new(),
                     Piece::Scalar(value, _) => vec![value],
-                    Piece::Array(array, _) => [self.base(array)].into_iter().chain(sizes(array)).collect(),
+                    Piece::Array(array, _, None) => [self.base(array)].into_iter().chain(sizes(array)).collect(),
+                    Piece::Array(_, _, Some(ref part)) => [part.origin.values(), &part.sizes].concat(),
                 });
                 operands.collect()
             }
-            Stmt::Input { .. } | Stmt::Probe(_) => Vec::new(),
+            Stmt::Swap(_) | Stmt::Input { .. } | Stmt::Probe(_) => Vec::new(),
         };
         Step::Other(stmt, operands.into_iter().map(|value| self.root(value, point)).collect())
     }
