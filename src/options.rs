@@ -87,6 +87,8 @@ pub struct Options {
     pub parallel: bool,
     pub fast_math: bool,
     pub unchecked: bool,
+    /// Objects get line tables. The code stays the same.
+    pub debug_lines: bool,
     /// Runs each form's verifier after every stage.
     pub check_stages: bool,
     /// Shrinks tiles and drops size thresholds, so that small inputs reach the code that is meant for large ones.
@@ -105,6 +107,7 @@ impl Options {
             parallel: false,
             fast_math: false,
             unchecked: false,
+            debug_lines: false,
             check_stages: cfg!(debug_assertions),
             tiny_tiles: false,
             probes: false,

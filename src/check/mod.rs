@@ -158,6 +158,10 @@ impl<'a> Checker<'a> {
         excerpt(span.of(self.text()))
     }
 
+    fn line(&self, span: Span) -> tree::Line {
+        self.position(span).line
+    }
+
     fn position(&self, span: Span) -> Position {
         self.sources[self.file].1.position(span.start)
     }

@@ -116,7 +116,8 @@ impl<'a> Checker<'a> {
         let pieces =
             texts.into_iter().flat_map(|text| [(!text.is_empty()).then(|| Piece::Text(text.into())), values.next()]);
         let switch = |to| (stream != Stream::Output).then_some(Piece::Stream(to));
-        Ok(Stmt::Print([switch(stream)].into_iter().chain(pieces).chain([switch(Stream::Output)]).flatten().collect()))
+        let pieces = [switch(stream)].into_iter().chain(pieces).chain([switch(Stream::Output)]);
+        Ok(Stmt::Print(pieces.flatten().collect(), self.line(call.name.span)))
     }
 
     fn piece(&mut self, value: &ast::Expr<'a>, place: Place) -> Checked<Piece> {

@@ -41,9 +41,11 @@ impl<'a> Checker<'a> {
             ast::Stmt::For(source) => self.for_loop(source),
             ast::Stmt::Call(call) => self.call_statement(call),
             ast::Stmt::Break(keyword) => {
-                self.enclosing_loop(*keyword).map(|breaks| *breaks = true).map(|()| Stmt::Break)
+                self.enclosing_loop(*keyword).map(|breaks| *breaks = true).map(|()| Stmt::Break(self.line(*keyword)))
             }
-            ast::Stmt::Continue(keyword) => self.enclosing_loop(*keyword).map(|_| Stmt::Continue),
+            ast::Stmt::Continue(keyword) => {
+                self.enclosing_loop(*keyword).map(drop).map(|()| Stmt::Continue(self.line(*keyword)))
+            }
             ast::Stmt::While(keyword, condition, body) => return self.while_loop(*keyword, condition, body),
             ast::Stmt::If(arms, otherwise) => return self.branches(arms, otherwise.as_deref().unwrap_or_default()),
             ast::Stmt::Return(keyword, value) => return (self.returning(*keyword, value.as_ref()), Flow::Returns),
@@ -76,7 +78,7 @@ impl<'a> Checker<'a> {
             self.scope.bind(name.text, Err(Reported));
             return Err(Reported);
         };
-        Ok(Stmt::Assign(self.scope.declare_variable(name.text, ty, role), value?))
+        Ok(Stmt::Assign(self.scope.declare_variable(name.text, ty, role), value?, self.line(name.span)))
     }
 
     fn array_declaration(
@@ -115,10 +117,10 @@ impl<'a> Checker<'a> {
         let (value, update) = (value?, update.map(|(op, at)| (op, self.position(at))));
         Ok(match (target.kind, update) {
             (ExprKind::Element(element), _) => Stmt::Store { element, update, value },
-            (ExprKind::Variable(variable), None) => Stmt::Assign(variable, value),
+            (ExprKind::Variable(variable), None) => Stmt::Assign(variable, value, self.line(place.name.span)),
             (old @ ExprKind::Variable(variable), Some((op, position))) => {
                 let kind = ExprKind::Op(op, vec![Expr { ty, kind: old }, value], position);
-                Stmt::Assign(variable, Expr { ty, kind })
+                Stmt::Assign(variable, Expr { ty, kind }, self.line(place.name.span))
             }
             _ => unreachable!("only variables and elements can change"),
         })
@@ -197,7 +199,7 @@ impl<'a> Checker<'a> {
                 Flow::Returns,
             );
         }
-        let condition = self.expect(condition, Scalar::Bool);
+        let (line, condition) = (self.line(condition.span), self.expect(condition, Scalar::Bool));
         let (then, then_flow) = self.block(then);
         let (otherwise, flow) = if later.is_empty() {
             self.block(otherwise)
@@ -207,14 +209,14 @@ impl<'a> Checker<'a> {
             self.scope.depth -= 1;
             (rest.into_iter().collect(), flow)
         };
-        let checked = condition.map(|condition| Stmt::If { condition, then, otherwise });
+        let checked = condition.map(|condition| Stmt::If { condition, then, otherwise, line });
         (checked, if then_flow == Flow::Returns { flow } else { Flow::Continues })
     }
 
     fn returning(&mut self, keyword: Span, value: Option<&ast::Expr<'a>>) -> Checked<Stmt> {
         match (value, self.scope.result) {
-            (None, None) => Ok(Stmt::Return(None)),
-            (Some(value), Some(ty)) => Ok(Stmt::Return(Some(self.expect(value, ty)?))),
+            (None, None) => Ok(Stmt::Return(None, self.line(keyword))),
+            (Some(value), Some(ty)) => Ok(Stmt::Return(Some(self.expect(value, ty)?), self.line(keyword))),
             (None, Some(ty)) => Err(self.error(keyword, format!("this `return` needs a value of type `{ty}`"))),
             (Some(value), None) => {
                 let hint = format!("declare one after the parameters: `-> {}`", self.unasked(value)?.ty);

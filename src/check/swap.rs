@@ -2,7 +2,7 @@
 //! written out here as assignments, in loops where it has dimensions.
 
 use super::expr::{cast, constant};
-use super::tree::{Element, Expr, ExprKind, For, Stmt, VarId, Variable, View};
+use super::tree::{Element, Expr, ExprKind, For, Line, Stmt, VarId, Variable, View};
 use super::view::{array_type, length};
 use super::{Checked, Checker};
 use crate::semantics::{Op, Position, Scalar};
@@ -14,9 +14,9 @@ enum Side {
     Cells(View),
 }
 
-fn assignment(place: Expr, value: Expr) -> Stmt {
+fn assignment(place: Expr, value: Expr, line: Line) -> Stmt {
     match place.kind {
-        ExprKind::Variable(variable) => Stmt::Assign(variable, value),
+        ExprKind::Variable(variable) => Stmt::Assign(variable, value, line),
         ExprKind::Element(element) => Stmt::Store { element, update: None, value },
         _ => unreachable!("only variables and elements can change"),
     }
@@ -32,10 +32,10 @@ impl<'a> Checker<'a> {
             return Err(self.error(arguments[1].span, format!("expected {expected}, found {found}")));
         }
         let mut body = Vec::new();
-        self.compute_subscripts(&mut first, &mut body);
-        self.compute_subscripts(&mut second, &mut body);
+        self.compute_subscripts(&mut first, position.line, &mut body);
+        self.compute_subscripts(&mut second, position.line, &mut body);
         match (first, second) {
-            (Side::Single(first), Side::Single(second)) => body.extend(self.exchange(first, second)),
+            (Side::Single(first), Side::Single(second)) => body.extend(self.exchange(first, second, position.line)),
             (Side::Cells(first), Side::Cells(second)) => self.swap_views([first, second], shape.0, position, &mut body),
             _ => unreachable!("the ranks are equal"),
         }
@@ -62,25 +62,25 @@ impl<'a> Checker<'a> {
     }
 
     /// Computes the value once, and leaves the variable that holds it in its place.
-    fn hold(&mut self, name: &str, value: &mut Expr, body: &mut Vec<Stmt>) {
+    fn hold(&mut self, name: &str, value: &mut Expr, line: Line, body: &mut Vec<Stmt>) {
         let (variable, read) = self.hidden_variable(name, value.ty);
-        body.push(Stmt::Assign(variable, std::mem::replace(value, read)));
+        body.push(Stmt::Assign(variable, std::mem::replace(value, read), line));
     }
 
-    fn compute_subscripts(&mut self, side: &mut Side, body: &mut Vec<Stmt>) {
+    fn compute_subscripts(&mut self, side: &mut Side, line: Line, body: &mut Vec<Stmt>) {
         let (indices, slice) = match side {
             Side::Single(Expr { kind: ExprKind::Element(element), .. }) => (&mut element.indices, None),
             Side::Single(_) => return,
             Side::Cells(view) => (&mut view.indices, view.slice.as_deref_mut()),
         };
         let bounds = slice.into_iter().flat_map(|slice| [&mut slice.start].into_iter().chain(&mut slice.end));
-        indices.iter_mut().chain(bounds).for_each(|subscript| self.hold("index", subscript, body));
+        indices.iter_mut().chain(bounds).for_each(|subscript| self.hold("index", subscript, line, body));
     }
 
-    fn exchange(&mut self, first: Expr, second: Expr) -> Vec<Stmt> {
+    fn exchange(&mut self, first: Expr, second: Expr, line: Line) -> Vec<Stmt> {
         let (mut body, mut held) = (Vec::new(), first.clone());
-        self.hold("held", &mut held, &mut body);
-        body.extend([assignment(first, second.clone()), assignment(second, held)]);
+        self.hold("held", &mut held, line, &mut body);
+        body.extend([assignment(first, second.clone(), line), assignment(second, held, line)]);
         body
     }
 
@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
         }
         let (counters, offsets): (Vec<_>, Vec<_>) = (0..rank).map(|_| self.hidden_variable("k", Scalar::I64)).unzip();
         let [first, second] = views.clone().map(|view| self.cell(view, offsets.clone()));
-        let mut nest = self.exchange(first, second);
+        let mut nest = self.exchange(first, second, position.line);
         for (dimension, counter) in counters.into_iter().enumerate().rev() {
             let (start, end) = (constant(0_i64.into()), length(views[0].clone(), dimension));
             let header =

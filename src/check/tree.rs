@@ -100,7 +100,7 @@ pub struct Axiom {
 #[derive(Clone, Debug)]
 pub enum Stmt {
     /// Also declares: a `let`, or a `var` with its zero.
-    Assign(VarId, Expr),
+    Assign(VarId, Expr, Line),
     /// Computes the sizes, checks them, and makes an array that lives to the end of the statement list.
     /// `cells`, in row-major order, are computed after that; without them the array holds zeros.
     Declare {
@@ -133,11 +133,12 @@ pub enum Stmt {
         condition: Expr,
         then: Vec<Stmt>,
         otherwise: Vec<Stmt>,
+        line: Line,
     },
     Block(Vec<Stmt>),
-    Break,
-    Continue,
-    Return(Option<Expr>),
+    Break(Line),
+    Continue(Line),
+    Return(Option<Expr>, Line),
     /// A call or an input whose result, if it has one, is dropped.
     Call(Call),
     Input(Input, Position),
@@ -147,7 +148,30 @@ pub enum Stmt {
         position: Position,
     },
     /// Computes every scalar and view before it writes anything. A `println` ends in a piece of text.
-    Print(Vec<Piece>),
+    Print(Vec<Piece>, Line),
+}
+
+/// The line of a statement that cannot trap, for debuggers.
+pub type Line = u32;
+
+impl Stmt {
+    pub fn line(&self) -> Option<Line> {
+        use Stmt::*;
+        match self {
+            Assign(.., line) | If { line, .. } | Break(line) | Continue(line) | Return(_, line) | Print(_, line) => {
+                Some(*line)
+            }
+            Declare { position, .. }
+            | SameSize { position, .. }
+            | While { position, .. }
+            | Assert { position, .. }
+            | Input(_, position) => Some(position.line),
+            Store { element, .. } => Some(element.position.line),
+            For(repeat) => Some(repeat.position.line),
+            Call(call) => Some(call.position.line),
+            Swap(_) | Block(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

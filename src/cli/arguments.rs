@@ -149,6 +149,9 @@ pub struct Compile {
     /// Drop bounds checks
     #[arg(long)]
     unchecked: bool,
+    /// Add line tables to what `build` writes, for gdb, perf and addr2line
+    #[arg(short = 'g')]
+    debug_lines: bool,
     /// x86_64 or aarch64, or their `-unknown-linux-gnu` triples [default: the host]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
@@ -175,6 +178,7 @@ impl Compile {
             parallel: self.parallel,
             fast_math: self.fast_math,
             unchecked: self.unchecked,
+            debug_lines: self.debug_lines,
             tiny_tiles: self.tiny_tiles,
             probes: self.probes,
             check_stages: plain.check_stages || self.check_stages,

@@ -72,6 +72,7 @@ impl Translator<'_, '_, '_> {
     }
 
     pub fn trap(&mut self, trap: &Trap<Reg>, position: Position) {
+        self.out.enter_line(position.line);
         let explained;
         let (message, shown) = match *trap {
             Trap::Index { index, length, signed: true } => (Message::Index, vec![index, length]),

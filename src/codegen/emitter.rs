@@ -6,7 +6,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    Block, FuncRef, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind, Type, Value, types,
+    Block, FuncRef, InstBuilder, MemFlagsData, SourceLoc, StackSlot, StackSlotData, StackSlotKind, Type, Value, types,
 };
 use cranelift_frontend::FunctionBuilder;
 use cranelift_module::{DataId, FuncId, Linkage};
@@ -67,6 +67,13 @@ impl<'f, 'a> Emitter<'f, 'a> {
     pub fn start(&mut self, block: Block) {
         self.builder.switch_to_block(block);
         self.builder.seal_block(block);
+    }
+
+    /// The instructions from now on come from this line of the source.
+    pub fn enter_line(&mut self, line: u32) {
+        if self.unit.options.debug_lines {
+            self.builder.set_srcloc(SourceLoc::new(line));
+        }
     }
 
     pub fn cold_block(&mut self) -> Block {

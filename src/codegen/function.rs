@@ -118,7 +118,13 @@ impl Translator<'_, '_, '_> {
             let params = self.out.builder.block_params(place.block).to_vec();
             self.receive(&block.params, &params);
         }
-        block.insts.iter().for_each(|inst| self.inst(inst));
+        let mut lines = block.lines.iter().peekable();
+        for index in 0..=block.insts.len() {
+            if let Some(&(_, line)) = lines.next_if(|&&(start, _)| start <= index) {
+                self.out.enter_line(line);
+            }
+            block.insts.get(index).into_iter().for_each(|inst| self.inst(inst));
+        }
         match &block.end {
             End::Open => unreachable!("the verifier refuses an open block"),
             End::Jump(jump) => {

@@ -8,6 +8,7 @@
 //! same code serves in an executable, in a library and on any thread.
 
 mod calls;
+mod debug;
 mod effects;
 mod emitter;
 mod entry;
@@ -41,8 +42,9 @@ pub fn object(program: &Program, source_name: &str, options: &Options) -> Result
     unit.define_functions()?;
     let entry = entry::define_main_entry(&mut unit, main)?;
     entry::define_c_main(&mut unit, entry)?;
-    unit.finish(source_name);
-    emit(module)
+    unit.note_origin(main);
+    let origins = unit.finish(source_name);
+    emit(module, &origins, program, source_name)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,12 +69,13 @@ pub fn library_object(
     unit.define_functions()?;
     for (export, &sizes) in exports.iter().zip(size_functions) {
         entry::define_export(&mut unit, export, sizes)?;
+        unit.note_origin(export.function);
         if caller == Caller::Python {
             entry::define_size_query(&mut unit, export, sizes)?;
         }
     }
-    unit.finish(source_name);
-    emit(module)
+    let origins = unit.finish(source_name);
+    emit(module, &origins, program, source_name)
 }
 
 /// The machine instructions of every function, for a person to read.
@@ -108,6 +111,15 @@ fn object_module(options: &Options) -> ObjectModule {
     ObjectModule::new(ObjectBuilder::new(isa, "loop", default_libcall_names()).expect("both targets use ELF"))
 }
 
-fn emit(module: ObjectModule) -> Result<Vec<u8>, String> {
-    module.finish().emit().map_err(|error| format!("cannot make the object file: {error}"))
+fn emit(
+    module: ObjectModule,
+    origins: &[debug::Origin],
+    program: &Program,
+    source_name: &str,
+) -> Result<Vec<u8>, String> {
+    let mut product = module.finish();
+    if !origins.is_empty() {
+        debug::add_sections(&mut product, origins, source_name, &program.files);
+    }
+    product.emit().map_err(|error| format!("cannot make the object file: {error}"))
 }

@@ -10,6 +10,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleReloc};
 
 use super::calls::{self, CallGraph};
+use super::debug::Origin;
 use super::emitter::Emitter;
 use super::pool::Pool;
 use super::{function, parallel, vector};
@@ -37,6 +38,7 @@ pub struct Unit<'a> {
     pub pool_id: DataId,
     pub listing: Option<Listing>,
     pub text: String,
+    origins: Vec<Origin>,
     functions: IdVec<FunctionId, Option<FuncId>>,
     tables: IdVec<TableId, Option<DataId>>,
     frames: IdVec<FunctionId, u64>,
@@ -57,6 +59,7 @@ impl<'a> Unit<'a> {
             pool: Pool::new(),
             listing: None,
             text: String::new(),
+            origins: Vec::new(),
             functions: program.functions.ids().map(|_| None).collect(),
             tables: program.tables.ids().map(|_| None).collect(),
             frames: program.functions.ids().map(|_| 0).collect(),
@@ -123,11 +126,20 @@ impl<'a> Unit<'a> {
     pub fn define_functions(&mut self) -> Result<(), String> {
         for id in self.graph.needed() {
             self.frames[id] = self.define(self.function(id), None, |emitter| function::translate(emitter, id))?;
+            self.note_origin(id);
             if calls::function(self.program, id).is_parallel {
                 parallel::define_part(self, id)?;
             }
         }
         Ok(())
+    }
+
+    /// Under `-g`, lists the function that was defined last as code of `source`.
+    pub fn note_origin(&mut self, source: FunctionId) {
+        let Some((context, _)) = self.scratch.as_deref().filter(|_| self.options.debug_lines) else { return };
+        let id = FuncId::from_u32(context.func.name.get_user().expect("`define` named it").index);
+        let code = context.compiled_code().expect("`define` compiled it");
+        self.origins.push(Origin::of(id, calls::function(self.program, source), code));
     }
 
     /// Defines a function through which C comes in. `isa` replaces the module's.
@@ -205,10 +217,11 @@ impl<'a> Unit<'a> {
         named
     }
 
-    pub fn finish(mut self, source_name: &str) {
+    pub fn finish(mut self, source_name: &str) -> Vec<Origin> {
         let stack_need = self.entry_frame + self.graph.stack_need(&self.frames);
         let pool = std::mem::replace(&mut self.pool, Pool::new());
         let bytes = pool.finish(source_name, &self.program.main_params, self.options.target.cpu, stack_need);
         self.define_data(self.pool_id, bytes);
+        self.origins
     }
 }

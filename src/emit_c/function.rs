@@ -75,7 +75,7 @@ pub fn write(program: &Program, id: FunctionId, public: bool, needs: &mut Needs)
 fn count_assignments(body: &[Stmt], counts: &mut IdVec<VarId, u32>) {
     for statement in body {
         match statement {
-            Stmt::Assign(variable, _) => counts[*variable] += 1,
+            Stmt::Assign(variable, ..) => counts[*variable] += 1,
             Stmt::For(header) => count_assignments(&header.body, counts),
             Stmt::While { body, .. } | Stmt::Block(body) => count_assignments(body, counts),
             Stmt::If { then, otherwise, .. } => {

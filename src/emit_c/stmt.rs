@@ -14,7 +14,7 @@ impl Writer<'_> {
     pub fn statements(&mut self, body: &[Stmt], block: OpenBlock) {
         self.blocks.push(block);
         body.iter().for_each(|statement| self.statement(statement));
-        if !matches!(body.last(), Some(Stmt::Return(_) | Stmt::Break | Stmt::Continue)) {
+        if !matches!(body.last(), Some(Stmt::Return(..) | Stmt::Break(_) | Stmt::Continue(_))) {
             self.free_from(self.blocks.len() - 1);
         }
         for (variable, range) in self.blocks.pop().into_iter().flat_map(|block| block.wider_ranges).rev() {
@@ -36,10 +36,10 @@ impl Writer<'_> {
 
     fn statement(&mut self, statement: &Stmt) {
         let text = match statement {
-            Stmt::Assign(variable, value) => return self.assign(*variable, value),
+            Stmt::Assign(variable, value, _) => return self.assign(*variable, value),
             Stmt::Declare { array, sizes, cells, .. } => return self.declare(*array, sizes, cells.as_deref()),
             Stmt::For(header) => return self.for_loop(header),
-            Stmt::Print(pieces) => return self.print(pieces),
+            Stmt::Print(pieces, _) => return self.print(pieces),
             Stmt::Store { element, update, value } => self.store(element, update.map(|(op, _)| op), value),
             Stmt::Swap(arrays) => {
                 let ([first, second], held) = (arrays.map(|array| self.read_array(array)), self.names.fresh("held"));
@@ -54,13 +54,13 @@ impl Writer<'_> {
             }
             Stmt::Call(call) => self.call(call).text + ";",
             Stmt::Input(input, _) => self.input(*input).text + ";",
-            Stmt::Return(value) => self.returning(value.as_ref()),
+            Stmt::Return(value, _) => self.returning(value.as_ref()),
             Stmt::While { condition, body, .. } => {
                 let opening = format!("while ({}) {{", self.value(condition).text);
                 self.nested(opening, body, true);
                 "}".into()
             }
-            Stmt::If { condition, then, otherwise } => {
+            Stmt::If { condition, then, otherwise, .. } => {
                 self.branches("", condition, then, otherwise);
                 "}".into()
             }
@@ -68,9 +68,9 @@ impl Writer<'_> {
                 self.nested("{".into(), body, false);
                 "}".into()
             }
-            Stmt::Break | Stmt::Continue => {
+            Stmt::Break(_) | Stmt::Continue(_) => {
                 self.free_from(self.blocks.iter().rposition(|block| block.is_loop_body).expect("a loop is open"));
-                if matches!(statement, Stmt::Break) { "break;" } else { "continue;" }.into()
+                if matches!(statement, Stmt::Break(_)) { "break;" } else { "continue;" }.into()
             }
             Stmt::Assert { condition, why, .. } => {
                 self.needs.support.need("fail");
@@ -86,7 +86,7 @@ impl Writer<'_> {
         self.nested(opening, then, false);
         match otherwise {
             [] => {}
-            [Stmt::If { condition, then, otherwise }] => self.branches("} else ", condition, then, otherwise),
+            [Stmt::If { condition, then, otherwise, .. }] => self.branches("} else ", condition, then, otherwise),
             _ => self.nested("} else {".into(), otherwise, false),
         }
     }

@@ -279,7 +279,7 @@ impl<'p, 'o> Machine<'p, 'o> {
     fn statement(&mut self, statement: &'p Stmt, frame: &mut Frame<'p>) -> Step<Flow> {
         self.spend(1)?;
         let done = match statement {
-            Stmt::Assign(variable, value) => self.assign(*variable, value, frame),
+            Stmt::Assign(variable, value, _) => self.assign(*variable, value, frame),
             Stmt::Declare { array, sizes, cells, position } => {
                 self.declare(*array, sizes, cells.as_deref().unwrap_or_default(), *position, frame)
             }
@@ -294,18 +294,18 @@ impl<'p, 'o> Machine<'p, 'o> {
             Stmt::Call(call) => self.call(call, frame).map(drop),
             Stmt::Input(input, position) => self.read(*input, *position).map(drop),
             Stmt::Assert { condition, why, position } => self.assert(condition, why.as_deref(), *position, frame),
-            Stmt::Print(pieces) => self.print(pieces, frame),
+            Stmt::Print(pieces, _) => self.print(pieces, frame),
             Stmt::For(header) => return self.for_loop(header, frame),
             Stmt::While { condition, body, .. } => return self.while_loop(condition, body, frame),
-            Stmt::If { condition, then, otherwise } => {
+            Stmt::If { condition, then, otherwise, .. } => {
                 let taken = if self.value(condition, frame)?.is_true() { then } else { otherwise };
                 return self.block(taken, frame);
             }
             Stmt::Block(body) => return self.block(body, frame),
-            Stmt::Break => return Ok(Flow::Break),
-            Stmt::Continue => return Ok(Flow::Continue),
-            Stmt::Return(None) => return Ok(Flow::Return(None)),
-            Stmt::Return(Some(value)) => return Ok(Flow::Return(Some(self.value(value, frame)?))),
+            Stmt::Break(_) => return Ok(Flow::Break),
+            Stmt::Continue(_) => return Ok(Flow::Continue),
+            Stmt::Return(None, _) => return Ok(Flow::Return(None)),
+            Stmt::Return(Some(value), _) => return Ok(Flow::Return(Some(self.value(value, frame)?))),
         };
         done.map(|()| Flow::Next)
     }

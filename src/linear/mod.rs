@@ -62,6 +62,8 @@ pub struct Block {
     pub insts: Vec<Inst>,
     pub end: End,
     pub cold: bool,
+    /// Rising indices into `insts`, each with the source line of what follows. The end counts as the last instruction.
+    pub lines: Vec<(usize, u32)>,
 }
 
 /// `base + (index << shift) + offset`, in bytes. A back end adds up the parts that its addressing modes lack.

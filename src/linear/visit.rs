@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Address, End, Function, Inst, Jump, Reg};
+use super::{Address, Block, End, Function, Inst, Jump, Reg};
 
 impl Address {
     pub fn regs(self) -> impl Iterator<Item = Reg> {
@@ -94,5 +94,15 @@ impl Function {
 
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.order.iter().flat_map(|&block| &self.blocks[block].insts)
+    }
+}
+
+impl Block {
+    /// What is added from now on belongs to this line.
+    pub fn enter_line(&mut self, line: u32) {
+        self.lines.pop_if(|(start, _)| *start == self.insts.len());
+        if self.lines.last().is_none_or(|&(_, last)| last != line) {
+            self.lines.push((self.insts.len(), line));
+        }
     }
 }

@@ -69,7 +69,7 @@ fn a_full_disk_leaves_earlier_outputs_as_they_were() {
 
 fn every_output_is_the_same_under_load_and_in_any_folder() {
     let source = std::fs::read_to_string(format!("{ROOT}/examples/library/kernels.loop")).unwrap();
-    let mut builds = vec!["-o exe", "--emit obj", "--emit lib --parallel", "--emit python -o module.py"];
+    let mut builds = vec!["-o exe", "--emit obj -g", "--emit lib --parallel -g", "--emit python -o module.py"];
     builds.extend(can_run_aarch64().then_some("--target aarch64 -o other"));
     let folders = [(); 2].map(|()| Folder::new().with("k.loop", &source));
     let start = |folder: &Folder, options| folder.command(&format!("build k.loop {options}")).spawn().unwrap();

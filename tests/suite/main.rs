@@ -16,6 +16,7 @@ macro_rules! trials {
 }
 
 mod cli;
+mod debugging;
 mod faults;
 mod fuzz;
 mod libraries;
@@ -26,10 +27,17 @@ mod shapes;
 mod tools;
 
 fn main() -> std::process::ExitCode {
-    let trials: Vec<Trial> =
-        [fuzz::trials(), limits::trials(), programs::trials(), cli::trials(), faults::trials(), libraries::trials()]
-            .into_iter()
-            .flatten()
-            .collect();
+    let trials: Vec<Trial> = [
+        fuzz::trials(),
+        limits::trials(),
+        programs::trials(),
+        cli::trials(),
+        debugging::trials(),
+        faults::trials(),
+        libraries::trials(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

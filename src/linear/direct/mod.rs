@@ -90,6 +90,7 @@ struct Builder<'a> {
     function: Function,
     /// `None` after a jump, while no code can be reached.
     current: Option<BlockId>,
+    line: u32,
     frame: Frame<'a>,
     loops: Vec<Loop>,
     /// The addresses of the living local arrays, oldest first.
@@ -107,6 +108,7 @@ impl<'a> Builder<'a> {
             unchecked: options.unchecked,
             function: Function { name: source.name.clone(), position: source.position, ..Function::default() },
             current: None,
+            line: source.position.line,
             frame: Frame::new(source),
             loops: Vec::new(),
             allocated: Vec::new(),
@@ -148,6 +150,12 @@ impl<'a> Builder<'a> {
     fn start(&mut self, block: BlockId) {
         self.function.order.push(block);
         self.current = Some(block);
+        self.enter_line(self.line);
+    }
+
+    fn enter_line(&mut self, line: u32) {
+        self.line = line;
+        self.current.into_iter().for_each(|block| self.function.blocks[block].enter_line(line));
     }
 
     fn end(&mut self, end: End) {

@@ -42,8 +42,9 @@ impl Builder<'_> {
     }
 
     fn stmt(&mut self, stmt: &Stmt) {
+        self.enter_line(stmt.line().unwrap_or(self.line));
         match stmt {
-            Stmt::Assign(variable, value) => {
+            Stmt::Assign(variable, value, _) => {
                 let value = self.expr(value);
                 if let Home::Changing(home) = *self.frame.variables.entry(*variable).or_insert(Home::Fixed(value)) {
                     self.emit(Inst::WriteVariable(home, value));
@@ -79,23 +80,23 @@ impl Builder<'_> {
                 self.jump_if_reached(head);
                 self.start(exit);
             }
-            Stmt::If { condition, then, otherwise } => {
+            Stmt::If { condition, then, otherwise, .. } => {
                 let mut join = None;
                 self.if_chain(condition, then, otherwise, &mut join);
                 join.into_iter().for_each(|join| self.fall_into(join));
             }
             Stmt::Block(body) => self.block(body),
-            Stmt::Break | Stmt::Continue => {
+            Stmt::Break(_) | Stmt::Continue(_) => {
                 let mut innermost = self.loops.pop().expect("the checker keeps jumps inside loops");
                 self.free_all_but(innermost.outer_arrays);
                 let to = match stmt {
-                    Stmt::Break => innermost.exit,
+                    Stmt::Break(_) => innermost.exit,
                     _ => *innermost.next.get_or_insert_with(|| self.new_block()),
                 };
                 self.end(End::Jump(jump(to, &[])));
                 self.loops.push(innermost);
             }
-            Stmt::Return(value) => {
+            Stmt::Return(value, _) => {
                 let results = self.exprs(value.as_slice());
                 self.free_all_but(0);
                 self.end(End::Return(results));
@@ -106,7 +107,7 @@ impl Builder<'_> {
                 let holds = self.expr(condition);
                 self.check(holds, Trap::Assertion(why.clone()), *position);
             }
-            Stmt::Print(pieces) => {
+            Stmt::Print(pieces, _) => {
                 let prints: Vec<Inst> = pieces.iter().map(|piece| self.print(piece)).collect();
                 prints.into_iter().for_each(|print| self.emit(print));
             }
@@ -135,7 +136,10 @@ impl Builder<'_> {
         }
         self.start(other);
         match otherwise {
-            [Stmt::If { condition, then, otherwise }] => self.if_chain(condition, then, otherwise, join),
+            [Stmt::If { condition, then, otherwise, line }] => {
+                self.enter_line(*line);
+                self.if_chain(condition, then, otherwise, join);
+            }
             _ => self.block(otherwise),
         }
     }
@@ -179,6 +183,7 @@ impl Builder<'_> {
             self.fall_into(next);
         }
         if self.current.is_some() {
+            self.enter_line(repeat.position.line);
             let next = self.op(advance, &[counter, step]);
             let condition = self.op(Op::Ne, &[next, stop]);
             self.end(End::Branch { condition, then: jump(head, &[next]), otherwise: jump(exit, &[]) });
@@ -227,7 +232,7 @@ impl Builder<'_> {
 fn each_assignment(body: &[Stmt], visit: &mut impl FnMut(VarId)) {
     for stmt in body {
         match stmt {
-            Stmt::Assign(variable, _) => visit(*variable),
+            Stmt::Assign(variable, ..) => visit(*variable),
             Stmt::For(repeat) => each_assignment(&repeat.body, visit),
             Stmt::While { body, .. } | Stmt::Block(body) => each_assignment(body, visit),
             Stmt::If { then, otherwise, .. } => {

@@ -54,13 +54,13 @@ impl<'a> Builder<'a> {
             let Some((stmt, rest)) = run.split_first() else { continue };
             todo.extend((!rest.is_empty()).then_some(rest));
             let flow = match stmt {
-                tree::Stmt::Break => return self.leaving(None, false),
-                tree::Stmt::Continue => return self.repeating(),
-                tree::Stmt::Return(result) => {
+                tree::Stmt::Break(_) => return self.leaving(None, false),
+                tree::Stmt::Continue(_) => return self.repeating(),
+                tree::Stmt::Return(result, _) => {
                     let result = result.as_ref().map(|result| self.expr(result));
                     return self.leaving(result, true);
                 }
-                tree::Stmt::If { condition, then, otherwise } => {
+                tree::Stmt::If { condition, then, otherwise, .. } => {
                     let condition = self.expr(condition);
                     let mut arms = [vec![&then[..]], vec![&otherwise[..]]];
                     if let Some(known) = self.function.graph.truth(condition) {
@@ -99,7 +99,7 @@ impl<'a> Builder<'a> {
 
     fn simple(&mut self, stmt: &tree::Stmt, frees: &mut Block) {
         match stmt {
-            tree::Stmt::Assign(variable, value) => {
+            tree::Stmt::Assign(variable, value, _) => {
                 let value = self.expr(value);
                 self.variables.set(*variable, value);
             }
@@ -118,7 +118,7 @@ impl<'a> Builder<'a> {
                 let holds = self.expr(condition);
                 self.check(holds, Trap::Assertion(why.clone()), *position);
             }
-            tree::Stmt::Print(pieces) => self.print(pieces),
+            tree::Stmt::Print(pieces, _) => self.print(pieces),
             _ => unreachable!("`statements` handles whatever may jump"),
         }
     }
@@ -300,7 +300,7 @@ impl<'a> Builder<'a> {
 
 fn always_jumps(block: &[tree::Stmt]) -> bool {
     match block.last() {
-        Some(tree::Stmt::Break | tree::Stmt::Continue | tree::Stmt::Return(_)) => true,
+        Some(tree::Stmt::Break(_) | tree::Stmt::Continue(_) | tree::Stmt::Return(..)) => true,
         Some(tree::Stmt::If { then, otherwise, .. }) => always_jumps(then) && always_jumps(otherwise),
         Some(tree::Stmt::Block(inner)) => always_jumps(inner),
         _ => false,
@@ -310,7 +310,7 @@ fn always_jumps(block: &[tree::Stmt]) -> bool {
 fn collect_assigned(block: &[tree::Stmt], assigned: &mut BTreeSet<VarId>) {
     for stmt in block {
         match stmt {
-            tree::Stmt::Assign(variable, _) => _ = assigned.insert(*variable),
+            tree::Stmt::Assign(variable, ..) => _ = assigned.insert(*variable),
             tree::Stmt::For(repeat) => collect_assigned(&repeat.body, assigned),
             tree::Stmt::While { body, .. } | tree::Stmt::Block(body) => collect_assigned(body, assigned),
             tree::Stmt::If { then, otherwise, .. } => {

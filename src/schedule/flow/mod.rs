@@ -28,6 +28,8 @@ pub struct Draft {
     pub function: Function,
     constants: IdVec<Reg, Option<Constant>>,
     constant_regs: FxHashMap<(Type, Constant), Reg>,
+    /// The source line of the instruction that defines each register, where it is known.
+    pub lines: FxHashMap<Reg, u32>,
 }
 
 impl Draft {
@@ -35,7 +37,12 @@ impl Draft {
         let results = source.results.iter().map(|&result| source.graph.ty(result)).collect();
         let (name, is_parallel) = (source.name.clone(), source.role == peg::Role::Parallel);
         let function = Function { name, position: source.position, is_parallel, results, ..Default::default() };
-        Draft { function, constants: IdVec::default(), constant_regs: FxHashMap::default() }
+        Draft {
+            function,
+            constants: IdVec::default(),
+            constant_regs: FxHashMap::default(),
+            lines: FxHashMap::default(),
+        }
     }
 
     pub fn new_block(&mut self, cold: bool) -> BlockId {
