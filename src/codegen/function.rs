@@ -13,7 +13,7 @@ use super::scalar::scalar_type;
 use super::vector::{self, Vector};
 use crate::index::IdVec;
 use crate::linear::{Address, BlockId, End, Function, Inst, Jump, Reg, StackSlot, Variable};
-use crate::semantics::{Constant, FunctionId, Op};
+use crate::semantics::{Constant, FunctionId, Op, Scalar};
 
 #[derive(Clone, Default)]
 enum Held {
@@ -268,6 +268,13 @@ impl Translator<'_, '_, '_> {
         {
             return Held::Immediate(op.apply(&[*value]));
         }
+        if let (Op::Cast(to), &Held::Unloaded(address)) = (op, &self.held[operands[0]])
+            && to.is_integer()
+            && !ty.element.is_float()
+            && to.bits() > ty.element.bits()
+        {
+            return self.load_widened(address, ty.element, to);
+        }
         let operands = self.carry(operands);
         Held::Scalar(self.out.scalar_op(op, ty.element, &operands))
     }
@@ -293,6 +300,19 @@ impl Translator<'_, '_, '_> {
             return self.out.load_vector(ty, base, offset).into();
         }
         Held::Scalar(self.out.builder.ins().load(scalar_type(ty.element), ACCESS, base, offset))
+    }
+
+    fn load_widened(&mut self, address: Address, from: Scalar, to: Scalar) -> Held {
+        let ((base, offset), to) = (self.address(address), scalar_type(to));
+        let ins = self.out.builder.ins();
+        Held::Scalar(match from {
+            Scalar::I8 => ins.sload8(to, ACCESS, base, offset),
+            Scalar::I16 => ins.sload16(to, ACCESS, base, offset),
+            Scalar::I32 => ins.sload32(ACCESS, base, offset),
+            Scalar::U16 => ins.uload16(to, ACCESS, base, offset),
+            Scalar::U32 => ins.uload32(ACCESS, base, offset),
+            _ => ins.uload8(to, ACCESS, base, offset),
+        })
     }
 
     fn store(&mut self, address: Address, value: Reg) {

@@ -53,6 +53,8 @@ impl Emitter<'_, '_> {
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         match op {
             Op::Cast(to) => self.cast(a, ty, to),
+            // The schedule asks for a register of its own, which only an instruction gets that no address takes in.
+            Op::Bitcast(to) if to == ty => self.builder.ins().bor(a, a),
             Op::Bitcast(to) => self.bitcast(to, a),
             Op::Library(function) => {
                 let name = format!("{}{}", function.name(), if ty == Scalar::F32 { "f" } else { "" });

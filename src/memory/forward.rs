@@ -16,6 +16,7 @@ use crate::semantics::{Op, Table, TableId, Type};
 
 const MOST_CELLS_PER_ARRAY: usize = 32;
 const MOST_TRUTHS_PER_CONDITION: usize = 16;
+const MOST_REVIVED: usize = 16;
 
 #[derive(Clone)]
 struct Entry {
@@ -31,6 +32,22 @@ struct Contents {
     is_otherwise_zero: bool,
 }
 
+/// What was known at the end of a finished branch's arm. It holds again wherever that arm is known to have run, as the
+/// right side of a `&&` has in the body that it guards.
+struct Arm {
+    truths: Vec<Value>,
+    /// An array's contents there, and after the branch. The first count only while the second are unchanged.
+    contents: Vec<(ArrayId, Rc<Contents>, Rc<Contents>)>,
+}
+
+type ByArray = BTreeMap<ArrayId, Rc<Contents>>;
+
+/// What a stretch of statements found out.
+struct Findings {
+    truths: Vec<Value>,
+    contents: ByArray,
+}
+
 struct Forwarder<'a, 'n, 'o> {
     copier: Copier<'a>,
     to: Function,
@@ -43,6 +60,8 @@ struct Forwarder<'a, 'n, 'o> {
     replaced: Vec<(ArrayId, Rc<Contents>)>,
     truths: FxHashSet<Value>,
     learned: Vec<Value>,
+    arms: FxHashMap<(Value, bool), Rc<Arm>>,
+    finished: Vec<(Value, bool)>,
     era: u32,
     loads: usize,
     checks: usize,
@@ -51,6 +70,7 @@ struct Forwarder<'a, 'n, 'o> {
 pub fn run(function: &Function, tables: &IdVec<TableId, Table>, notes: &mut Notes) -> Function {
     let (copier, to) = Copier::rebuilding(function);
     let (mut written, ranges, contents, replaced, truths, learned, era, loads, checks) = Default::default();
+    let (arms, finished) = Default::default();
     find_writes(&function.body, &mut Vec::new(), &mut written);
     let mut forwarder = Forwarder {
         copier,
@@ -63,6 +83,8 @@ pub fn run(function: &Function, tables: &IdVec<TableId, Table>, notes: &mut Note
         replaced,
         truths,
         learned,
+        arms,
+        finished,
         era,
         loads,
         checks,
@@ -188,13 +210,21 @@ impl<'a> Forwarder<'a, '_, '_> {
         let mut waiting = vec![(condition, truth)];
         for _ in 0..MOST_TRUTHS_PER_CONDITION {
             let Some((condition, truth)) = waiting.pop() else { break };
-            if truth && self.truths.insert(condition) {
-                self.learned.push(condition);
+            if truth {
+                self.learn(condition);
             }
+            self.revive(condition, truth);
             match (self.to.graph.node(condition), truth) {
                 (Node::Op(Op::Not, operands), _) => waiting.push((operands[0], !truth)),
                 (Node::Op(Op::And, operands), true) | (Node::Op(Op::Or, operands), false) => {
                     waiting.extend(operands.iter().map(|&operand| (operand, truth)));
+                }
+                (&Node::Phi([first, then, otherwise]), _) => {
+                    let is_ruled_out = |arm: Value| self.to.graph.truth(arm) == Some(!truth);
+                    if is_ruled_out(then) || is_ruled_out(otherwise) {
+                        let took_then = is_ruled_out(otherwise);
+                        waiting.extend([(if took_then { then } else { otherwise }, truth), (first, took_then)]);
+                    }
                 }
                 (Node::Op(Op::Eq, operands), false) => {
                     let differ = self.to.graph.add(Node::Op(Op::Ne, operands.clone()));
@@ -205,16 +235,34 @@ impl<'a> Forwarder<'a, '_, '_> {
         }
     }
 
-    /// Forgets what `copy` learns, and returns the last contents of the arrays that it learned something of.
-    fn scoped<T>(&mut self, copy: impl FnOnce(&mut Self) -> T) -> (T, BTreeMap<ArrayId, Rc<Contents>>) {
-        let marks = (self.replaced.len(), self.learned.len());
-        let result = copy(self);
-        let mut changed = BTreeMap::new();
-        for (array, before) in self.replaced.drain(marks.0..).rev() {
-            changed.entry(array).or_insert(self.contents.insert(array, before).unwrap_or_default());
+    fn learn(&mut self, truth: Value) {
+        if self.truths.insert(truth) {
+            self.learned.push(truth);
         }
-        self.learned.drain(marks.1..).for_each(|truth| _ = self.truths.remove(&truth));
-        (result, changed)
+    }
+
+    fn revive(&mut self, condition: Value, truth: bool) {
+        let Some(arm) = self.arms.get(&(condition, truth)).cloned() else { return };
+        arm.truths.iter().for_each(|&truth| self.learn(truth));
+        for (array, there, joined) in &arm.contents {
+            if Rc::ptr_eq(joined, &self.contents_of(*array)) {
+                self.set(*array, Contents::clone(there));
+            }
+        }
+    }
+
+    /// Forgets what `copy` learns, and returns it.
+    fn scoped<T>(&mut self, copy: impl FnOnce(&mut Self) -> T) -> (T, Findings) {
+        let marks = (self.replaced.len(), self.learned.len(), self.finished.len());
+        let result = copy(self);
+        let mut contents = BTreeMap::new();
+        for (array, before) in self.replaced.drain(marks.0..).rev() {
+            contents.entry(array).or_insert(self.contents.insert(array, before).unwrap_or_default());
+        }
+        let truths = self.learned.split_off(marks.1);
+        truths.iter().for_each(|truth| _ = self.truths.remove(truth));
+        self.finished.drain(marks.2..).for_each(|arm| _ = self.arms.remove(&arm));
+        (result, Findings { truths, contents })
     }
 
     fn branch(&mut self, branch: &'a If) -> If {
@@ -225,9 +273,25 @@ impl<'a> Forwarder<'a, '_, '_> {
                 forwarder.block(branch.arms(truth).0)
             })
         });
+        self.join(condition, &first.contents, &second.contents);
+        for (truth, findings) in [(true, first), (false, second)].into_iter().filter(|_| !branch.guard) {
+            let truths = findings.truths.into_iter().take(MOST_REVIVED).collect();
+            let contents = findings.contents.into_iter().take(MOST_REVIVED);
+            let contents = contents.map(|(array, there)| (array, there, self.contents_of(array))).collect();
+            let arm = match self.to.graph.node(condition) {
+                Node::Op(Op::Not, operands) => (operands[0], !truth),
+                _ => (condition, truth),
+            };
+            self.arms.insert(arm, Rc::new(Arm { truths, contents }));
+            self.finished.push(arm);
+        }
+        If { condition, then, otherwise, guard: branch.guard }
+    }
+
+    fn join(&mut self, condition: Value, first: &ByArray, second: &ByArray) {
         for &array in first.keys().chain(second.keys().filter(|array| !first.contains_key(array))) {
             let [then, otherwise] =
-                [&first, &second].map(|arm| arm.get(&array).cloned().unwrap_or_else(|| self.contents_of(array)));
+                [first, second].map(|arm| arm.get(&array).cloned().unwrap_or_else(|| self.contents_of(array)));
             let common = then.entries.iter().filter_map(|ours| {
                 let theirs = otherwise.entries.iter().find(|theirs| theirs.cell == ours.cell)?;
                 let value = self.to.graph.phi(condition, ours.value, theirs.value);
@@ -236,7 +300,6 @@ impl<'a> Forwarder<'a, '_, '_> {
             let entries = common.collect();
             self.set(array, Contents { entries, is_otherwise_zero: false });
         }
-        If { condition, then, otherwise, guard: branch.guard }
     }
 
     fn repeat(&mut self, repeat: &'a Loop) -> Loop {

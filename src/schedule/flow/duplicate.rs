@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::{Dominators, Shape};
-use super::{Draft, rename};
+use super::{Draft, isolate, rename};
 use crate::index::IdVec;
 use crate::linear::{Block, BlockId, End, Inst, Jump, Reg};
 
@@ -15,7 +15,7 @@ const LARGEST_HEADER: usize = 12;
 
 #[derive(Clone, Copy)]
 pub enum Goal {
-    /// Copies the joins that branch on a parameter, so that each path branches on what it would have passed.
+    /// Copies the joins that branch on a parameter or on what their paths know, so that each path branches by itself.
     Thread,
     /// Copies the tests at the top of loops, which leaves a guard and a test at the bottom.
     Rotate,
@@ -30,7 +30,15 @@ impl Draft {
         let shape = Shape::of(&self.function);
         let dominators = shape.dominators();
         let mut chosen = shape.order.clone();
-        chosen.retain(|&id| self.is_worth_copying(goal, id, &shape, &dominators));
+        let questions = self.questions(&shape);
+        let question_of = |end: &End| match end {
+            End::Branch { condition, .. } => Some(questions[*condition].0),
+            _ => None,
+        };
+        chosen.retain(|&id| {
+            let [asked, asked_before] = [id, dominators.parents[id]].map(|b| question_of(&self.function.blocks[b].end));
+            self.is_worth_copying(goal, id, asked == asked_before, &shape, &dominators)
+        });
         if chosen.is_empty() {
             return false;
         }
@@ -66,7 +74,16 @@ impl Draft {
         true
     }
 
-    fn is_worth_copying(&mut self, goal: Goal, id: BlockId, shape: &Shape, dominators: &Dominators) -> bool {
+    /// `asks_again` where the block tests what the branch tested whose arms it joins.
+    fn is_worth_copying(
+        &mut self,
+        goal: Goal,
+        id: BlockId,
+        asks_again: bool,
+        shape: &Shape,
+        dominators: &Dominators,
+    ) -> bool {
+        let size = self.function.blocks[id].insts.iter().filter(|inst| !isolate::is_copy(inst, self)).count();
         let blocks = &mut self.function.blocks;
         let End::Branch { condition, then: Jump { to: then, .. }, otherwise: Jump { to: otherwise, .. } } =
             blocks[id].end
@@ -76,15 +93,16 @@ impl Draft {
         let is_wanted = shape.predecessors[id].len() > 1
             && match goal {
                 Goal::Thread => {
-                    let block = &blocks[id];
-                    !shape.is_header(id) && block.params.contains(&condition) && block.insts.len() <= LARGEST_JOIN
+                    !shape.is_header(id)
+                        && (asks_again || blocks[id].params.contains(&condition))
+                        && size <= LARGEST_JOIN
                 }
                 Goal::Rotate => {
                     let stays = |next: BlockId| shape.latches(id).all(|latch| dominators.dominates(next, latch));
                     let is_at_bottom = |next: BlockId| blocks[next].insts.is_empty() && shape.latches(id).eq([next]);
                     stays(then) != stays(otherwise)
                         && [then, otherwise].iter().all(|&next| !blocks[next].cold && !is_at_bottom(next))
-                        && blocks[id].insts.len() <= LARGEST_HEADER
+                        && size <= LARGEST_HEADER
                 }
             };
         is_wanted && blocks[id].insts.iter_mut().all(|inst| rename::pure_result(inst).is_some())

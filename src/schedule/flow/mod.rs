@@ -4,7 +4,9 @@
 //! top. Copying the testing block into its predecessors cures both. Throughout, the graph is reducible, and a branch
 //! leads to blocks that have no parameters and no other predecessor.
 
+mod decide;
 mod duplicate;
+mod isolate;
 mod layout;
 mod rename;
 mod shape;
@@ -17,6 +19,7 @@ use crate::linear::{Block, BlockId, Function, Reg};
 use crate::peg;
 use crate::semantics::{Constant, Type};
 use duplicate::Goal;
+use shape::Shape;
 
 /// A flag that is passed out of more nested loops than this is left as a flag.
 const THREADING_ROUNDS: usize = 4;
@@ -73,15 +76,17 @@ impl Draft {
 
     pub fn finish(mut self) -> Function {
         self.simplify();
+        self.isolate_nests();
         for _ in 0..THREADING_ROUNDS {
             if !self.duplicate(Goal::Thread) {
                 break;
             }
+            self.decide_branches(&Shape::of(&self.function));
             self.simplify();
         }
-        if self.duplicate(Goal::Rotate) {
-            self.simplify();
-        }
+        self.duplicate(Goal::Rotate);
+        self.decide_branches(&Shape::of(&self.function));
+        self.simplify();
         self.lay_out()
     }
 }

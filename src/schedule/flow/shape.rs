@@ -24,6 +24,14 @@ pub struct Dominators {
     spans: IdVec<BlockId, Range<usize>>,
 }
 
+/// A loop is known by its header.
+pub struct Loops {
+    /// The innermost loop of each block.
+    pub headers: IdVec<BlockId, Option<BlockId>>,
+    /// The loop around each loop.
+    pub parents: IdVec<BlockId, Option<BlockId>>,
+}
+
 impl Shape {
     pub fn of(function: &Function) -> Shape {
         let mut predecessors: IdVec<BlockId, Blocks> = function.blocks.ids().map(|_| Blocks::new()).collect();
@@ -97,18 +105,36 @@ impl Shape {
         frontiers
     }
 
-    /// The number of loops around each block.
-    pub fn loop_depths(&self) -> IdVec<BlockId, u32> {
-        let mut depths: IdVec<BlockId, u32> = self.positions.ids().map(|_| 0).collect();
-        let mut last_header: IdVec<BlockId, BlockId> = self.positions.ids().map(|_| ENTRY).collect();
-        for &header in self.order.iter().filter(|&&block| self.is_header(block)) {
+    pub fn loops(&self) -> Loops {
+        let mut headers: IdVec<BlockId, Option<BlockId>> = self.positions.ids().map(|_| None).collect();
+        let mut parents = headers.clone();
+        // Leads from a block to the outermost header found around it so far.
+        let mut outermost: IdVec<BlockId, BlockId> = self.positions.ids().collect();
+        for &header in self.order.iter().rev().filter(|&&block| self.is_header(block)) {
+            headers[header] = Some(header);
             let mut waiting: Vec<BlockId> = self.latches(header).collect();
-            while let Some(block) = waiting.pop() {
-                if std::mem::replace(&mut last_header[block], header) != header {
-                    depths[block] += 1;
-                    waiting.extend(self.predecessors[block].iter().filter(|_| block != header));
+            while let Some(mut block) = waiting.pop() {
+                while outermost[block] != block {
+                    outermost[block] = outermost[outermost[block]];
+                    block = outermost[block];
+                }
+                if block != header {
+                    outermost[block] = header;
+                    *(if headers[block].is_some() { &mut parents[block] } else { &mut headers[block] }) = Some(header);
+                    waiting.extend(&self.predecessors[block]);
                 }
             }
+        }
+        Loops { headers, parents }
+    }
+
+    /// The number of loops around each block.
+    pub fn loop_depths(&self) -> IdVec<BlockId, u32> {
+        let Loops { headers, parents } = self.loops();
+        let mut depths: IdVec<BlockId, u32> = self.positions.ids().map(|_| 0).collect();
+        for &id in &self.order {
+            let depth = |header: Option<BlockId>| header.map_or(0, |header| depths[header]);
+            depths[id] = if headers[id] == Some(id) { depth(parents[id]) + 1 } else { depth(headers[id]) };
         }
         depths
     }

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::chase::chased_flags;
 use super::{Fork, ForkId, Kind, Planner, Point, RegionId, Time};
 use crate::index::IdVec;
 use crate::peg::{Graph, Node, Value};
@@ -155,6 +156,7 @@ impl Planner<'_> {
 
     pub(super) fn choose_branches(&mut self) {
         let (graph, plan) = (&self.function.graph, &mut self.plan);
+        let chased = chased_flags(self.function);
         let mut costs: IdVec<RegionId, u32> = plan.regions.ids().map(|_| 0).collect();
         for instance in plan.instances.values().filter(|instance| matches!(instance.kind, Kind::Pure)) {
             costs[instance.region] += cost(graph, instance.value);
@@ -163,7 +165,8 @@ impl Planner<'_> {
             let fork = &mut plan.forks[id];
             let total = costs[fork.arms[0]] + costs[fork.arms[1]] + fork.choices.len() as u32;
             let has_vector = fork.choices.iter().any(|&choice| graph.ty(plan.instances[choice].value).is_vector());
-            fork.branches |= total > DEAREST_SELECT && !has_vector;
+            let is_chased = fork.choices.iter().any(|&choice| chased.contains(&plan.instances[choice].value));
+            fork.branches |= (total > DEAREST_SELECT || is_chased) && !has_vector;
             costs[plan.regions[fork.arms[0]].parent] += total;
         }
     }

@@ -4,6 +4,7 @@
 //! all of its uses, and else several. Whatever reads a value does so through a slot, which placement fills.
 
 mod address;
+mod chase;
 mod choice;
 mod place;
 mod regions;
