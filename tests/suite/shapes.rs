@@ -8,7 +8,7 @@ pub struct Shape {
     pub large: usize,
 }
 
-pub const SHAPES: [Shape; 11] = [
+pub const SHAPES: [Shape; 15] = [
     Shape { name: "functions", text: functions, large: 2_000 },
     Shape { name: "call_chain", text: call_chain, large: 5_000 },
     Shape { name: "statements", text: statements, large: 10_000 },
@@ -17,6 +17,10 @@ pub const SHAPES: [Shape; 11] = [
     Shape { name: "early_returns", text: early_returns, large: 5_000 },
     Shape { name: "variables_in_a_loop", text: variables_in_a_loop, large: 3_000 },
     Shape { name: "neighbouring_loops", text: neighbouring_loops, large: 2_000 },
+    Shape { name: "neighbouring_nests", text: neighbouring_nests, large: 1_000 },
+    Shape { name: "loops_in_a_loop", text: loops_in_a_loop, large: 2_000 },
+    Shape { name: "stores_in_a_loop", text: stores_in_a_loop, large: 5_000 },
+    Shape { name: "temporaries", text: temporaries, large: 2_000 },
     Shape { name: "table", text: table, large: 100_000 },
     Shape { name: "sum", text: sum, large: 5_000 },
     Shape { name: "else_ifs", text: else_ifs, large: 1_000 },
@@ -71,6 +75,30 @@ fn variables_in_a_loop(size: usize) -> String {
 fn neighbouring_loops(size: usize) -> String {
     let [to, from] = [["a", "b"], ["b", "a"]];
     main_with(&repeat(size, |k| format!("for i in 0..n {{ {}[i] += {}[i] ^ {k}; }}", to[k % 2], from[k % 2])))
+}
+
+fn neighbouring_nests(size: usize) -> String {
+    let nest = |k| format!("for i in 1..n {{\nfor j in 0..n {{\nc[i, j] += c[i - 1, j] * a[j] + {k};\n}}\n}}");
+    main_with(&format!("var c: [n, n]i64;\n{}println(c);\n", repeat(size, nest)))
+}
+
+fn loops_in_a_loop(size: usize) -> String {
+    let sweep = |k| {
+        format!("for i in 1..n - 1 {{ {}[i] = {1}[i - 1] + {1}[i + 1] + {k}; }}", ["a", "b"][k % 2], ["b", "a"][k % 2])
+    };
+    main_with(&format!("for _ in 0..n {{\n{}}}\n", repeat(size, sweep)))
+}
+
+fn stores_in_a_loop(size: usize) -> String {
+    main_with(&format!(
+        "for i in 3..n {{\n{}}}\n",
+        repeat(size, |k| format!("a[i - {}] += b[i - {}] ^ {k};", k % 3, k % 4))
+    ))
+}
+
+fn temporaries(size: usize) -> String {
+    let stage = |k| format!("var t{}: [n]i64;\nfor i in 0..n {{ t{0}[i] = t{k}[i] * 3 + (i ^ {k}); }}", k + 1);
+    main_with(&format!("var t0: [n]i64;\n{}s = t{size}[n - 1];\n", repeat(size, stage)))
 }
 
 fn table(size: usize) -> String {
