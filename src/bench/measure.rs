@@ -92,9 +92,9 @@ fn run(workload: &Workload, executable: &Path, output: fn() -> Stdio) -> Result<
     input.and_then(|input| command.stdin(input).output()).map_err(|error| format!("cannot run the program: {error}"))
 }
 
-/// A program may return any status, but only the runtime writes to standard error: for a trap, or bad arguments.
+/// A program may return any status, and may write to standard error. A trap and bad arguments do both.
 fn completed(output: Output) -> Result<Output, String> {
-    if output.stderr.is_empty() && output.status.signal().is_none() {
+    if output.status.success() || output.stderr.is_empty() && output.status.signal().is_none() {
         return Ok(output);
     }
     let message = String::from_utf8_lossy(&output.stderr);

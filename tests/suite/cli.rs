@@ -313,7 +313,7 @@ fn bench_times_a_c_compiler_and_checks_its_output() {
 }
 
 fn bench_feeds_input_to_every_run() {
-    let folder = Folder::new().with("read.loop", "fn main() { assert(read_i64() == 42); }");
+    let folder = Folder::new().with("read.loop", "fn main() { assert(read_i64() == 42); eprintln(1); }");
     assert!(printed(outcome(&mut folder.command("bench read.loop --runs 2"), "42")).contains("outputs agree"));
 }
 

@@ -64,6 +64,11 @@ fn declaration(array: &Array) -> String {
 /// Turns a matrix into a vector with subscripts such as `i * m + j`. One that strays then lands in the next row.
 fn flatten(array: &mut Array, pieces: &mut [String], dice: &Dice) {
     let [rows, columns] = &array.sizes[..] else { return };
+    let is_passed =
+        |piece: &String| occurrences(piece, &array.name).any(|at| !piece[at + array.name.len()..].starts_with('['));
+    if pieces.iter().any(is_passed) {
+        return;
+    }
     let stride = dice.resolve(&format!("`{columns}~{columns} - 1~d`"));
     for piece in pieces {
         for at in occurrences(piece, &array.name).collect::<Vec<_>>().into_iter().rev() {

@@ -18,6 +18,7 @@ mod loops;
 mod scalar;
 mod stencils;
 mod tensors;
+mod views;
 
 use self::dice::Dice;
 use self::draft::Draft;
@@ -26,7 +27,7 @@ use super::case::Case;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 22] = [
+const TEMPLATES: [(u32, Template); 24] = [
     (14, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -47,6 +48,8 @@ const TEMPLATES: [(u32, Template); 22] = [
     (6, cells::fixed_cells),
     (4, cells::partly_written),
     (4, cells::strides),
+    (4, views::rows_and_slices),
+    (2, views::swaps),
     (8, counters::counters),
     (12, scalar::functions),
 ];

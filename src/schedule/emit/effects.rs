@@ -58,7 +58,7 @@ impl Emitter<'_> {
             Stmt::Allocate { array, zeroed, position } => self.allocate(array, operands, zeroed, position),
             Stmt::Free(array) if self.stack.arrays.contains(&array) => {}
             Stmt::Swap(_) => {}
-            Stmt::Free(_) => self.push(Inst::Free(operands[0])),
+            Stmt::Free(_) => self.free(operands[0]),
             Stmt::Call(ref call) => self.push(Inst::Call { function: call.function, arguments: operands, results }),
             Stmt::Print(ref pieces) => self.print(pieces, &operands),
             Stmt::Input { input, position, .. } => self.push(Inst::Input { result: results[0], input, position }),
@@ -83,6 +83,13 @@ impl Emitter<'_> {
             operands = &operands[count..];
             self.push(inst);
         }
+    }
+
+    /// This also frees what a `Free` just before it did, whose address then need not stay in a register until here.
+    fn free(&mut self, address: Reg) {
+        let block = self.block();
+        self.draft.function.blocks[block].insts.pop_if(|last| matches!(last, Inst::Free(_)));
+        self.push(Inst::Free(address));
     }
 
     fn allocate(&mut self, array: ArrayId, sizes: Vec<Reg>, zeroed: bool, position: Position) {
