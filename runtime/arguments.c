@@ -16,6 +16,15 @@ static void put_padded(struct context *context, const char *string, size_t width
     for (size_t length = strlen(string); length < width; length++) put_byte(context, ' ');
 }
 
+static bool holds_pixels(enum type element, unsigned rank) { return rank == 2 && (element == U8 || element == U16); }
+
+static void put_array_usage(struct context *context, const struct array_parameter *array) {
+    put_string(context, program_text(context, array->declared)->bytes);
+    put_string(context, array->writable ? "  a file to write: .npy" : "  a file to read: .npy");
+    if (holds_pixels(array->element, array->rank)) put_string(context, ", .pgm");
+    put_string(context, array->rank <= 2 ? ", .csv, .tsv, .txt or -\n" : "\n");
+}
+
 static void put_usage(struct context *context, const struct command *command) {
     size_t widest = 0;
     put_string(context, "usage: ");
@@ -33,6 +42,10 @@ static void put_usage(struct context *context, const struct command *command) {
         const struct parameter *parameter = &command->parameters[k];
         put_string(context, "  --");
         put_padded(context, program_text(context, parameter->name)->bytes, widest + 2);
+        if (parameter->array) {
+            put_array_usage(context, program_data(context, parameter->array));
+            continue;
+        }
         put_padded(context, type_names[parameter->type], 6);
         put_string(context, parameter->has_fallback ? "default " : "required");
         if (parameter->has_fallback) put_scalar(context, parameter->fallback, parameter->type, FORMAT_PLAIN);
@@ -88,6 +101,10 @@ static int give_value(struct context *context, const struct command *command, si
     const char *name = program_text(context, command->parameters[k].name)->bytes;
     if (!word) return refuse(context, command, "--", name, " needs a value", NULL);
     if (command->given[k]++) return refuse(context, command, name, " is given twice", NULL);
+    if (command->parameters[k].array) {
+        command->values[k] = (uintptr_t)word;
+        return ARGUMENTS_READ;
+    }
     const char *wanted = type == BOOL ? "true or false" : type >= F32 ? "a number" : "an integer";
     switch (parse_value(word, type, &command->values[k])) {
     case MALFORMED:

@@ -73,7 +73,7 @@ static void run_on_own_stack(const struct task *task) {
 static int report_failure(struct context *context, int otherwise) {
     struct failure *failure = &context->failure;
     if (!failure->status) return otherwise;
-    if (failure->status == STATUS_CLOSED_PIPE) return failure->status;
+    if (failure->status == STATUS_CLOSED_PIPE || failure->reported) return failure->status;
     context->output.descriptor = STDERR_FILENO;
     context->output.error = 0;
     char place[PLACE_LENGTH];
@@ -101,9 +101,10 @@ static int run_command(struct context *context, entry_point *entry, char *const 
         .given = words + count + 1,
     };
     int status = read_arguments(context, &command, arguments);
-    if (status == ARGUMENTS_READ) {
+    if (status == ARGUMENTS_READ && !(status = load_arrays(context, &command))) {
         if (!check_cpu(context)) run_on_own_stack(&(struct task){context, entry, words});
         status = words[count] & 0xFF;
+        finish_arrays(context, status);
     }
     free(words);
     return status;

@@ -54,7 +54,12 @@ struct site {
 
 struct parameter {
     uint64_t fallback;
-    uint32_t name, type, has_fallback, unused;
+    uint32_t name, type, has_fallback, array;
+};
+
+/* Where `parameter.array` leads, unless it is 0. `binds` has a bit for each size that the file gives. */
+struct array_parameter {
+    uint32_t element, rank, binds, writable, declared;
 };
 
 /* Both functions return a count of bytes, or a negated errno. */
@@ -91,6 +96,7 @@ struct heap_mark {
 /* The message is `head`, then `length` bytes of `body`, then `tail`. */
 struct failure {
     int status;
+    bool reported;
     const struct site *site;
     char head[160];
     const char *body, *tail;
@@ -109,6 +115,7 @@ struct context {
     struct output output;
     struct input input;
     struct failure failure;
+    struct main_array *arrays;
 };
 
 /* Calls a compiled function with the arguments in `words`, and stores its result after them. */

@@ -27,11 +27,20 @@ pub struct Optimized {
 }
 
 pub fn linearize(tree: &tree::Program, options: &Options) -> linear::Program {
-    let program = match options.level {
+    let mut program = match options.level {
         Level::O0 | Level::Cranelift => linear::from_tree(tree, options),
-        _ => schedule::run(&optimize(tree, options, None).program, options),
+        _ => with_passed_sizes(schedule::run(&optimize(tree, options, None).program, options), tree),
     };
+    linear::add_main_sizes(&mut program, tree, options);
     verify("schedule", options, || linear::verify(&program));
+    program
+}
+
+/// Tells the entries from C what the PEG's own calls know.
+fn with_passed_sizes(mut program: linear::Program, tree: &tree::Program) -> linear::Program {
+    for (function, source) in program.functions.values_mut().zip(tree.functions.values()) {
+        function.iter_mut().for_each(|function| function.passed_sizes = peg::passed_sizes(source));
+    }
     program
 }
 

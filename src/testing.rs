@@ -1,5 +1,7 @@
 //! What the project's tests and its fuzzer need beyond the public interface. Nothing here is stable.
 
+mod files;
+
 use crate::check::tree;
 use crate::cli::parse_options;
 use crate::embed::{Outcome, Program};
@@ -43,6 +45,9 @@ pub(crate) fn interpreted(
     input: &[u8],
     fuel: u64,
 ) -> Option<Outcome> {
+    if tree.has_data_files() {
+        return files::interpreted(tree, name, arguments, input, fuel);
+    }
     let run = interpret::run(tree, arguments, input, fuel);
     let errors = match &run.end {
         End::Trap(trap) => trap.render(name, &tree.files),

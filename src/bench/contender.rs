@@ -8,6 +8,7 @@ use super::results::Role;
 use crate::options::{Level, Options, Pass};
 use crate::source::Source;
 use crate::style::Colour;
+use crate::target::Arch;
 use crate::{codegen, emit_c, link, pipeline};
 
 pub struct Contender {
@@ -58,8 +59,13 @@ impl Contender {
             Builder::C(peer) => {
                 let c_file = executable.with_extension("c");
                 link::write_files(&[(&c_file, emit_c::emit(&tree).as_bytes(), link::Mode::Plain)])?;
+                // Data files are read by the same compiled runtime as loopc's own code has.
+                let runtime = tree.has_data_files().then(|| executable.with_extension("o"));
+                if let Some(path) = &runtime {
+                    link::write_files(&[(path, link::runtime_object(Arch::HOST), link::Mode::Plain)])?;
+                }
                 start = Instant::now();
-                peer.build(&c_file, executable)?;
+                peer.build(&c_file, runtime.as_deref(), executable)?;
             }
         }
         Ok(start.elapsed().as_secs_f64())

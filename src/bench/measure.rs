@@ -10,6 +10,7 @@ use std::time::Instant;
 use indicatif::ProgressBar;
 
 use super::contender::Contender;
+use super::files::DataFiles;
 use super::results::{Measurement, Row};
 use crate::source::Source;
 use crate::style::printable;
@@ -22,6 +23,7 @@ const MOST_RUNS: u32 = 50;
 pub struct Workload<'a> {
     pub source: &'a Source,
     pub arguments: Vec<OsString>,
+    pub files: DataFiles,
     /// The file that every run gets as its standard input.
     pub input: Option<&'a Path>,
 }
@@ -61,9 +63,13 @@ pub fn measure(
     for (contender, executable) in contenders.iter().zip(&executables) {
         step("checking", contender);
         let output = run(workload, executable, Stdio::piped)?;
-        match &first {
-            None => first = Some(completed(output)?),
-            Some(expected) => agree((&contenders[0].name, expected), (&contender.name, &output))?,
+        let Some(expected) = &first else {
+            workload.files.keep_as_expected(first.insert(completed(output)?).status.success())?;
+            continue;
+        };
+        agree((&contenders[0].name, expected), (&contender.name, &output))?;
+        if let Some(array) = workload.files.first_difference()? {
+            return Err(format!("{} and {} write different files for `{array}`", contenders[0].name, contender.name));
         }
     }
     let fitting = (SECONDS_TO_FILL / start.elapsed().as_secs_f64()) as u32;
@@ -88,7 +94,7 @@ pub fn measure(
 fn run(workload: &Workload, executable: &Path, output: fn() -> Stdio) -> Result<Output, String> {
     let input = workload.input.map_or(Ok(Stdio::null()), |path| File::open(path).map(Stdio::from));
     let mut command = Command::new(executable);
-    command.args(&workload.arguments).stdout(output()).stderr(output());
+    command.args(&workload.files.arguments).stdout(output()).stderr(output());
     input.and_then(|input| command.stdin(input).output()).map_err(|error| format!("cannot run the program: {error}"))
 }
 

@@ -6,6 +6,7 @@
 
 mod chart;
 mod contender;
+mod files;
 mod measure;
 mod peer;
 mod results;
@@ -15,6 +16,7 @@ mod tests;
 
 pub use chart::chart;
 pub use contender::contenders;
+pub use files::DataFiles;
 pub use measure::{Workload, arguments_in, measure};
 pub use results::json;
 pub use table::{summary, table};

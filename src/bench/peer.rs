@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::link;
 use crate::options::Options;
 use crate::target::{Cpu, Target};
+use crate::{emit_c, link};
 
 /// The last two change no result of a loop program, and free the C compiler to use vectors as loopc does.
 const FLAGS: [&str; 4] = ["-O3", "-w", "-fno-math-errno", "-fno-trapping-math"];
@@ -31,9 +31,12 @@ impl Peer {
         Ok(Peer { program, flags })
     }
 
-    pub fn build(&self, c_file: &Path, executable: &Path) -> Result<(), String> {
+    pub fn build(&self, c_file: &Path, runtime: Option<&Path>, executable: &Path) -> Result<(), String> {
         let mut command = Command::new(&self.program);
         command.args(&self.flags).arg(c_file).arg("-o").arg(executable).arg("-lm");
+        if let Some(runtime) = runtime {
+            command.arg(format!("-D{}", emit_c::WITHOUT_RUNTIME)).arg(runtime).arg("-pthread");
+        }
         command.envs(executable.parent().map(|folder| ("TMPDIR", folder)));
         let name = self.program.display();
         let done = link::run(&mut command).map_err(|error| format!("`{name}` cannot be run: {error}"))?;

@@ -21,7 +21,10 @@ impl<'a> Checker<'a> {
                 self.program.main = Some(id);
                 self.main_signature(source);
             }
-            let function = self.function(source);
+            let mut function = self.function(source);
+            if self.program.main == Some(id) {
+                self.bind_sizes_to_files(source, &mut function);
+            }
             self.program.functions.push(function);
             self.scope.callees.iter().for_each(|&callee| callers[callee].push(id));
             effectful.extend(self.scope.reads_or_prints.then_some(id));
@@ -38,14 +41,13 @@ impl<'a> Checker<'a> {
         if let Some(result) = main.result.filter(|&result| result != Scalar::I32) {
             self.error(main.name.span, format!("`main` returns nothing or an `i32`, not `{result}`"));
         }
-        for ast::Param { name, ty, default, .. } in &main.params {
-            if ty.sizes.is_some() {
-                let hint = "its arguments come from the command line; read an array from standard input";
-                self.error_with_hint(name.span, "`main` cannot take an array", hint);
+        for param @ ast::Param { name, ty, default, .. } in &main.params {
+            if let Some(sizes) = &ty.sizes {
+                self.main_array(param, sizes);
                 continue;
             }
             let default = default.as_ref().and_then(|value| self.constant_value(value, Some(ty.scalar)).ok());
-            self.program.main_params.push(MainParam { name: name.text.into(), ty: ty.scalar, default });
+            self.program.main_params.push(MainParam { name: name.text.into(), ty: ty.scalar, default, array: None });
             if !self.is_constant_name(name.text) {
                 // So that a later default that names it is told why it cannot.
                 self.scope.declare_variable(name.text, ty.scalar, Role::Parameter);

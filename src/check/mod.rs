@@ -10,6 +10,7 @@ mod call;
 mod constant;
 mod expr;
 mod function;
+mod main_arrays;
 mod print;
 mod scope;
 mod stmt;

@@ -22,9 +22,17 @@ pub struct Program {
     pub axioms: Vec<Axiom>,
     pub main: Option<FunctionId>,
     pub main_params: Vec<MainParam>,
+    /// A function for each size of `main`'s arrays that no file binds. Each takes the bound sizes and the scalars.
+    pub main_sizes: Vec<Function>,
     /// The functions that read or print, by themselves or through a call.
     pub effectful: FxHashSet<FunctionId>,
     pub files: FileMap,
+}
+
+impl Program {
+    pub fn has_data_files(&self) -> bool {
+        self.main_params.iter().any(|param| param.array.is_some())
+    }
 }
 
 #[derive(Clone, Debug)]

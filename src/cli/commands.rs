@@ -87,14 +87,18 @@ pub fn bench(command: &Bench) -> Result<(), Failure> {
     command.svg.iter().try_for_each(|path| check_output(path, &command.files))?;
     let contenders = bench::contenders(&options, &command.without, &command.against)?;
     let scratch = scratch_folder()?;
-    let input = programs.iter().any(|(_, tree)| reads_input(tree)).then(|| save_input(scratch.path())).transpose()?;
+    let mut input = None;
 
     let colour = colour_of(&io::stdout());
     let mut measured = Vec::new();
-    for (source, _) in &programs {
+    for (source, tree) in &programs {
         let arguments =
             if command.arguments.is_empty() { bench::arguments_in(source) } else { command.arguments.clone() };
-        let workload = bench::Workload { source, arguments, input: input.as_deref() };
+        let files = bench::DataFiles::new(&tree.main_params, &arguments, scratch.path());
+        if input.is_none() && (files.reads_standard_input || reads_input(tree)) {
+            input = Some(save_input(scratch.path())?);
+        }
+        let workload = bench::Workload { source, arguments, files, input: input.as_deref() };
         let progress = progress_bar(1, "{bar:24} {wide_msg}");
         let program = bench::measure(&workload, &contenders, command.runs, scratch.path(), &progress)
             .map_err(|message| format!("{}: {message}", source.name))?;

@@ -10,13 +10,14 @@ use super::pool::Message;
 use super::runtime::Routine;
 use super::scalar::scalar_type;
 use super::unit::Unit;
+use super::{calls, data};
 use crate::linear::{Export, ExportParam};
 use crate::semantics::FunctionId;
 use crate::target::{Cpu, Target};
 
 pub fn define_main_entry(unit: &mut Unit, main: FunctionId) -> Result<FuncId, String> {
     let params: Vec<_> = unit.program.main_params.iter().map(|param| scalar_type(param.ty)).collect();
-    define_entry_point(unit, "main", &params, |emitter, arguments| emitter.call_function(main, arguments))
+    define_entry_point(unit, "main", &params, |emitter, arguments| data::call_main(emitter, main, arguments))
 }
 
 pub fn define_c_main(unit: &mut Unit, entry: FuncId) -> Result<(), String> {
@@ -35,7 +36,7 @@ pub fn define_export(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Res
         };
         let sizes = emitter.call_function(sizes, &of_kind(false));
         check_arguments(emitter, export, arguments, &sizes);
-        for result in emitter.call_function(export.function, &[of_kind(false), of_kind(true)].concat()) {
+        for result in call_with_sizes(emitter, export.function, &of_kind(false), &sizes, &of_kind(true)) {
             emitter.builder.ins().store(ACCESS, result, arguments[export.params.len()], 0);
         }
         Vec::new()
@@ -62,6 +63,18 @@ fn define_library_function(unit: &mut Unit, name: &str, params: &[Type], entry: 
         let words = emitter.store_words(params, 0);
         call_through_runtime(emitter, Routine::Call, entry, words)
     })
+}
+
+/// `sizes` are all those of the signature, of which the function may want some.
+pub fn call_with_sizes(
+    emitter: &mut Emitter,
+    id: FunctionId,
+    scalars: &[Value],
+    sizes: &[Value],
+    arrays: &[Value],
+) -> Vec<Value> {
+    let passed: Vec<_> = calls::function(emitter.unit.program, id).passed_sizes.iter().map(|&at| sizes[at]).collect();
+    emitter.call_function(id, &[scalars, &passed, arrays].concat())
 }
 
 /// Describes each pointer as the runtime's `struct argument`.

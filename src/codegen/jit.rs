@@ -13,6 +13,7 @@ use super::unit::Unit;
 use super::{entry, main_of, runtime};
 use crate::linear::{Function, Program};
 use crate::options::Options;
+use crate::semantics::MainParam;
 use crate::target::Arch;
 
 /// Past this a captured run finds its disk full, so that a program which prints without end does end.
@@ -20,6 +21,11 @@ const MOST_CAPTURED_BYTES: usize = 1 << 28;
 
 pub struct Jit {
     module: ManuallyDrop<JITModule>,
+    start: Start,
+}
+
+/// What the runtime needs to run `main`. Its owner keeps the code and the data alive.
+struct Start {
     program: *const u8,
     entry: *const u8,
     /// What the usage calls the program.
@@ -73,19 +79,14 @@ pub fn jit(program: &Program, source_name: &str, options: &Options) -> Result<Ji
     let reserve = |parts: usize| ArenaMemoryProvider::new_with_size(address_space(program) / parts);
     let arena = reserve(1).or_else(|_| reserve(16)).map_err(|error| no_memory(&error))?;
     builder.symbols(runtime::symbols()).memory_provider(Box::new(arena));
-    let mut jit = Jit {
-        module: ManuallyDrop::new(JITModule::new(builder)),
-        program: ptr::null(),
-        entry: ptr::null(),
-        command: format!("loopc run {source_name} --").into(),
-    };
-    let mut unit = Unit::new(&mut *jit.module, program, &[main], options);
+    let mut jit = Jit { module: ManuallyDrop::new(JITModule::new(builder)), start: Start::new(source_name) };
+    let mut unit = Unit::new(&mut *jit.module, program, &[&[main], &program.main_sizes[..]].concat(), options);
     unit.define_functions()?;
     let (entry, pool) = (entry::define_main_entry(&mut unit, main)?, unit.pool_id);
     unit.finish(source_name);
     jit.module.finalize_definitions().map_err(|error| no_memory(&error))?;
-    jit.program = jit.module.get_finalized_data(pool).0;
-    jit.entry = jit.module.get_finalized_function(entry);
+    jit.start.program = jit.module.get_finalized_data(pool).0;
+    jit.start.entry = jit.module.get_finalized_function(entry);
     Ok(jit)
 }
 
@@ -104,12 +105,41 @@ fn address_space(program: &Program) -> usize {
 impl Jit {
     /// Runs with the process's own input and output, and returns the exit status.
     pub fn run_main(&self, arguments: &[OsString]) -> i32 {
-        // SAFETY: the code and its data live as long as `self`, and the arguments end with a null pointer.
-        self.with_arguments(arguments, |arguments| unsafe { loopc_main(self.program, self.entry, arguments) })
+        self.start.run_main(arguments)
     }
 
     /// Shares nothing with other runs, so any number may go on at once.
     pub fn run_captured(&self, arguments: &[OsString], input: &[u8]) -> Captured {
+        self.start.run_captured(arguments, input)
+    }
+}
+
+/// Has the runtime read the arguments and files for `params`, call `entry`, and write the files.
+pub fn run_in_place_of_main(
+    entry: unsafe extern "C" fn(*mut c_void, *mut u64) -> c_int,
+    params: &[MainParam],
+    source_name: &str,
+    arguments: &[OsString],
+    input: &[u8],
+) -> Captured {
+    let bytes = super::describe_main(params, source_name);
+    let word = |bytes: &[u8]| u64::from_le_bytes(std::array::from_fn(|k| bytes.get(k).copied().unwrap_or(0)));
+    let aligned: Vec<u64> = bytes.chunks(8).map(word).collect();
+    Start { program: aligned.as_ptr().cast(), entry: entry as *const u8, ..Start::new(source_name) }
+        .run_captured(arguments, input)
+}
+
+impl Start {
+    fn new(source_name: &str) -> Start {
+        Start { program: ptr::null(), entry: ptr::null(), command: format!("loopc run {source_name} --").into() }
+    }
+
+    fn run_main(&self, arguments: &[OsString]) -> i32 {
+        // SAFETY: the code and its data live as long as `self`, and the arguments end with a null pointer.
+        self.with_arguments(arguments, |arguments| unsafe { loopc_main(self.program, self.entry, arguments) })
+    }
+
+    fn run_captured(&self, arguments: &[OsString], input: &[u8]) -> Captured {
         let mut buffers = Buffers { input, output: Vec::new(), errors: Vec::new() };
         let state = (&raw mut buffers).cast();
         let streams = Streams { state, write: write_buffer, read: read_buffer, interactive: false };

@@ -8,6 +8,7 @@
 //! same code serves in an executable, in a library and on any thread.
 
 mod calls;
+mod data;
 mod debug;
 mod effects;
 mod emitter;
@@ -32,13 +33,14 @@ use crate::options::Options;
 use crate::semantics::FunctionId;
 use unit::{Listing, Unit};
 
-pub use jit::{Captured, Jit, jit};
+pub use data::describe_main;
+pub use jit::{Captured, Jit, jit, run_in_place_of_main};
 
 /// An object that defines C's `main`, for `link::executable`.
 pub fn object(program: &Program, source_name: &str, options: &Options) -> Result<Vec<u8>, String> {
     let main = main_of(program, source_name)?;
     let mut module = object_module(options);
-    let mut unit = Unit::new(&mut module, program, &[main], options);
+    let mut unit = Unit::new(&mut module, program, &[&[main], &program.main_sizes[..]].concat(), options);
     unit.define_functions()?;
     let entry = entry::define_main_entry(&mut unit, main)?;
     entry::define_c_main(&mut unit, entry)?;

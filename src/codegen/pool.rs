@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::semantics::{FileMap, MainParam, Position};
+use crate::semantics::{DataArray, FileMap, MainParam, Position};
 use crate::target::Cpu;
 
 const HEAD_BYTES: usize = 24;
@@ -62,12 +62,19 @@ impl Pool {
         self.push(&[line, position.column, trap, text, file], 4)
     }
 
+    fn array(&mut self, array: &DataArray) -> u32 {
+        let binds = array.bound_dimensions().map(|dimension| 1 << dimension).sum();
+        let declared = self.text(&array.declared);
+        self.push(&[array.element as u32, array.binds.len() as u32, binds, array.mutable.into(), declared], 4)
+    }
+
     pub fn finish(mut self, source_name: &str, params: &[MainParam], cpu: Cpu, stack_need: u64) -> Vec<u8> {
         let halves = |word: u64| [word as u32, (word >> 32) as u32];
         let mut fields = Vec::new();
         for param in params {
             fields.extend(halves(param.default.map_or(0, |value| value.bits())));
-            fields.extend([self.text(&param.name), param.ty as u32, param.default.is_some().into(), 0]);
+            let array = param.array.as_ref().map_or(0, |array| self.array(array));
+            fields.extend([self.text(&param.name), param.ty as u32, param.default.is_some().into(), array]);
         }
         let [need_low, need_high] = halves(stack_need);
         let (name, params_offset) = (self.text(source_name), self.push(&fields, 8));

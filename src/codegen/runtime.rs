@@ -20,6 +20,7 @@ pub enum Routine {
     PrintArray,
     Read(Input),
     CheckArguments,
+    ShapeArrays,
     Main,
     Call,
 }
@@ -40,6 +41,7 @@ impl Routine {
             Routine::Read(Input::Byte) => "loopc_read_byte",
             Routine::Read(Input::Eof) => "loopc_eof",
             Routine::CheckArguments => "loopc_check_arguments",
+            Routine::ShapeArrays => "loopc_shape_arrays",
             Routine::Main => "loopc_main",
             Routine::Call => "loopc_call",
         }
@@ -84,7 +86,7 @@ macro_rules! addresses {
 pub fn symbols() -> Vec<(&'static str, *const u8)> {
     addresses! {
         loopc_trap loopc_allocate loopc_free loopc_parallel loopc_print_text loopc_print_scalar loopc_print_array
-        loopc_select_stream loopc_read_integer loopc_read_float loopc_read_byte loopc_eof
+        loopc_select_stream loopc_read_integer loopc_read_float loopc_read_byte loopc_eof loopc_shape_arrays
         exp log sin cos tan tanh atan2 pow expf logf sinf cosf tanf tanhf atan2f powf
         floor ceil trunc nearbyint fma floorf ceilf truncf nearbyintf fmaf
     }

@@ -7,6 +7,7 @@
 //! for 64-bit Linux.
 
 mod code;
+mod data;
 mod expr;
 mod function;
 mod print;
@@ -20,6 +21,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::check::tree::Program;
 use crate::semantics::{FunctionId, Scalar, Table, TableId};
 use code::{Code, quoted};
+pub use data::WITHOUT_RUNTIME;
 use support::{Support, c_type};
 
 const PREAMBLE: &str = "\
@@ -59,15 +61,22 @@ struct Needs {
 }
 
 pub fn emit(program: &Program) -> String {
+    let mut program = program.clone();
+    let sizes: Vec<_> = program.main_sizes.iter().map(|function| program.functions.push(function.clone())).collect();
+    let program = &program;
     let is_public = |id: FunctionId| program.main.is_none() || program.functions[id].exported;
-    let roots = program.functions.ids().filter(|&id| is_public(id)).chain(program.main);
+    let roots = program.functions.ids().filter(|&id| is_public(id)).chain(program.main).chain(sizes);
     let mut needs = Needs { functions: roots.collect(), ..Needs::default() };
     let mut functions = BTreeMap::new();
     while let Some(id) = needs.functions.pop() {
         functions.entry(id).or_insert_with(|| function::write(program, id, is_public(id), &mut needs));
     }
-    let entry = program.main.map(|main| entry_point(program, main, &mut needs.support));
-    let mut text = format!("{PREAMBLE}{}", needs.support.text);
+    let entry = program.main.map(|main| match program.has_data_files() {
+        true => data::entry_point(program, main) + &data::runtime(&needs.support.text),
+        false => entry_point(program, main, &mut needs.support),
+    });
+    let features = if program.has_data_files() { "#define _GNU_SOURCE\n" } else { "" };
+    let mut text = format!("{features}{PREAMBLE}{}", needs.support.text);
     text.extend(needs.tables.iter().map(|&id| table(&program.tables[id])));
     text.extend(functions.values().map(|function| format!("{};\n", function.head)));
     text.extend(functions.values().map(|function| format!("\n{} {{\n{}}}\n", function.head, function.body)));

@@ -3,8 +3,8 @@
 use crate::semantics::{Constant, MainParam, Scalar};
 use crate::syntax::literal::parse_decimal;
 
-/// The value of each parameter, or the cause of the refusal.
-pub fn parse(params: &[MainParam], arguments: &[String]) -> Result<Vec<Constant>, String> {
+/// The text that is given for each parameter, or the cause of the refusal.
+pub fn assign<'a>(params: &[MainParam], arguments: &'a [String]) -> Result<Vec<Option<&'a str>>, String> {
     let mut given: Vec<Option<&str>> = vec![None; params.len()];
     let mut in_order = 0..params.len();
     let mut arguments = arguments.iter().map(String::as_str).peekable();
@@ -26,6 +26,12 @@ pub fn parse(params: &[MainParam], arguments: &[String]) -> Result<Vec<Constant>
             return Err(format!("`{}` is given twice", params[index].name));
         }
     }
+    Ok(given)
+}
+
+/// The value of each parameter, or the cause of the refusal.
+pub fn parse(params: &[MainParam], arguments: &[String]) -> Result<Vec<Constant>, String> {
+    let given = assign(params, arguments)?;
     let value = |(param, text): (&MainParam, Option<&str>)| match text {
         Some(text) => {
             value(text, param.ty).ok_or_else(|| format!("`{text}` is no `{}` for `{}`", param.ty, param.name))

@@ -14,6 +14,7 @@ mod tests;
 
 use crate::check::tree::{Expr, Locals, Program, VarId, View};
 use crate::semantics::{Constant, FileMap, FunctionId, Op, Position};
+pub use arguments::assign as assign_arguments;
 pub use format::plain;
 use machine::Machine;
 

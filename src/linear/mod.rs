@@ -17,7 +17,7 @@ use crate::semantics::{
     Constant, FileMap, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Stream, Table, TableId, Trap, Type,
 };
 
-pub use direct::{Export, ExportParam, add_size_functions, exports, from_tree};
+pub use direct::{Export, ExportParam, add_main_sizes, add_size_functions, exports, from_tree};
 pub use verify::verify;
 
 define_id!(Reg, "r");
@@ -36,16 +36,20 @@ pub struct Program {
     pub main: Option<FunctionId>,
     pub main_params: Vec<MainParam>,
     pub files: FileMap,
+    /// As in the checked tree.
+    pub main_sizes: Vec<FunctionId>,
 }
 
-/// The first block's parameters are the function's: the bound sizes, the scalar parameters, then an `i64` address for
-/// each array.
+/// The first block's parameters are the function's: the bound sizes, the scalar parameters, the `passed_sizes`, then an
+/// `i64` address for each array.
 #[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: Arc<str>,
     pub position: Position,
     /// As `peg::Role::Parallel`.
     pub is_parallel: bool,
+    /// The sizes that the caller computes for it, by their place among all sizes of the signature.
+    pub passed_sizes: Vec<usize>,
     pub results: Vec<Type>,
     pub regs: IdVec<Reg, Type>,
     pub variables: IdVec<Variable, Type>,

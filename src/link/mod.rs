@@ -27,7 +27,7 @@ pub use python::python_module;
 const RUNTIME_SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.c"));
 const RUNTIME_FLAGS: &str = include_str!("../../runtime/flags.txt");
 
-fn runtime_object(arch: Arch) -> &'static [u8] {
+pub fn runtime_object(arch: Arch) -> &'static [u8] {
     match arch {
         Arch::X86_64 => include_bytes!(concat!(env!("OUT_DIR"), "/runtime-x86_64.o")),
         Arch::Aarch64 => include_bytes!(concat!(env!("OUT_DIR"), "/runtime-aarch64.o")),

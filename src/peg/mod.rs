@@ -16,7 +16,7 @@ pub mod testing;
 mod usage;
 mod verify;
 
-pub use build::build;
+pub use build::{build, passed_sizes};
 pub use copy::Copier;
 pub use graph::{EffectId, Graph, Level, LoopId, LoopInfo, LoopSource, Node, Value};
 pub use skeleton::*;

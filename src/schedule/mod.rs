@@ -26,6 +26,7 @@ pub fn run(program: &Program, options: &Options) -> linear::Program {
         main: program.main,
         main_params: program.main_params.clone(),
         files: program.files.clone(),
+        main_sizes: Vec::new(),
     }
 }
 

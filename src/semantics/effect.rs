@@ -95,4 +95,23 @@ pub struct MainParam {
     pub name: Arc<str>,
     pub ty: Scalar,
     pub default: Option<Constant>,
+    /// An array comes as an `i64` that leads to its cells and sizes.
+    pub array: Option<DataArray>,
+}
+
+/// An array parameter of `main`: a file that is read before the run, or written after it if the array is `mut`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DataArray {
+    pub element: Scalar,
+    pub mutable: bool,
+    /// The type as the source has it, for messages.
+    pub declared: Arc<str>,
+    /// For each dimension, whether the file binds its size. The others are computed.
+    pub binds: Vec<bool>,
+}
+
+impl DataArray {
+    pub fn bound_dimensions(&self) -> impl Iterator<Item = usize> {
+        (0..self.binds.len()).filter(|&dimension| self.binds[dimension])
+    }
 }

@@ -6,7 +6,7 @@ mod format;
 mod op;
 mod types;
 
-pub use effect::{FunctionId, Input, MainParam, Position, Table, TableId, Trap};
+pub use effect::{DataArray, FunctionId, Input, MainParam, Position, Table, TableId, Trap};
 pub use files::FileMap;
 pub use format::{Format, Notation, Padding, Stream};
 pub use op::{Library, Op};

@@ -80,7 +80,7 @@ int main(void) {
     serves_threads_and_children();
     printf("before\n");
     assert(greet(4) == 0);
-    assert(refused(greet(0), "second.loop:9:50: error: division by zero"));
+    assert(refused(greet(0), "second.loop:12:50: error: division by zero"));
     printf("after\n");
     return 0;
 }

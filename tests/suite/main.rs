@@ -16,6 +16,7 @@ macro_rules! trials {
 }
 
 mod cli;
+mod data;
 mod debugging;
 mod faults;
 mod fuzz;
@@ -33,6 +34,7 @@ fn main() -> std::process::ExitCode {
         programs::trials(),
         cli::trials(),
         debugging::trials(),
+        data::trials(),
         faults::trials(),
         libraries::trials(),
     ]

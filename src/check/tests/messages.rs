@@ -276,7 +276,8 @@ fn items() {
         fn f(c: bool) -> i64 { if c { return 1; } }
         fn f() -> i64 { return; }
         fn main() -> i64 { return 0; }
-        fn main(a: [n]f64) { }
+        fn main(a: mut [n]f64) { }
+        fn main(a: [n]f64 = 0) { }
         fn main(n: i64 = 1, m: i64 = n) { }
         const A = B + 1; const B = A;
         const A = 1 / (2 - 2);

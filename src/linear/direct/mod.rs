@@ -21,7 +21,14 @@ pub fn from_tree(program: &tree::Program, options: &Options) -> Program {
         main: program.main,
         main_params: program.main_params.clone(),
         files: program.files.clone(),
+        main_sizes: Vec::new(),
     }
+}
+
+/// `program` was made from `source`, at any level.
+pub fn add_main_sizes(program: &mut Program, source: &tree::Program, options: &Options) {
+    let functions = source.main_sizes.iter().map(|function| Some(translate(source, function, options)));
+    program.main_sizes = functions.map(|function| program.functions.push(function)).collect();
 }
 
 fn translate(program: &tree::Program, source: &tree::Function, options: &Options) -> Function {

@@ -59,6 +59,12 @@ fn build_function(program: &tree::Program, id: FunctionId, options: &Options) ->
     builder.function
 }
 
+/// The places, among all sizes of the signature, of those that become parameters.
+pub fn passed_sizes(source: &tree::Function) -> Vec<usize> {
+    let is_passed = |&at: &usize| matches!(&source.sizes[at].rule, tree::SizeRule::Equals(size) if needs_a_load(size));
+    (0..source.sizes.len()).filter(is_passed).collect()
+}
+
 /// An array parameter's sizes must exist before the first statement, so the caller passes on one that it has to load.
 fn needs_a_load(size: &tree::Expr) -> bool {
     match &size.kind {
