@@ -9,7 +9,7 @@ use super::region::has_point;
 use super::row;
 use super::simplex::Simplex;
 use super::solve::is_solvable;
-use super::system::System;
+use super::system::{System, reducing_shift};
 
 /// Finds hidden equalities and drops redundant constraints. Existentials start at column `first`. Returns whether
 /// there is an integer solution; if not, the system is of no further use.
@@ -43,6 +43,20 @@ pub(super) fn simplify(system: &mut System, first: usize, budget: &mut Budget) -
         normalize(system, first, budget)?;
         if system.width() == width {
             return Ok(true);
+        }
+    }
+}
+
+/// Where an existential only says that `e mod k` is in some range, reduces the coefficients of `e` modulo `k`. That
+/// reads better, and splits into far fewer cases where `e` has existentials of its own to be projected out.
+pub(super) fn shorten_remainders(system: &mut System, first: usize) {
+    for column in first..system.width() {
+        let mut bounds = system.inequalities.rows().filter(|bound| !bound[column].is_zero());
+        let (Some(one), Some(other), None) = (bounds.next(), bounds.next(), bounds.next()) else { continue };
+        drop(bounds);
+        if row::are_opposite(&one[1..], &other[1..]) && !system.equalities.uses(column) {
+            let upper = if one[column].is_negative() { one } else { other };
+            system.shift_column(column, &reducing_shift(upper, column, 0..upper.len()));
         }
     }
 }

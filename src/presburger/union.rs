@@ -10,7 +10,7 @@ use super::error::Error;
 use super::explicit::Explicit;
 use super::int::Int;
 use super::names::{Names, Tuple};
-use super::simplify::simplify;
+use super::simplify::{shorten_remainders, simplify};
 use super::space::Space;
 use super::subtract::{is_covered, subtract};
 use super::system::System;
@@ -212,6 +212,7 @@ impl PresburgerRelation {
     pub(super) fn into_simplified(mut self, budget: &mut Budget) -> Budgeted<Self> {
         for mut piece in std::mem::take(&mut self.pieces) {
             if simplify(&mut piece.system, self.space.width(), budget)? {
+                shorten_remainders(&mut piece.system, self.space.width());
                 self.pieces.push(piece);
             }
         }

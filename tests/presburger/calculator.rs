@@ -21,6 +21,7 @@ pub fn check(table: &str) {
 
 #[test]
 fn answers_are_short() {
+    check("{ [i, j] : exists (q : 0 <= 11i + 5j - 5q <= 1) } => { [i, j] : i mod 5 <= 1 }");
     check(
         "is_empty([n] -> { [i] : exists (k : i = 2k) and 0 < i < n and n <= 2 }) => true
         intersect({ [i] : i mod 4 = 0 }, { [i] : i mod 2 = 0 and i > 5 and i >= 0 }) => { [i] : i mod 4 = 0 and i >= 6 }
