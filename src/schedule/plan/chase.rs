@@ -1,0 +1,53 @@
+//! Finds the conditions that must be branches because a loop chases them.
+//!
+//! In `if skip[i] { i += 3; }` a select makes each load wait for the one before, while a branch lets the processor run
+//! ahead. That pays unless about a third of the guesses are wrong, as they are where data is compared with data, in a
+//! search or a merge. So only a flag counts: a loaded value that is tested against constants alone.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::peg::{Function, Graph, Node, Stmt, Value, walk};
+use crate::semantics::Op;
+
+/// How many values one search looks at.
+const SEARCH_BUDGET: usize = 24;
+
+pub fn chased_flags(function: &Function) -> FxHashSet<Value> {
+    let graph = &function.graph;
+    let mut addresses = FxHashMap::default();
+    walk(&function.body, &mut |stmt| {
+        if let Stmt::Load { result, place } = stmt {
+            addresses.insert(*result, place.at.values()[0]);
+        }
+    });
+    let is_chased = |&choice: &Value| {
+        let Node::Phi([condition, ..]) = *graph.node(choice) else { return false };
+        let Some(&address) = flag_in(graph, condition).and_then(|load| addresses.get(&load)) else { return false };
+        sources(graph, address).into_iter().any(|value| match *graph.node(value) {
+            Node::Theta(id, [_, next]) => graph.level(choice) == Some(id) && sources(graph, next).contains(&choice),
+            _ => false,
+        })
+    };
+    graph.values().filter(is_chased).collect()
+}
+
+/// The one effect that a condition tests.
+fn flag_in(graph: &Graph, mut value: Value) -> Option<Value> {
+    while let Node::Op(Op::Not | Op::Eq | Op::Ne | Op::And | Op::Cast(_), operands) = graph.node(value) {
+        operands[1..].iter().try_for_each(|&operand| graph.as_constant(operand).map(drop))?;
+        value = operands[0];
+    }
+    matches!(graph.node(value), Node::Effect(_)).then_some(value)
+}
+
+/// The nearest values of the same iteration that a value is computed from.
+fn sources(graph: &Graph, value: Value) -> Vec<Value> {
+    let (mut found, mut done) = (vec![value], 0);
+    while done < found.len().min(SEARCH_BUDGET) {
+        if let node @ (Node::Op(..) | Node::Phi(_)) = graph.node(found[done]) {
+            found.extend(node.operands().iter().filter(|&&operand| graph.level(operand) == graph.level(value)));
+        }
+        done += 1;
+    }
+    found
+}
