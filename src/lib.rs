@@ -17,6 +17,7 @@ mod inline;
 mod interpret;
 mod linear;
 mod link;
+mod loops;
 mod lower;
 mod memory;
 mod options;

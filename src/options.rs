@@ -95,6 +95,8 @@ pub struct Options {
     pub tiny_tiles: bool,
     /// Each pass marks the code that it makes with a `Probe`.
     pub probes: bool,
+    /// Remarks show the loops that result.
+    pub lists_loops: bool,
 }
 
 impl Options {
@@ -111,6 +113,7 @@ impl Options {
             check_stages: cfg!(debug_assertions),
             tiny_tiles: false,
             probes: false,
+            lists_loops: false,
         }
     }
 

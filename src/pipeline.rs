@@ -6,7 +6,7 @@ use std::thread;
 use crate::check::tree;
 use crate::options::{Level, Options};
 use crate::remark::Remark;
-use crate::{inline, linear, lower, memory, outline, peg, saturate, schedule};
+use crate::{inline, linear, loops, lower, memory, outline, peg, saturate, schedule};
 
 type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
 
@@ -15,6 +15,7 @@ const STAGES: &[(&str, Stage)] = &[
     ("build", |_, _, _| {}),
     ("inline", inline::run),
     ("zeroing", memory::skip_zeroing),
+    ("loops", loops::run),
     ("outline", |program, options, _| outline::run(program, options)),
     ("memory", memory::run),
     ("lower", |program, options, _| lower::run(program, options)),
@@ -47,6 +48,7 @@ fn with_passed_sizes(mut program: linear::Program, tree: &tree::Program) -> line
 /// Runs the stages up to the one named `last`, or all of them.
 pub fn optimize(tree: &tree::Program, options: &Options, last: Option<&str>) -> Optimized {
     let (mut program, mut remarks) = (peg::build(tree, options), Vec::new());
+    let neighbours = loops::neighbours(&program);
     for &(name, stage) in STAGES {
         stage(&mut program, options, &mut remarks);
         verify(name, options, || peg::verify(&program));
@@ -54,6 +56,7 @@ pub fn optimize(tree: &tree::Program, options: &Options, last: Option<&str>) -> 
             break;
         }
     }
+    loops::remark_on_unseen(&neighbours, options, &mut remarks);
     Optimized { program, remarks }
 }
 

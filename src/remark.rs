@@ -14,6 +14,8 @@ pub struct Remark {
     pub message: String,
     /// What the user could change to get a better result.
     pub advice: Option<String>,
+    /// The loops that result, as lines of source.
+    pub listing: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +38,6 @@ pub struct Witness {
 
 impl Remark {
     pub fn new(pass: Pass, lines: Vec<u32>, verdict: Verdict, message: impl Into<String>) -> Remark {
-        Remark { pass, lines, verdict, message: message.into(), advice: None }
+        Remark { pass, lines, verdict, message: message.into(), advice: None, listing: Vec::new() }
     }
 }

@@ -74,7 +74,7 @@ pub fn check(command: &Check) -> u8 {
 pub fn explain(command: &Explain) -> Result<(), Failure> {
     let options = command.compile.options().map_err(Failure::Usage)?;
     let (source, tree) = load(&command.file, false)?;
-    let report = Report::new(&tree, pipeline::optimize(&tree, &options, None).remarks);
+    let report = Report::new(&tree, pipeline::optimize(&tree, &Options { lists_loops: true, ..options }, None).remarks);
     if command.json {
         return console::print(&format!("{:#}\n", report.json()));
     }

@@ -34,6 +34,9 @@ impl Report {
         if let Some(advice) = &remark.advice {
             object["advice"] = advice.as_str().into();
         }
+        if !remark.listing.is_empty() {
+            object["loops"] = remark.listing.join("\n").into();
+        }
         object
     }
 }

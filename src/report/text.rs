@@ -79,6 +79,7 @@ fn describe(remark: &Remark, colour: Colour) -> Vec<String> {
         rows.push(format!("  {} {}", colour.paint(Style::Cyan, "witness:"), describe_witness(witness)));
     }
     rows.extend(remark.advice.iter().map(|advice| format!("  {} {advice}", colour.paint(Style::Cyan, "advice:"))));
+    rows.extend(remark.listing.iter().map(|line| format!("    {}", colour.paint(Style::Faint, &shortened(line)))));
     rows
 }
 

@@ -38,6 +38,8 @@ pub enum Trap<V> {
         found: V,
     },
     NegativeSize(V),
+    /// For an array that no machine could hold, where the optimizer has done away with its storage.
+    OutOfMemory,
     Step(V),
     Assertion(Option<Arc<str>>),
 }
@@ -55,6 +57,7 @@ impl<V> Trap<V> {
             Trap::SizeMismatch { expected, found } => {
                 Trap::SizeMismatch { expected: convert(expected), found: convert(found) }
             }
+            Trap::OutOfMemory => Trap::OutOfMemory,
             Trap::NegativeSize(size) => Trap::NegativeSize(convert(size)),
             Trap::Step(step) => Trap::Step(convert(step)),
             Trap::Assertion(why) => Trap::Assertion(why.clone()),

@@ -1,0 +1,121 @@
+//! Gives each buffer that lives in memory an array of the PEG, allocated outside the loops.
+
+use super::Generator;
+use crate::loops::bounds::VALUE;
+use crate::loops::lift::Region;
+use crate::loops::model::{BufferId, Kind, Nest, statements};
+use crate::loops::storage::{Extent, Layout};
+use crate::options::Pass;
+use crate::peg::{Array, ArrayId, Stmt, Storage, Value};
+use crate::probe::Part;
+use crate::semantics::{Op, Scalar, Trap};
+
+/// No address space holds more.
+const MOST_BYTES: f64 = (1u64 << 47) as f64;
+
+#[derive(Clone)]
+pub struct Home {
+    pub array: ArrayId,
+    /// For each subscript, the value that becomes index 0, where that is not 0 itself.
+    pub origins: Vec<Option<Value>>,
+}
+
+impl Generator<'_, '_> {
+    /// Returns the arrays that end with the region. Those that outlive it come first, since the heap is a stack.
+    pub(super) fn allocate_for(&mut self, region: &Region) -> Vec<ArrayId> {
+        let buffers = &region.model.buffers;
+        let is_private =
+            |array| buffers.values().any(|buffer| buffer.array == Some(array) && buffer.kind == Kind::Private);
+        let mut ending = Vec::new();
+        let (freed, lasting): (Vec<_>, Vec<_>) = region.allocations.iter().partition(|allocation| allocation.freed);
+        for allocation in lasting.into_iter().chain(freed) {
+            let private = is_private(allocation.array);
+            if private && allocation.freed {
+                continue;
+            }
+            let array = self.walk.copier.new_array(&mut self.walk.to, allocation.array);
+            if allocation.in_loop {
+                let sizes = self.walk.to.arrays[array].sizes.clone();
+                self.walk.to.arrays[array].sizes =
+                    sizes.into_iter().map(|size| self.with_constant(Op::Max, size, 0)).collect();
+            }
+            self.block.push(Stmt::Allocate {
+                array,
+                zeroed: allocation.zeroed && !private,
+                position: allocation.position,
+            });
+            ending.extend(allocation.freed.then_some(array));
+        }
+        for (id, buffer) in buffers.iter() {
+            if let Some(array) = buffer.array.filter(|_| buffer.kind == Kind::Private) {
+                self.check_size(id, array);
+                self.probe(Pass::Contraction, Part::Body);
+            }
+            ending.extend(self.allocate(id, false));
+        }
+        ending
+    }
+
+    /// The language promises a trap for an array that is larger than the address space, however little of it is kept.
+    fn check_size(&mut self, buffer: BufferId, array: ArrayId) {
+        let declared = &self.walk.copier.from.arrays[array];
+        let mut bytes = self.walk.to.graph.constant(f64::from(declared.element.bytes()));
+        for &size in &declared.sizes {
+            let size = self.walk.value(size);
+            let size = self.with_constant(Op::Max, size, 0);
+            let size = self.graph().op(Op::Cast(Scalar::F64), &[size]);
+            bytes = self.op(Op::Mul, bytes, size);
+        }
+        let most = self.graph().constant(MOST_BYTES);
+        let holds = self.op(Op::Le, bytes, most);
+        self.block.push(Stmt::Check {
+            holds,
+            trap: Trap::OutOfMemory,
+            position: self.scope.model.buffers[buffer].position,
+        });
+    }
+
+    /// The arrays that each iteration of a parallel loop has for itself.
+    pub(super) fn allocate_for_task(&mut self, nest: &Nest) -> Vec<ArrayId> {
+        let mut buffers: Vec<BufferId> =
+            statements(&nest.body).iter().map(|statement| statement.write.buffer).collect();
+        buffers.sort_unstable();
+        buffers.dedup();
+        buffers.into_iter().filter_map(|buffer| self.allocate(buffer, true)).collect()
+    }
+
+    fn allocate(&mut self, id: BufferId, in_task: bool) -> Option<ArrayId> {
+        let Layout::Memory { extents, per_task } = &self.layouts[id] else { return None };
+        let buffer = (*per_task == in_task).then(|| &self.scope.model.buffers[id])?;
+        let (mut sizes, mut origins) = (Vec::new(), vec![None; extents.len()]);
+        for (extent, origin) in extents.iter().zip(&mut origins) {
+            sizes.push(match extent {
+                Extent::Dropped => continue,
+                Extent::Modulo(size) | Extent::Fixed(size) => self.graph().constant(*size),
+                Extent::Declared(dimension) => {
+                    let declared = buffer.array.expect("only an array has declared sizes");
+                    let size = self.walk.value(self.walk.copier.from.arrays[declared].sizes[*dimension]);
+                    self.with_constant(Op::Max, size, 0)
+                }
+                Extent::Between([lower, upper]) => {
+                    let [first, end] = self.hull(lower, upper, VALUE);
+                    *origin = Some(first);
+                    self.count(first, end)
+                }
+            });
+        }
+        if sizes.is_empty() {
+            sizes.push(self.graph().constant(1i64));
+        }
+        let storage = Storage::Local(self.walk.copier.level);
+        let array =
+            self.walk.to.arrays.push(Array { name: buffer.name.clone(), element: buffer.element, sizes, storage });
+        self.block.push(Stmt::Allocate { array, zeroed: false, position: buffer.position });
+        self.homes.insert(id, Home { array, origins });
+        Some(array)
+    }
+
+    pub(super) fn free(&mut self, arrays: Vec<ArrayId>) {
+        self.block.extend(arrays.into_iter().rev().map(Stmt::Free));
+    }
+}

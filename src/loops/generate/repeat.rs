@@ -1,0 +1,286 @@
+//! Turns one loop of a plan into loops of the PEG.
+//!
+//! The *core* of a loop is the range in which all of its statements run, so it needs no test. It is covered in
+//! *stages*: whole groups of iterations first, then smaller groups, then single ones. What lies before and after the
+//! core runs one iteration at a time, each statement under its own conditions.
+
+use super::Generator;
+use crate::loops::affine::Affine;
+use crate::loops::bounds::{Limits, VALUE, common};
+use crate::loops::model::{Access, LaneOrder, Nest, Site, Statement, Tree, statements, substitute};
+use crate::loops::solver::constrain;
+use crate::options::Pass;
+use crate::peg::{Loop, Node, Range, Stmt, Value};
+use crate::probe::Part;
+use crate::semantics::Op;
+
+/// One loop of the PEG.
+#[derive(Clone, Copy)]
+struct Stage<'s> {
+    first: Value,
+    end: Value,
+    lanes: u32,
+    unroll: u32,
+    /// The counter stops here, so that the last vector overlaps the one before.
+    last: Option<Value>,
+    few_trips: Option<u32>,
+    part: Part,
+    /// What holds in each iteration.
+    facts: &'s [Affine],
+}
+
+impl<'s> Stage<'s> {
+    fn single(first: Value, end: Value, facts: &'s [Affine]) -> Stage<'s> {
+        Stage { first, end, lanes: 1, unroll: 1, last: None, few_trips: None, part: Part::Body, facts }
+    }
+}
+
+impl Generator<'_, '_> {
+    pub(super) fn nest(&mut self, nest: &Nest) {
+        // A loop that has moved outwards must not run for long where an inner one is empty.
+        let moved = nest.is_tile || nest.passes.contains(&Pass::Interchange);
+        let conditions = |statement: &Statement| match moved {
+            true => self.scope.shadow(&statement.domain, None),
+            false => self.scope.conditions(statement),
+        };
+        let mut each: Vec<Vec<Affine>> = statements(&nest.body).into_iter().map(conditions).collect();
+        each.dedup();
+        let mut shared = common(&each);
+        if moved {
+            self.scope.solver.prune(&mut shared, &self.scope.known);
+        }
+        self.guarded(shared, |this| match this.scope.limits(nest) {
+            Some(limits) => this.within(nest, &limits),
+            None => this.failed = true,
+        });
+    }
+
+    fn within(&mut self, nest: &Nest, limits: &Limits) {
+        let Limits { lower, upper, direct } = limits;
+        let [start, end] = self.hull(lower, upper, nest.var);
+        let hull_facts = [lower.common(), upper.common()].concat();
+        let mut core_facts = [lower.core(), upper.core(), direct.clone()].concat();
+        let is_uniform = lower.is_uniform() && upper.is_uniform();
+        let is_marked = nest.lanes * nest.unroll > 1;
+        if !is_marked && (!nest.is_innermost() || nest.parallel && !is_uniform) {
+            return self.stage(nest, Stage::single(start, end, if is_uniform { &core_facts } else { &hull_facts }));
+        }
+        let mut conditions = Vec::new();
+        for statement in statements(&nest.body).into_iter().filter(|_| nest.is_innermost()) {
+            self.scope.conditions(statement).into_iter().for_each(|condition| constrain(&mut conditions, condition));
+        }
+        let is_uniform = is_uniform && conditions.is_empty();
+        let edge =
+            |first, end| Stage { part: Part::Remainder, few_trips: Some(4), ..Stage::single(first, end, &hull_facts) };
+
+        let mut first = start;
+        if !lower.is_uniform() {
+            let core_start = self.bound(&lower.core(), nest.var);
+            first = self.op(Op::Min, core_start, end);
+            self.stage(nest, edge(start, first));
+        }
+        let (core_end, all_run) = (self.bound(&upper.core(), nest.var), self.test(&conditions));
+        let core_end = self.graph().phi(all_run, core_end, first);
+        core_facts.extend(conditions);
+        let (stages, reached) = self.stages(nest, Stage::single(first, core_end, &core_facts), is_uniform);
+        let held = held_elements(nest, |access| self.is_cell(access));
+        let runs = if held.is_empty() { self.graph().constant(true) } else { self.op(Op::Lt, first, core_end) };
+        self.when(runs, |this| {
+            this.holding(&held, |this| stages.into_iter().for_each(|stage| this.stage(nest, stage)))
+        });
+        if !is_uniform {
+            self.stage(nest, edge(reached, end));
+        }
+    }
+
+    /// The stages that cover `core`, and the value at which they stop. Only where `to_the_end` do they take it all.
+    fn stages<'s>(&mut self, nest: &Nest, core: Stage<'s>, to_the_end: bool) -> (Vec<Stage<'s>>, Value) {
+        let overlaps = to_the_end && nest.lanes > 2 && self.is_idempotent(nest);
+        let mut shapes = vec![(nest.lanes, nest.unroll)];
+        shapes.extend((nest.lanes > 1 && nest.unroll > 1 && !overlaps).then_some((nest.lanes, 1)));
+        shapes.extend(
+            (nest.lanes >= 16 && !overlaps || nest.lanes == 8 && !nest.is_innermost()).then_some((nest.lanes / 4, 1)),
+        );
+        shapes.extend((to_the_end && nest.lanes * nest.unroll > 1 && !overlaps).then_some((1, 1)));
+        let (mut stages, mut next, mut earlier) = (Vec::new(), core, None);
+        for (lanes, unroll) in shapes {
+            let group = i64::from(lanes * unroll);
+            let count = self.count(next.first, core.end);
+            let whole = match group.count_ones() {
+                1 if group == 1 => count,
+                1 => self.with_constant(Op::And, count, -group),
+                _ => {
+                    let groups = self.with_constant(Op::Div, count, group);
+                    self.with_constant(Op::Mul, groups, group)
+                }
+            };
+            let stop = self.op(Op::Add, next.first, whole);
+            let few_trips = earlier.replace(lanes * unroll).map(|earlier| (earlier / (lanes * unroll) / 2).max(1));
+            stages.push(Stage { end: if group == 1 { core.end } else { stop }, lanes, unroll, few_trips, ..next });
+            next = Stage { first: stop, part: Part::Remainder, ..core };
+        }
+        if overlaps {
+            let last = self.with_constant(Op::Add, core.end, -i64::from(nest.lanes));
+            let fits = self.op(Op::Le, core.first, last);
+            let reached = self.graph().phi(fits, core.end, next.first);
+            stages.push(Stage {
+                end: reached,
+                lanes: nest.lanes,
+                last: Some(last),
+                few_trips: Some(nest.unroll),
+                ..next
+            });
+            stages.push(Stage { first: reached, few_trips: Some(1), ..next });
+        }
+        (stages, next.first)
+    }
+
+    /// Whether an iteration may run twice: it reads nothing that the loop writes, but what it has just written itself.
+    fn is_idempotent(&self, nest: &Nest) -> bool {
+        let is_written = |read: &Access| nest.statements().any(|statement| statement.write.buffer == read.buffer);
+        nest.is_innermost()
+            && !nest.parallel
+            && nest.statements().enumerate().all(|(index, statement)| {
+                let is_fresh = |read: &Access| {
+                    read.is_affine() && nest.statements().take(index).any(|earlier| earlier.write == *read)
+                };
+                statement.order == LaneOrder::Together
+                    && statement.reads.iter().all(|read| !is_written(read) || is_fresh(read))
+            })
+    }
+
+    fn stage(&mut self, nest: &Nest, stage: Stage) {
+        let has_none = self.op(Op::Le, stage.end, stage.first);
+        if self.graph().truth(has_none) == Some(true) {
+            return;
+        }
+        let offsets: Vec<i64> = (0..stage.unroll).map(|copy| i64::from(copy * stage.lanes)).collect();
+        let mut copies: Vec<Vec<Tree>> = offsets.iter().map(|&offset| shifted(nest, offset)).collect();
+        let partials = if stage.lanes > 1 { self.begin_folds(&mut copies, stage.lanes as u8) } else { Vec::new() };
+        let body = if nest.is_innermost() { copies.concat() } else { jammed(copies) };
+        let outside = self.vector;
+        self.counted(nest, stage, &body, |this| {
+            for fact in stage.facts {
+                let step = fact.coefficient(nest.var);
+                let tightest = if step < 0 { offsets[offsets.len() - 1] } else { 0 };
+                this.scope.known.push(fact.clone() + step * tightest);
+            }
+            this.vector = if stage.lanes > 1 { Some((nest.var, stage.lanes as u8)) } else { outside };
+            nest.passes.iter().for_each(|&pass| this.probe(pass, stage.part));
+            let own = if nest.parallel { this.allocate_for_task(nest) } else { Vec::new() };
+            this.trees(&body);
+            this.free(own);
+            this.vector = outside;
+        });
+        self.end_folds(partials, stage.lanes as u8);
+    }
+
+    /// Makes the loop, with a θ for each cell that `body` changes and that outlasts an iteration.
+    fn counted(&mut self, nest: &Nest, stage: Stage, body: &[Tree], fill: impl FnOnce(&mut Self)) {
+        let parallel = (nest.parallel && stage.part == Part::Body).then(|| self.work(nest));
+        let (level, source) = (self.walk.copier.level, self.scope.model.var(nest.var).source.clone());
+        let id = self.graph().new_loop(level, source);
+        let mut after = self.cells.clone();
+        let mut carried: Vec<(Access, Value)> = Vec::new();
+        for statement in statements(body) {
+            let cell = &statement.write;
+            if self.is_cell(cell)
+                && cell.vars().all(|var| self.scope.is_open(var))
+                && !carried.iter().any(|known| known.0 == *cell)
+            {
+                let first = self.cell(cell);
+                let theta = self.graph().open_theta(id, first);
+                self.walk.to.graph.names.insert(theta, self.scope.model.buffers[cell.buffer].name.clone());
+                self.cells.insert(cell.clone(), theta);
+                carried.push((cell.clone(), theta));
+            }
+        }
+        let [counter, exit] = [Node::Counter(id), Node::Finished(id)].map(|node| self.graph().add(node));
+        let counter = stage.last.map_or(counter, |last| self.op(Op::Min, counter, last));
+        self.values.insert(nest.var, counter);
+        self.scope.open.push(nest.var);
+        self.walk.copier.level = Some(id);
+        let body = self.inner_block(fill);
+        self.walk.copier.level = level;
+        self.scope.open.pop();
+        for (cell, theta) in carried {
+            let next = self.cell(&cell);
+            self.graph().close_theta(theta, next);
+            after.insert(cell, self.graph().eval(id, theta, exit));
+        }
+        self.cells = after;
+        let step = self.graph().constant(i64::from(stage.lanes * stage.unroll));
+        let range =
+            Some(Range { start: stage.first, end: stage.end, step, inclusive: false, reverse: false, bounded: true });
+        let few_trips = stage.few_trips;
+        self.block.push(Stmt::Loop(Loop {
+            id,
+            range,
+            head: Vec::new(),
+            exit,
+            body,
+            finite: true,
+            few_trips,
+            parallel,
+        }));
+    }
+
+    /// About how many operations the deepest statement of a loop takes in all.
+    fn work(&mut self, nest: &Nest) -> Value {
+        const LARGEST_FACTOR: i64 = 1 << 30;
+        let sites = nest.sites();
+        let loops = |site: &Site| site.loops.iter().filter(|inner| !inner.is_tile).count();
+        let depth = sites.iter().map(loops).max().unwrap_or(0);
+        let deepest: Vec<_> = sites.iter().filter(|site| loops(site) == depth).collect();
+        let lanes = deepest[0].loops.iter().map(|inner| inner.lanes as usize).max().unwrap_or(1);
+        let terms: usize = deepest.iter().map(|site| site.statement.terms.len()).sum();
+        let mut work = self.graph().constant(terms.div_ceil(lanes) as i64);
+        for inner in deepest[0].loops.iter().filter(|inner| !inner.is_tile) {
+            let Some([lower, upper]) = self.scope.range([(&inner.var.into(), &deepest[0].statement.domain[..])]) else {
+                continue;
+            };
+            let [first, end] = self.hull(&lower, &upper, VALUE);
+            let trips = self.count(first, end);
+            let [a, b] = [work, trips].map(|factor| self.with_constant(Op::Min, factor, LARGEST_FACTOR));
+            work = self.op(Op::Mul, a, b);
+        }
+        work
+    }
+}
+
+fn shifted(nest: &Nest, offset: i64) -> Vec<Tree> {
+    let mut body = nest.body.clone();
+    if offset != 0 {
+        substitute(&mut body, nest.var, &(Affine::from(nest.var) + offset));
+    }
+    body
+}
+
+/// One tree of the copies' common shape, in which the copies of each statement follow each other.
+fn jammed(copies: Vec<Vec<Tree>>) -> Vec<Tree> {
+    let mut copies: Vec<_> = copies.into_iter().map(Vec::into_iter).collect();
+    let mut trees = Vec::new();
+    while let Some(mut alike) = copies.iter_mut().map(Iterator::next).collect::<Option<Vec<Tree>>>() {
+        let take_body =
+            |tree: &mut Tree| if let Tree::Loop(nest) = tree { Some(std::mem::take(&mut nest.body)) } else { None };
+        let bodies: Vec<Vec<Tree>> = alike.iter_mut().filter_map(take_body).collect();
+        match &alike[0] {
+            Tree::Loop(nest) => trees.push(Tree::Loop(nest.around(jammed(bodies)))),
+            Tree::Statement(_) => trees.extend(alike),
+        }
+    }
+    trees
+}
+
+/// The elements that an innermost loop keeps in registers, each with whether it writes them.
+fn held_elements(nest: &Nest, is_cell: impl Fn(&Access) -> bool) -> Vec<(Access, bool)> {
+    let mut held: Vec<(Access, bool)> = Vec::new();
+    for statement in nest.statements() {
+        for (place, access) in statement.accesses().enumerate() {
+            if statement.held.contains(&place) && !is_cell(access) && !held.iter().any(|known| known.0 == *access) {
+                held.push((access.clone(), nest.statements().any(|writer| writer.write == *access)));
+            }
+        }
+    }
+    held
+}
