@@ -25,6 +25,9 @@ pub struct Fuzz {
     /// The share of the programs that also run on aarch64, under qemu
     #[arg(long, value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..=100))]
     aarch64: u64,
+    /// The share of the programs that also run at sizes for real tiles, which takes about a second each
+    #[arg(long, value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..=100))]
+    large: u64,
     /// Stop after this many faults
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     most_faults: u16,
@@ -60,6 +63,7 @@ pub fn run(command: &Fuzz) -> Result<u8, Failure> {
         seeds: command.from..command.from.saturating_add(command.count),
         jobs: command.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from),
         aarch64_percent: command.aarch64,
+        large_percent: command.large,
         most_faults: command.most_faults.into(),
         scratch: scratch.path(),
     };

@@ -9,6 +9,8 @@ pub struct Case {
     pub text: String,
     /// The arguments of each run.
     pub runs: Vec<Vec<String>>,
+    /// Whether a run may take long.
+    pub large: bool,
 }
 
 impl Case {
@@ -19,7 +21,7 @@ impl Case {
         for arguments in &self.runs {
             notes.push(format!("run: {}", arguments.join(" ")));
             notes.extend(
-                tree.iter().filter_map(|tree| expected(tree, arguments)).flat_map(|outcome| notes_of(&outcome)),
+                tree.iter().filter_map(|tree| expected(tree, arguments, self.large)).flat_map(|outcome| notes_of(&outcome)),
             );
         }
         format!("{}\n{}", self.text, notes.iter().map(|note| format!("// {}\n", note.trim_end())).collect::<String>())

@@ -34,6 +34,8 @@ pub struct Campaign<'a> {
     pub jobs: usize,
     /// The share of the programs, in percent, whose second compilation is for aarch64.
     pub aarch64_percent: u64,
+    /// The share of the programs that also get one large run.
+    pub large_percent: u64,
     /// No program is begun after this many faults.
     pub most_faults: usize,
     /// Where workers keep their executables.
@@ -50,7 +52,7 @@ pub struct Finding {
 
 /// The seed's program as it is, before any reduction.
 pub fn show(seed: u64) -> String {
-    let case = generate(seed);
+    let case = generate(seed, false);
     case.as_test(&ways(seed, &case, 0).join("\n// flags: "))
 }
 
@@ -65,7 +67,7 @@ pub fn run(campaign: &Campaign, watch: impl Fn(Option<&Finding>) + Sync) -> io::
     let job = |number: usize| -> io::Result<()> {
         let mut worker = Worker::new(campaign.scratch.join(number.to_string()));
         while let Some(seed) = next_seed() {
-            let case = generate(seed);
+            let case = generate(seed, seed % 100 < campaign.large_percent);
             let ways = ways(seed, &case, campaign.aarch64_percent);
             match worker.trial(&case, &ways)? {
                 Ok(passed) => {
@@ -91,13 +93,14 @@ pub fn run(campaign: &Campaign, watch: impl Fn(Option<&Finding>) + Sync) -> io::
 fn ways(seed: u64, case: &Case, aarch64_percent: u64) -> [String; 2] {
     let mut rng = fastrand::Rng::with_seed(!seed);
     let first = ["", " --tiny-tiles --parallel", " --tiny-tiles", " --tiny-tiles", " --tiny-tiles"][rng.usize(..5)];
+    let first = if case.large { "" } else { first };
     let mut second = vec![["-O0", "-O1", "-O1", "-O2", "-O2", "-O2", "-O2", "-O3"][rng.usize(..8)].to_owned()];
     let disabled: Vec<_> = (0..rng.usize(..4)).filter_map(|_| rng.choice(Pass::SWITCHES)).map(Pass::name).collect();
     second.extend((!disabled.is_empty()).then(|| format!("--disable {}", disabled.join(","))));
     let extras = [
-        (70, "--tiny-tiles"),
+        (if case.large { 0 } else { 70 }, "--tiny-tiles"),
         (25, "--check-stages"),
-        (12, "--parallel"),
+        (if case.large { 60 } else { 12 }, "--parallel"),
         (6, "--unchecked"),
         (4, "--extract ilp"),
         (4, "--extract greedy"),

@@ -17,9 +17,10 @@ use crate::{codegen, link, pipeline};
 const FILE_NAME: &str = "case.loop";
 /// A run that needs more is left out. Generated programs need far less, but a step of the reducer can make one endless.
 const FUEL: u64 = 20_000_000;
+const LARGE_FUEL: u64 = 10 * FUEL;
 /// Limits on processor time. A run gets very much more than that fuel is worth.
-const COMPILE_SECONDS: i64 = 30;
-const RUN_SECONDS: i64 = 2;
+const COMPILE_SECONDS: i64 = 60;
+const RUN_SECONDS: i64 = 5;
 
 /// What a trial is about to do. After a crash or a hang, the last step that was announced is the culprit.
 pub struct Step<'a> {
@@ -37,8 +38,8 @@ pub struct Passed {
     pub traps: u64,
 }
 
-pub fn expected(tree: &tree::Program, arguments: &[String]) -> Option<Outcome> {
-    interpreted(tree, FILE_NAME, arguments, &[], FUEL)
+pub fn expected(tree: &tree::Program, arguments: &[String], large: bool) -> Option<Outcome> {
+    interpreted(tree, FILE_NAME, arguments, &[], if large { LARGE_FUEL } else { FUEL })
 }
 
 /// Compiles with each set of flags in `ways`, and stops at the first difference. `folder` is for executables.
@@ -47,7 +48,7 @@ pub fn trial(case: &Case, ways: &[String], folder: &Path, announce: impl Fn(Step
     let tree = Source::new(FILE_NAME, case.text.as_str()).check_main(Colour(false))?;
     let runs = case.runs.iter().enumerate();
     let runs: Vec<_> =
-        runs.filter_map(|(run, arguments)| Some((run, arguments, expected(&tree, arguments)?))).collect();
+        runs.filter_map(|(run, arguments)| Some((run, arguments, expected(&tree, arguments, case.large)?))).collect();
     let mut passed = Passed::default();
     for flags in ways {
         announce(Step { doing: "compiling", flags, run: None, seconds: COMPILE_SECONDS });

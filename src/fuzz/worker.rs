@@ -37,7 +37,7 @@ impl Worker {
 
     pub fn trial(&mut self, case: &Case, ways: &[String]) -> io::Result<Result<Passed, Fault>> {
         let (mut child, mut replies) = self.process.take().map_or_else(|| self.start(), Ok)?;
-        let request = json!({ "text": case.text, "runs": case.runs, "ways": ways });
+        let request = json!({ "text": case.text, "runs": case.runs, "large": case.large, "ways": ways });
         child.stdin.as_ref().expect("it is piped").write_all(format!("{request}\n").as_bytes())?;
         let mut step = Value::Null;
         let verdict = loop {
@@ -95,7 +95,7 @@ pub fn serve(folder: &Path) {
     for line in io::stdin().lines().map_while(Result::ok) {
         let request: Value = serde_json::from_str(&line).expect("a request is JSON");
         let runs = request["runs"].as_array().into_iter().flatten().map(strings).collect();
-        let case = Case { text: request["text"].as_str().unwrap_or_default().to_owned(), runs };
+        let case = Case { text: request["text"].as_str().unwrap_or_default().to_owned(), runs, large: request["large"] == true };
         let announce = |Step { doing, flags, run, seconds }: Step| {
             limit_time(seconds);
             reply(&json!({ "doing": doing, "flags": flags, "run": run }));

@@ -201,7 +201,8 @@ fn filler(name: &str, ty: Scalar, rank: usize, dice: &Dice) -> String {
             if k < {count} {{
                 let h = state * 6364136223846793005 + 1442695040888963407;
                 a[{cell}] = if (h >> 33) & 31 < e {{ EDGES_{name}[(h >> 40) & 7] }} else {{ {usual} }};
-                {name}(a, k + 1, h, e);
+                {name}(a, 2 * k + 1, h, e);
+                {name}(a, 2 * k + 2, h >> 1, e);
             }}
         }}\n"
     )

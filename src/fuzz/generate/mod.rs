@@ -54,9 +54,21 @@ const TEMPLATES: [(u32, Template); 24] = [
     (12, scalar::functions),
 ];
 
-const RUNS: usize = 4;
+/// The sizes of one run.
+#[derive(Clone, Copy, PartialEq)]
+enum Sizes {
+    NearZero,
+    Usual,
+    /// The largest that a quick run of nests of this depth can afford.
+    Full,
+    /// Few rows that are long enough for the widest vectors.
+    LongRows,
+    /// Enough for tiles of their real size.
+    Large,
+}
 
-pub fn generate(seed: u64) -> Case {
+/// The same seed gives the same program, whether or not it gets a `large` run.
+pub fn generate(seed: u64, large: bool) -> Case {
     let mut draft = Draft::new(Dice::new(seed));
     for _ in 0..draft.dice.weighted(&[(80, 1), (17, 2), (3, 3)]) {
         draft.dice.weighted(&TEMPLATES)(&mut draft);
@@ -65,21 +77,28 @@ pub fn generate(seed: u64) -> Case {
     let constants: Vec<_> = ["n", "m", "p", "t", "d", "s"]
         .into_iter()
         .filter(|_| dice.chance(6))
-        .map(|symbol| (symbol, argument(dice, symbol, draft.depth, 1)))
+        .map(|symbol| (symbol, argument(dice, symbol, draft.depth, Sizes::Usual)))
         .collect();
     let (text, parameters) = layout::program(&draft, &constants);
-    let run = |run| parameters.iter().map(|symbol| argument(dice, symbol, draft.depth, run).to_string()).collect();
-    Case { text, runs: (0..RUNS).map(run).collect() }
+    let third = if parameters.contains(&"m") { Sizes::LongRows } else { Sizes::Usual };
+    let runs = [Sizes::NearZero, Sizes::Usual, third, Sizes::Full].into_iter().chain(large.then_some(Sizes::Large));
+    let run = |sizes| parameters.iter().map(|symbol| argument(dice, symbol, draft.depth, sizes).to_string()).collect();
+    Case { text, runs: runs.map(run).collect(), large }
 }
 
-/// The first run has sizes near zero, and the last the largest that nests of this depth can afford.
-fn argument(dice: &Dice, symbol: &str, depth: usize, run: usize) -> i64 {
-    let (usual, largest) = [(70, 300), (18, 40), (10, 36), (6, 11)][depth.clamp(1, 4) - 1];
+fn argument(dice: &Dice, symbol: &str, depth: usize, sizes: Sizes) -> i64 {
+    let (usual, rare, large) = [(70, 600, 100_000), (18, 40, 500), (10, 36, 150), (6, 11, 44)][depth.clamp(1, 4) - 1];
     match symbol {
-        "n" | "m" | "p" if run == 0 => dice.between(0, 4),
-        "n" | "m" | "p" if run + 1 < RUNS => dice.between(2, usual),
-        "n" | "m" | "p" => dice.between(usual / 2, if dice.chance(15) { largest } else { usual * 5 / 4 }),
-        "t" => dice.between(i64::from(run > 0), if run + 1 < RUNS { 3 } else { 7 }),
+        "n" | "m" | "p" => match sizes {
+            Sizes::NearZero => dice.between(0, 4),
+            Sizes::Usual => dice.between(2, usual),
+            Sizes::Full => dice.between(usual / 2, if dice.chance(20) { rare } else { usual * 5 / 4 }),
+            Sizes::LongRows if symbol == "m" => dice.between(2 * usual, 8 * usual),
+            Sizes::LongRows => dice.between(2, 9),
+            Sizes::Large => dice.between(large / 2, large),
+        },
+        "t" if sizes == Sizes::Large => dice.between(3, 24),
+        "t" => dice.between(i64::from(sizes != Sizes::NearZero), if sizes == Sizes::Full { 7 } else { 3 }),
         "d" if dice.chance(12) => dice.pick(&[-1, -2, 4, 9, i64::MAX, i64::MIN, i64::MAX - 2, 1 << 32]),
         "d" => dice.between(0, 3),
         "s" if dice.chance(8) => dice.pick(&[0, -1, 100, i64::MAX, 1 << 62]),
