@@ -142,6 +142,9 @@ impl Options {
 
     /// As `Target::vector_cost`, for registers of `vector_bits`.
     pub fn vector_cost(&self, op: Op, element: Scalar) -> Option<u32> {
-        self.target.vector_cost(op, element)
+        match self.vector_bits() {
+            128 => self.target.vector_cost(op, element),
+            _ => self.target.wide_cost(op, element),
+        }
     }
 }

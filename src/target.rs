@@ -158,6 +158,46 @@ impl Target {
         Some(resizing + converting)
     }
 
+    /// As `vector_cost`, for the AVX2 and AVX-512 code of `codegen::wide`, whose shifts take any counts.
+    pub fn wide_cost(self, op: Op, element: Scalar) -> Option<u32> {
+        use Op::*;
+        let (bits, has_avx512) = (element.bits(), self.cpu == Cpu::X86V4);
+        let either = |avx2, avx512| if has_avx512 { avx512 } else { avx2 };
+        Some(match op {
+            Cast(to) => {
+                let resizing = u32::from(to.bits() != bits) * if to.bits() < bits { either(3, 2) } else { 1 };
+                let converting = match (element, to) {
+                    _ if element.is_float() == to.is_float() => 0,
+                    _ if has_avx512 && to.is_float() => 1,
+                    (Scalar::I64 | Scalar::U64, Scalar::F32) => return None,
+                    (_, Scalar::I64 | Scalar::U64 | Scalar::U32) if !has_avx512 => return None,
+                    (Scalar::I64 | Scalar::U64 | Scalar::U32, _) => 6,
+                    _ if to.is_float() => 1,
+                    _ => 5,
+                };
+                resizing + converting
+            }
+            Bitcast(_) => 0,
+            Library(_) | Rem => return None,
+            Min if element.is_float() => 3,
+            Max if element.is_float() => 5,
+            _ if element.is_float() || element == Scalar::Bool => 1,
+            Div => return None,
+            Clz => return (has_avx512 && bits >= 32).then_some(1),
+            Popcount | Ctz => 4 * bits.ilog2(),
+            Mul | MulHigh if bits == 8 => 9,
+            Mul if bits == 64 => either(8, 2),
+            MulHigh if bits == 32 => 6,
+            MulHigh if bits == 64 => 15,
+            Shl | Shr if bits == 8 => 3,
+            Shr if element == Scalar::I64 => either(3, 1),
+            Rotl | Rotr if bits < 32 || !has_avx512 => 3,
+            Min | Max | Abs if bits == 64 => either(3, 1),
+            Ne | Lt | Le | Gt | Ge => either(2, 1),
+            _ => 1,
+        })
+    }
+
     fn choose(self, x86: u32, aarch64: u32) -> u32 {
         if self.arch == Arch::X86_64 { x86 } else { aarch64 }
     }

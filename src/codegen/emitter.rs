@@ -123,7 +123,7 @@ impl<'f, 'a> Emitter<'f, 'a> {
         *self.imports.entry(id).or_insert_with(|| self.unit.module.declare_func_in_func(id, self.builder.func))
     }
 
-    fn call(&mut self, id: FuncId, arguments: &[Value]) -> Vec<Value> {
+    pub fn call(&mut self, id: FuncId, arguments: &[Value]) -> Vec<Value> {
         let callee = self.import(id);
         let call = self.builder.ins().call(callee, arguments);
         self.builder.inst_results(call).to_vec()

@@ -11,6 +11,7 @@ use super::calls;
 use super::emitter::{ACCESS, Emitter, WORD};
 use super::scalar::scalar_type;
 use super::vector::{self, Vector};
+use super::wide;
 use crate::index::IdVec;
 use crate::linear::{Address, BlockId, End, Function, Inst, Jump, Reg, StackSlot, Variable};
 use crate::semantics::{Constant, FunctionId, Op, Scalar};
@@ -63,7 +64,20 @@ pub fn translate(out: &mut Emitter, id: FunctionId) {
         out,
     };
     translator.receive(function.params(), &params);
-    function.order.iter().for_each(|&block| translator.block(block));
+    let leaves = wide::leaves(function, translator.out.unit.options);
+    let mut takers: IdVec<BlockId, Option<&wide::Leaf>> = function.blocks.ids().map(|_| None).collect();
+    leaves.iter().for_each(|leaf| leaf.blocks().iter().for_each(|&block| takers[block] = Some(leaf)));
+    for &block in &function.order {
+        match takers[block] {
+            None => translator.block(block),
+            Some(leaf) if leaf.blocks()[0] == block => {
+                translator.start(block);
+                translator.call_leaf(leaf);
+                leaf.blocks().iter().for_each(|&block| translator.count_jumps(block));
+            }
+            Some(_) => {}
+        }
+    }
 }
 
 /// The first block has none: it goes on from the emitter's entry.
@@ -111,13 +125,17 @@ fn late_loads(function: &Function) -> IdVec<Reg, bool> {
 }
 
 impl Translator<'_, '_, '_> {
-    fn block(&mut self, id: BlockId) {
-        let block = &self.function.blocks[id];
+    fn start(&mut self, id: BlockId) {
         if let Some(place) = self.places[id] {
             self.out.builder.switch_to_block(place.block);
             let params = self.out.builder.block_params(place.block).to_vec();
-            self.receive(&block.params, &params);
+            self.receive(&self.function.blocks[id].params, &params);
         }
+    }
+
+    fn block(&mut self, id: BlockId) {
+        let block = &self.function.blocks[id];
+        self.start(id);
         let mut lines = block.lines.iter().peekable();
         for index in 0..=block.insts.len() {
             if let Some(&(_, line)) = lines.next_if(|&&(start, _)| start <= index) {
@@ -138,7 +156,12 @@ impl Translator<'_, '_, '_> {
             }
             End::Trap(trap, position) => self.trap(trap, *position),
         }
-        for jump in block.end.jumps() {
+        self.count_jumps(id);
+    }
+
+    /// Seals the blocks that were waiting only for this one's jumps.
+    fn count_jumps(&mut self, id: BlockId) {
+        for jump in self.function.blocks[id].end.jumps() {
             let place = self.places[jump.to].as_mut().expect("no jump goes to the entry");
             place.awaited -= 1;
             if place.awaited == 0 {
@@ -147,7 +170,7 @@ impl Translator<'_, '_, '_> {
         }
     }
 
-    fn target(&mut self, jump: &Jump) -> (ir::Block, Vec<BlockArg>) {
+    pub fn target(&mut self, jump: &Jump) -> (ir::Block, Vec<BlockArg>) {
         let block = self.places[jump.to].expect("no jump goes to the entry").block;
         (block, self.carry(&jump.arguments).into_iter().map(BlockArg::Value).collect())
     }
@@ -183,7 +206,7 @@ impl Translator<'_, '_, '_> {
         })
     }
 
-    fn inst(&mut self, inst: &Inst) {
+    pub fn inst(&mut self, inst: &Inst) {
         let regs = &self.function.regs;
         let (result, held) = match *inst {
             Inst::Const(result, value) => (result, self.constant(result, value)),
@@ -295,7 +318,17 @@ impl Translator<'_, '_, '_> {
     }
 
     fn load(&mut self, result: Reg, address: Address) -> Held {
-        let (ty, (base, offset)) = (self.function.regs[result], self.address(address));
+        let (base, offset) = self.address(address);
+        self.load_at(base, offset, result)
+    }
+
+    /// Gives the register the value that stands in memory.
+    pub fn receive_from(&mut self, base: Value, offset: i32, reg: Reg) {
+        self.held[reg] = self.load_at(base, offset, reg);
+    }
+
+    fn load_at(&mut self, base: Value, offset: i32, result: Reg) -> Held {
+        let ty = self.function.regs[result];
         if ty.is_vector() {
             return self.out.load_vector(ty, base, offset).into();
         }
@@ -317,6 +350,10 @@ impl Translator<'_, '_, '_> {
 
     fn store(&mut self, address: Address, value: Reg) {
         let (base, offset) = self.address(address);
+        self.store_at(base, offset, value);
+    }
+
+    pub fn store_at(&mut self, base: Value, offset: i32, value: Reg) {
         if self.function.regs[value].is_vector() {
             let vector = self.vector(value);
             self.out.store_vector(&vector, base, offset);

@@ -24,6 +24,7 @@ mod scalar;
 mod tests;
 mod unit;
 mod vector;
+mod wide;
 
 use cranelift_module::default_libcall_names;
 use cranelift_object::{ObjectBuilder, ObjectModule};

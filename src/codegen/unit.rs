@@ -7,15 +7,15 @@ use cranelift_codegen::ir::{self, AbiParam, Signature, UserFuncName, types};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::{CodegenError, Context};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleReloc};
+use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleError, ModuleReloc};
 
 use super::calls::{self, CallGraph};
 use super::debug::Origin;
 use super::emitter::Emitter;
 use super::pool::Pool;
-use super::{function, parallel, vector};
+use super::{function, parallel, vector, wide};
 use crate::index::IdVec;
-use crate::linear::Program;
+use crate::linear::{Function, Program};
 use crate::options::Options;
 use crate::semantics::{FunctionId, TableId};
 
@@ -44,6 +44,10 @@ pub struct Unit<'a> {
     frames: IdVec<FunctionId, u64>,
     /// The largest frame among the functions through which C comes in.
     entry_frame: u64,
+    /// The largest frame among the leaves of the function that is being defined.
+    leaf_frame: u64,
+    leaf_count: usize,
+    leaf_fault: Option<ModuleError>,
     scratch: Option<Box<(Context, FunctionBuilderContext)>>,
 }
 
@@ -64,6 +68,9 @@ impl<'a> Unit<'a> {
             tables: program.tables.ids().map(|_| None).collect(),
             frames: program.functions.ids().map(|_| 0).collect(),
             entry_frame: 0,
+            leaf_frame: 0,
+            leaf_count: 0,
+            leaf_fault: None,
             scratch: None,
         };
         for id in unit.graph.needed() {
@@ -125,7 +132,8 @@ impl<'a> Unit<'a> {
 
     pub fn define_functions(&mut self) -> Result<(), String> {
         for id in self.graph.needed() {
-            self.frames[id] = self.define(self.function(id), None, |emitter| function::translate(emitter, id))?;
+            let frame = self.define(self.function(id), None, |emitter| function::translate(emitter, id))?;
+            self.frames[id] = frame + std::mem::take(&mut self.leaf_frame);
             self.note_origin(id);
             if calls::function(self.program, id).is_parallel {
                 parallel::define_part(self, id)?;
@@ -140,6 +148,25 @@ impl<'a> Unit<'a> {
         let id = FuncId::from_u32(context.func.name.get_user().expect("`define` named it").index);
         let code = context.compiled_code().expect("`define` compiled it");
         self.origins.push(Origin::of(id, calls::function(self.program, source), code));
+    }
+
+    /// Adds a function that `wide` made of a loop in `owner`.
+    pub fn define_leaf(&mut self, owner: &Function, binary: &wide::Binary) -> FuncId {
+        self.leaf_count += 1;
+        self.leaf_frame = self.leaf_frame.max(binary.frame);
+        let name = format!("loop.{}.wide{}", owner.name, self.leaf_count);
+        if self.listing == Some(Listing::Assembly) {
+            write!(self.text, "\n{name}:\n{binary}").expect("a string takes any text");
+        }
+        let id = self.declare(&name, Linkage::Local, &self.signature([types::I64], [types::I32]));
+        let outcome = self.module.define_function_bytes(id, CODE_ALIGNMENT, &binary.bytes, &[]);
+        self.leaf_fault = self.leaf_fault.take().or(outcome.err());
+        if self.options.debug_lines {
+            let (line, bytes) = (owner.position.line, binary.bytes.len() as u32);
+            let lines = [(0, line)].into_iter().chain(binary.lines.iter().copied()).collect();
+            self.origins.push(Origin { id, name: owner.name.clone(), line, bytes, lines });
+        }
+        id
     }
 
     /// Defines a function through which C comes in. `isa` replaces the module's.
@@ -192,6 +219,7 @@ impl<'a> Unit<'a> {
         let alignment = CODE_ALIGNMENT.max(code.buffer.alignment.into());
         self.module
             .define_function_bytes(id, alignment, code.code_buffer(), &relocations)
+            .and(self.leaf_fault.take().map_or(Ok(()), Err))
             .map_err(|error| format!("cannot place the code: {error}"))?;
         // The return address and the frame pointer stand above the frame.
         let frame = 16 + code.buffer.frame_layout().map_or(0, |layout| u64::from(layout.frame_to_fp_offset));

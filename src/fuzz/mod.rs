@@ -24,7 +24,7 @@ pub use trial::emulator;
 pub use worker::serve;
 
 use self::case::Case;
-use self::generate::generate;
+pub use self::generate::generate;
 use self::worker::{Fault, Worker};
 use crate::options::Pass;
 use crate::target::{Cpu, Target};

@@ -87,6 +87,13 @@ impl End {
     }
 }
 
+impl Block {
+    /// What its instructions and its end read.
+    pub fn operands(&self) -> impl Iterator<Item = Reg> {
+        self.insts.iter().flat_map(Inst::operands).chain(self.end.operands())
+    }
+}
+
 impl Function {
     pub fn params(&self) -> &[Reg] {
         &self.blocks[self.order[0]].params

@@ -34,6 +34,13 @@ fn targets() -> Vec<Target> {
     targets
 }
 
+/// The legalizer on each target, and `wide` where it works.
+fn back_ends() -> Vec<Options> {
+    let wide = targets().into_iter().filter(|target| target.cpu >= Cpu::X86V3);
+    let legalized = targets().into_iter().map(|target| Options::new(Level::O0, target));
+    legalized.chain(wide.map(|target| Options::new(Level::O2, target))).collect()
+}
+
 fn run(program: &Program, options: &Options, arguments: &[&str], input: &[u8]) -> Captured {
     if options.target.arch == Arch::HOST {
         let arguments: Vec<_> = arguments.iter().map(Into::into).collect();

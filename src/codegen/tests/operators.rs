@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::{run, targets};
+use super::{back_ends, run};
+use crate::codegen::wide;
 use crate::linear::{self, Address, Block, BlockId, End, Function, Inst, Jump, Program, Reg};
-use crate::options::{Level, Options};
+use crate::options::Options;
 use crate::semantics::{Constant, FunctionId, Library, Notation, Op, Scalar, Table, TableId, Type};
 
 const EDGES: usize = 16;
@@ -45,6 +46,8 @@ enum Term {
     Reverse(Box<Term>),
     /// Each lane is taken out, and packed in the place before it.
     Rotate(Box<Term>),
+    /// Goes through a block parameter.
+    Joined(Box<Term>),
     /// Goes through a variable, a block parameter and a call.
     Carried(Box<Term>),
 }
@@ -68,7 +71,7 @@ impl Term {
             Term::Select(terms) => terms[if terms[0].value(row, lanes).is_true() { 1 } else { 2 }].value(row, lanes),
             Term::Reverse(term) => term.value(row ^ (lanes - 1), lanes),
             Term::Rotate(term) => term.value(first + (row + 1) % lanes, lanes),
-            Term::Carried(term) => term.value(row, lanes),
+            Term::Joined(term) | Term::Carried(term) => term.value(row, lanes),
         }
     }
 }
@@ -143,16 +146,21 @@ impl Builder<'_> {
                 let taken = (1..=lanes).map(lane).collect();
                 self.define(ty.unwrap(), |result| Inst::Pack(result, taken))
             }
+            Term::Joined(_) => self.joined(regs[0], ty.unwrap()),
             Term::Carried(_) => self.carried(regs[0], ty.unwrap()),
         }
+    }
+
+    fn joined(&mut self, value: Reg, ty: Type) -> Reg {
+        self.last().end = End::Jump(self.next_jump(vec![value]));
+        self.block(&[ty]).1[0]
     }
 
     fn carried(&mut self, value: Reg, ty: Type) -> Reg {
         let mut identity = Builder::new(self.program);
         let params = identity.block(&[ty]).1;
         let function = identity.finish(params);
-        self.last().end = End::Jump(self.next_jump(vec![value]));
-        let (value, variable) = (self.block(&[ty]).1[0], self.function.variables.push(ty));
+        let (value, variable) = (self.joined(value, ty), self.function.variables.push(ty));
         self.last().insts.push(Inst::WriteVariable(variable, value));
         let value = self.define(ty, |result| Inst::ReadVariable(result, variable));
         self.define(ty, |result| Inst::Call { function, arguments: vec![value], results: vec![result] })
@@ -163,7 +171,9 @@ fn term_operands(term: &Term) -> &[Term] {
     match term {
         Term::Op(_, terms) => terms,
         Term::Select(terms) => &terms[..],
-        Term::Reverse(term) | Term::Rotate(term) | Term::Carried(term) => std::slice::from_ref(term),
+        Term::Reverse(term) | Term::Rotate(term) | Term::Joined(term) | Term::Carried(term) => {
+            std::slice::from_ref(term)
+        }
         Term::Column(..) | Term::Splat(..) | Term::Constant(_) => &[],
     }
 }
@@ -182,6 +192,8 @@ fn case_function(program: &mut Program, term: &Term, lanes: u8) -> FunctionId {
     builder.last().end = End::Jump(builder.next_jump(vec![rows]));
     let (head, left) = builder.block(&[Scalar::I64.into()]);
     let row = builder.op(Op::Sub, &[left[0], step]);
+    // With a vector in it, even a scalar loop is one for `wide`.
+    builder.term(&Term::Constant(0i64.into()), row, 2);
     let value = builder.term(term, row, lanes);
     let element = builder.function.regs[value].element;
     builder.last().insts.push(Inst::Store(cell(cells, row, element), value));
@@ -239,10 +251,14 @@ fn check(terms: &[Term], lane_counts: &[u8]) {
     };
     let expected: Vec<_> = cases.iter().map(rows).collect();
     let mut faults = Vec::new();
-    for target in targets() {
+    let is_leaf = |&&(term, _): &&(&Term, u8)| !matches!(term, Term::Carried(_) | Term::Op(Op::Library(_), _));
+    for options in back_ends() {
+        let target = (options.target, options.vector_bits());
+        let loops = program.functions.values().flatten().flat_map(|function| wide::leaves(function, &options));
+        assert_eq!(loops.count(), if options.vector_bits() > 128 { cases.iter().filter(is_leaf).count() } else { 0 });
         // Cranelift's verifier is slow, and sees the same shapes from one x86-64 level to the next.
-        let check_stages = target.cpu == crate::target::Cpu::Baseline;
-        let done = run(&program, &Options { check_stages, ..Options::new(Level::O0, target) }, &[], b"");
+        let check_stages = options.target.cpu == crate::target::Cpu::Baseline;
+        let done = run(&program, &Options { check_stages, ..options }, &[], b"");
         assert_eq!((done.status, done.errors.as_str()), (0, ""), "{target:?}");
         let mut output = &done.output[..];
         for ((term, lanes), (values, bytes)) in cases.iter().zip(&expected) {
@@ -347,7 +363,7 @@ fn masks_meet_every_width() {
 #[test]
 fn lanes_move() {
     let columns = Scalar::ALL.into_iter().filter(|ty| !ty.is_signed()).map(|ty| Term::Column(ty, 0));
-    let moves = [Term::Reverse, Term::Rotate, Term::Carried];
+    let moves = [Term::Reverse, Term::Rotate, Term::Joined, Term::Carried];
     let mut terms: Vec<_> = columns.chain(masks()).flat_map(|term| moves.map(|way| way(term.clone().into()))).collect();
     terms.extend(Scalar::ALL.map(|ty| Term::Splat(ty, 1)));
     check(&terms, &EVERY_LANE_COUNT);

@@ -1,0 +1,270 @@
+//! Writes a leaf's bytes: its frame, its blocks with the cold ones last, and its constants.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, Mnemonic, Register};
+use regalloc2::{Allocation, PReg};
+use smallvec::SmallVec;
+
+use super::allocate::{Allocated, CALLEE_SAVED, Step};
+use super::assembler::{Assembler, Operand};
+use super::machine::{Arg, Code, Condition, GENERAL, Inst, MASK, VECTOR};
+
+const LOOP_ALIGNMENT: usize = 32;
+/// Of the stack slots and the constants.
+const DATA_ALIGNMENT: usize = 64;
+
+const STACK_POINTER: Operand = Operand::Register(Register::RSP);
+
+pub struct Binary {
+    pub bytes: Vec<u8>,
+    /// The constants come after these.
+    code_bytes: usize,
+    /// The bytes of stack that a call takes.
+    pub frame: u64,
+    /// As `debug::Origin` has them.
+    pub lines: Vec<(u32, u32)>,
+}
+
+struct Writer<'a> {
+    code: &'a Code,
+    out: Assembler,
+    saved: Vec<Operand>,
+    /// The caller's stack pointer stands after them.
+    slot_bytes: i32,
+    starts: Vec<Option<usize>>,
+    /// The end of each jump ahead, and its target.
+    jumps: Vec<(usize, usize)>,
+    /// The place of each displacement that leads to a constant, the end of its instruction, and the constant's offset.
+    references: Vec<(usize, usize, i32)>,
+    lines: Vec<(u32, u32)>,
+}
+
+pub fn write(code: &Code, allocated: &Allocated) -> Binary {
+    let mut writer = Writer {
+        code,
+        out: Assembler::new(code.has_avx512),
+        saved: saved_registers(allocated),
+        slot_bytes: 8 * allocated.stack_slots as i32,
+        starts: vec![None; code.blocks.len()],
+        jumps: Vec::new(),
+        references: Vec::new(),
+        lines: Vec::new(),
+    };
+    let (targets, loop_heads) = (final_targets(code, allocated), innermost_loop_heads(code));
+    let mut order: Vec<_> = (0..code.blocks.len()).filter(|&index| targets[index] == index).collect();
+    order.sort_by_key(|&index| code.blocks[index].is_cold);
+    writer.enter();
+    for (position, &index) in order.iter().enumerate() {
+        let (block, next) = (&code.blocks[index], order.get(position + 1).copied());
+        if loop_heads.contains(&index) && !block.is_cold {
+            writer.align();
+        }
+        writer.starts[index] = Some(writer.out.bytes.len());
+        allocated.blocks[index].iter().for_each(|step| writer.step(step));
+        let mut successors: SmallVec<[_; 2]> = block.successors.iter().map(|to| targets[to.index()]).collect();
+        if let Some(mut condition) = block.condition {
+            let is_behind = |to: usize| writer.starts[to].is_some();
+            if next == Some(successors[0]) || is_behind(successors[1]) && !is_behind(successors[0]) {
+                successors.reverse();
+                condition = condition.negated();
+            }
+            writer.jump(Some(condition), successors[0]);
+        }
+        match successors.pop() {
+            None => writer.leave(),
+            Some(to) if Some(to) != next => writer.jump(None, to),
+            Some(_) => {}
+        }
+    }
+    writer.finish()
+}
+
+fn saved_registers(allocated: &Allocated) -> Vec<Operand> {
+    let places = allocated.blocks.iter().flatten().flat_map(|step| match step {
+        Step::Inst(_, places) => &places[..],
+        Step::Move { to, .. } => std::slice::from_ref(to),
+    });
+    let used: regalloc2::PRegSet = places.filter_map(|place| place.as_reg()).collect();
+    let saved = CALLEE_SAVED.into_iter().map(|number| PReg::new(number, GENERAL)).filter(|&reg| used.contains(reg));
+    saved.map(|reg| Operand::Register(register(reg, 8))).collect()
+}
+
+/// Where a jump to each block should go: past it, if it is an edge that needed no moves.
+fn final_targets(code: &Code, allocated: &Allocated) -> Vec<usize> {
+    let mut entries = vec![0; code.blocks.len()];
+    code.blocks.iter().flat_map(|block| &block.successors).for_each(|to| entries[to.index()] += 1);
+    let follow = |mut index: usize| {
+        while let ([to], 1, []) = (&code.blocks[index].successors[..], entries[index], &allocated.blocks[index][..]) {
+            index = to.index();
+        }
+        index
+    };
+    (0..code.blocks.len()).map(follow).collect()
+}
+
+fn innermost_loop_heads(code: &Code) -> BTreeSet<usize> {
+    let (mut heads, mut last_latch) = (BTreeSet::new(), 0);
+    for (index, block) in code.blocks.iter().enumerate() {
+        for head in block.successors.iter().map(|to| to.index()).filter(|&to| to <= index) {
+            heads.extend((head > last_latch).then_some(head));
+            last_latch = index;
+        }
+    }
+    heads
+}
+
+fn register(reg: PReg, bytes: u8) -> Register {
+    let number = reg.hw_enc() as u32;
+    number
+        + match (reg.class(), bytes) {
+            (MASK, _) => Register::K0,
+            (VECTOR, 64) => Register::ZMM0,
+            (VECTOR, 32) => Register::YMM0,
+            (VECTOR, _) => Register::XMM0,
+            (GENERAL, 8) => Register::RAX,
+            (GENERAL, 4) => Register::EAX,
+            (GENERAL, 2) => Register::AX,
+            // The four high bytes stand between BL and SPL.
+            (GENERAL, _) => Register::AL + if number < 4 { 0u32 } else { 4 },
+        }
+}
+
+fn operand(place: Allocation, bytes: u8) -> Operand {
+    match place.as_stack() {
+        Some(slot) => Operand::at(Register::RSP, 8 * slot.index() as i32, bytes),
+        None => Operand::Register(register(place.as_reg().expect("every operand has a place"), bytes)),
+    }
+}
+
+impl Writer<'_> {
+    fn enter(&mut self) {
+        self.saved.iter().for_each(|&reg| self.out.plain(Mnemonic::Push, &[reg]));
+        if self.slot_bytes > 0 {
+            let scratch = Operand::Register(Register::RAX);
+            self.out.plain(Mnemonic::Mov, &[scratch, STACK_POINTER]);
+            self.out.plain(Mnemonic::Sub, &[STACK_POINTER, Operand::Immediate(i64::from(self.slot_bytes) + 8)]);
+            self.out.plain(Mnemonic::And, &[STACK_POINTER, Operand::Immediate(-(DATA_ALIGNMENT as i64))]);
+            self.out.plain(Mnemonic::Mov, &[Operand::at(Register::RSP, self.slot_bytes, 8), scratch]);
+        }
+    }
+
+    fn leave(&mut self) {
+        if self.slot_bytes > 0 {
+            self.out.plain(Mnemonic::Mov, &[STACK_POINTER, Operand::at(Register::RSP, self.slot_bytes, 8)]);
+        }
+        self.saved.iter().rev().for_each(|&reg| self.out.plain(Mnemonic::Pop, &[reg]));
+        self.out.plain(Mnemonic::Vzeroupper, &[]);
+        self.out.plain(Mnemonic::Ret, &[]);
+    }
+
+    fn align(&mut self) {
+        const NOPS: [&[u8]; 8] = [
+            b"\x90",
+            b"\x66\x90",
+            b"\x0F\x1F\0",
+            b"\x0F\x1F\x40\0",
+            b"\x0F\x1F\x44\0\0",
+            b"\x66\x0F\x1F\x44\0\0",
+            b"\x0F\x1F\x80\0\0\0\0",
+            b"\x0F\x1F\x84\0\0\0\0\0",
+        ];
+        let bytes = &mut self.out.bytes;
+        while let gap @ 1.. = bytes.len().next_multiple_of(LOOP_ALIGNMENT) - bytes.len() {
+            bytes.extend(NOPS[gap.min(NOPS.len()) - 1]);
+        }
+    }
+
+    fn jump(&mut self, condition: Option<Condition>, to: usize) {
+        let bytes = &mut self.out.bytes;
+        let behind = self.starts[to].map(|start| start as i64 - (bytes.len() as i64 + 2));
+        match (behind.and_then(|distance| i8::try_from(distance).ok()), condition) {
+            (Some(distance), _) => return bytes.extend([condition.map_or(0xEB, |code| 0x70 + code.0), distance as u8]),
+            (None, Some(code)) => bytes.extend([0x0F, 0x80 + code.0]),
+            (None, None) => bytes.push(0xE9),
+        }
+        bytes.extend([0; 4]);
+        self.jumps.push((bytes.len(), to));
+    }
+
+    fn step(&mut self, step: &Step) {
+        match *step {
+            Step::Inst(Inst { mnemonic: Mnemonic::INVALID, .. }, _) => {}
+            Step::Inst(inst, ref places) => self.inst(inst, places),
+            Step::Move { to, from } => {
+                let (mnemonic, bytes) = match to.as_reg().or(from.as_reg()).expect("one end is a register").class() {
+                    GENERAL => (Mnemonic::Mov, 8),
+                    VECTOR => (Mnemonic::Vmovaps, self.code.widest),
+                    MASK => (Mnemonic::Kmovq, 8),
+                };
+                self.out.plain(mnemonic, &[operand(to, bytes), operand(from, bytes)]);
+            }
+        }
+    }
+
+    fn inst(&mut self, inst: &Inst, places: &[Allocation]) {
+        let (mut places, mut constant) = (places.iter().copied(), None);
+        let mut next = || places.next().expect("each register has an operand");
+        let address_part = |place: Allocation| register(place.as_reg().expect("an address is in registers"), 8);
+        let convert = |arg: &Arg| match *arg {
+            Arg::Reg(_, bytes) | Arg::Either(_, bytes) => operand(next(), bytes),
+            Arg::Immediate(value) => Operand::Immediate(value),
+            Arg::Memory(memory, bytes) | Arg::Broadcast(memory, bytes) => {
+                constant = memory.base.is_none().then_some(memory.offset);
+                let base = memory.base.map_or(Register::RIP, |_| address_part(next()));
+                let (index, shift) =
+                    memory.index.map_or((Register::None, 0), |(_, shift)| (address_part(next()), shift));
+                let is_broadcast = matches!(arg, Arg::Broadcast(..));
+                Operand::Memory { base, index, shift, offset: memory.offset, bytes, is_broadcast }
+            }
+        };
+        let operands: SmallVec<[_; 4]> = inst.args.iter().map(convert).collect();
+        let mask = places.filter_map(|place| place.as_reg()).find(|reg| reg.class() == MASK);
+        let start = self.out.bytes.len();
+        if inst.line != self.lines.last().map_or(0, |&(_, line)| line) {
+            self.lines.push((start as u32, inst.line));
+        }
+        self.out.masked(inst.mnemonic, &operands, mask.map_or(Register::None, |reg| register(reg, 8)));
+        self.references
+            .extend(constant.map(|offset| (start + self.out.displacement_offset(), self.out.bytes.len(), offset)));
+    }
+
+    fn finish(self) -> Binary {
+        let mut bytes = self.out.bytes;
+        let (code_bytes, constants) = (bytes.len(), bytes.len().next_multiple_of(DATA_ALIGNMENT));
+        let mut patch = |place: usize, from: usize, to: usize| {
+            bytes[place..place + 4].copy_from_slice(&(to as i32 - from as i32).to_le_bytes());
+        };
+        self.jumps.iter().for_each(|&(end, to)| patch(end - 4, end, self.starts[to].expect("a target is written")));
+        self.references.iter().for_each(|&(place, end, offset)| patch(place, end, constants + offset as usize));
+        bytes.resize(constants, 0xCC);
+        bytes.extend(&self.code.constants);
+        let frame = 16 + 8 * self.saved.len() + self.slot_bytes as usize + DATA_ALIGNMENT;
+        Binary { bytes, code_bytes, frame: frame as u64, lines: self.lines }
+    }
+}
+
+/// The instructions and the constants, each line after its offset.
+impl fmt::Display for Binary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut formatter = IntelFormatter::new();
+        let options = formatter.options_mut();
+        options.set_hex_prefix("0x");
+        options.set_hex_suffix("");
+        options.set_uppercase_hex(false);
+        options.set_branch_leading_zeros(false);
+        options.set_show_branch_size(false);
+        options.set_space_after_operand_separator(true);
+        for instruction in Decoder::new(64, &self.bytes[..self.code_bytes], DecoderOptions::NONE) {
+            let mut text = String::new();
+            formatter.format(&instruction, &mut text);
+            writeln!(f, "{:6x}:  {text}", instruction.ip())?;
+        }
+        for offset in (self.code_bytes.next_multiple_of(DATA_ALIGNMENT)..self.bytes.len()).step_by(16) {
+            let row: Vec<_> = self.bytes[offset..].iter().take(16).map(|byte| format!("{byte:02x}")).collect();
+            writeln!(f, "{offset:6x}:  {}", row.join(" "))?;
+        }
+        Ok(())
+    }
+}

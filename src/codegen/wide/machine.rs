@@ -1,0 +1,95 @@
+//! x86-64 instructions on virtual registers, in SSA.
+
+use iced_x86::Mnemonic;
+use regalloc2::{Operand, RegClass, VReg};
+use smallvec::SmallVec;
+
+pub const GENERAL: RegClass = RegClass::Int;
+/// Vectors and floats.
+pub const VECTOR: RegClass = RegClass::Float;
+/// The mask registers of AVX-512.
+pub const MASK: RegClass = RegClass::Vector;
+
+pub const RAX: usize = 0;
+pub const RDX: usize = 2;
+pub const RDI: usize = 7;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    /// Without one, the offset counts from the start of the constants.
+    pub base: Option<VReg>,
+    pub index: Option<(VReg, u8)>,
+    pub offset: i32,
+}
+
+/// An operand as an assembler would show it, with its size in bytes.
+#[derive(Clone, Copy, Debug)]
+pub enum Arg {
+    Reg(VReg, u8),
+    /// A register, or its place on the stack.
+    Either(VReg, u8),
+    Memory(Memory, u8),
+    /// One element, for every lane.
+    Broadcast(Memory, u8),
+    Immediate(i64),
+}
+
+pub struct Inst {
+    /// `INVALID` for one that only tells the allocator of its operands.
+    pub mnemonic: Mnemonic,
+    pub args: SmallVec<[Arg; 4]>,
+    /// The registers of `args` in order, then those that the instruction implies. A mask among these is its `{k}`.
+    pub operands: SmallVec<[Operand; 4]>,
+    /// In the source, or 0.
+    pub line: u32,
+}
+
+/// A condition code as the processor numbers them.
+#[derive(Clone, Copy)]
+pub struct Condition(pub u8);
+
+impl Condition {
+    pub const BELOW: Condition = Condition(2);
+    pub const EQUAL: Condition = Condition(4);
+    pub const BELOW_OR_EQUAL: Condition = Condition(6);
+    pub const LESS: Condition = Condition(12);
+    pub const LESS_OR_EQUAL: Condition = Condition(14);
+
+    pub fn negated(self) -> Condition {
+        Condition(self.0 ^ 1)
+    }
+
+    pub fn set(self) -> Mnemonic {
+        use Mnemonic::*;
+        [Seto, Setno, Setb, Setae, Sete, Setne, Setbe, Seta, Sets, Setns, Setp, Setnp, Setl, Setge, Setle, Setg]
+            [usize::from(self.0)]
+    }
+
+    pub fn conditional_move(self) -> Mnemonic {
+        use Mnemonic::*;
+        let low = [Cmovo, Cmovno, Cmovb, Cmovae, Cmove, Cmovne, Cmovbe, Cmova];
+        let high = [Cmovs, Cmovns, Cmovp, Cmovnp, Cmovl, Cmovge, Cmovle, Cmovg];
+        [low, high].as_flattened()[usize::from(self.0)]
+    }
+}
+
+/// A block without successors returns. One with two takes the first where `condition` holds, and passes no arguments.
+#[derive(Default)]
+pub struct Block {
+    pub params: Vec<VReg>,
+    pub insts: Vec<Inst>,
+    pub successors: SmallVec<[regalloc2::Block; 2]>,
+    pub arguments: Vec<VReg>,
+    pub condition: Option<Condition>,
+    pub is_cold: bool,
+}
+
+pub struct Code {
+    /// The entry first, and each loop's blocks together.
+    pub blocks: Vec<Block>,
+    pub register_count: usize,
+    pub constants: Vec<u8>,
+    /// The most bytes of a vector register that are in use.
+    pub widest: u8,
+    pub has_avx512: bool,
+}

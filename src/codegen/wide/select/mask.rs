@@ -1,0 +1,152 @@
+//! Truth values: comparisons of vectors, logic, and choosing lanes.
+
+use std::rc::Rc;
+
+use iced_x86::Mnemonic::*;
+use regalloc2::Operand;
+
+use super::packed::float_form;
+use super::value::{Comparison, Form, Parts, Place, Value};
+use super::{Selector, by_size, signed};
+use crate::codegen::wide::machine::{Arg, MASK, VECTOR};
+use crate::semantics::{Op, Scalar, Type};
+
+fn mask_value(lanes: Type, parts: Parts) -> Value {
+    Value { ty: lanes.with_element(Scalar::Bool), form: Form::Mask(signed(lanes.element), parts) }
+}
+
+fn mask_arg(place: Place) -> Arg {
+    let Place::Reg(reg) = place else { unreachable!("a mask is in registers") };
+    Arg::Reg(reg, 8)
+}
+
+impl Selector<'_> {
+    pub fn compare_lanes(&mut self, op: Op, a: &Value, b: &Value) -> Value {
+        let (ty, element) = (a.ty, a.ty.element);
+        let class = if self.code.has_avx512 { MASK } else { VECTOR };
+        let predicate = Some(match op {
+            Op::Eq => 0,
+            Op::Lt => 1,
+            Op::Le => 2,
+            _ => 4,
+        });
+        let (mnemonic, operands, immediate) = match op {
+            _ if element.is_float() => (float_form(ty, [INVALID, INVALID, Vcmpps, Vcmppd]), [a, b], predicate),
+            _ if class == MASK && element.is_signed() => {
+                (by_size(element, [Vpcmpb, Vpcmpw, Vpcmpd, Vpcmpq]), [a, b], predicate)
+            }
+            _ if class == MASK => (by_size(element, [Vpcmpub, Vpcmpuw, Vpcmpud, Vpcmpuq]), [a, b], predicate),
+            Op::Eq => (by_size(element, [Vpcmpeqb, Vpcmpeqw, Vpcmpeqd, Vpcmpeqq]), [a, b], None),
+            Op::Lt if element.is_signed() => (by_size(element, [Vpcmpgtb, Vpcmpgtw, Vpcmpgtd, Vpcmpgtq]), [b, a], None),
+            Op::Lt => {
+                let [a, b] = [a, b].map(|value| {
+                    let flipped = self.by(Op::Xor, value, 1 << (element.bits() - 1));
+                    self.view_as(&flipped, signed(element))
+                });
+                return self.op(Op::Lt, &[&a, &b]);
+            }
+            _ => {
+                let opposite = self.op(if op == Op::Ne { Op::Eq } else { Op::Lt }, &[b, a]);
+                return self.op(Op::Not, &[&opposite]);
+            }
+        };
+        mask_value(ty, self.each_part(mnemonic, class, &operands, immediate))
+    }
+
+    /// The parts of a vector of truths as `Form::Mask(lane, _)` has them.
+    fn mask(&mut self, truths: &Value, lane: Scalar) -> Parts {
+        let ty = truths.ty.with_element(lane);
+        match &truths.form {
+            Form::Mask(own, parts) if *own == lane => parts.clone(),
+            Form::Mask(_, parts) if self.code.has_avx512 && parts.len() == 1 && self.part_count(ty) == 1 => {
+                parts.clone()
+            }
+            Form::Mask(..) if !self.code.has_avx512 => {
+                let lanes = self.mask_as_lanes(truths, lane);
+                self.parts(&lanes)
+            }
+            _ => {
+                let bytes = Value::new(ty.with_element(Scalar::I8), self.parts(truths));
+                let numbers = self.to(&bytes, lane);
+                let mask = self.by(Op::Gt, &numbers, 0);
+                self.mask(&mask, lane)
+            }
+        }
+    }
+
+    /// A mask as signed integers that are -1 or 0.
+    pub fn mask_as_lanes(&mut self, mask: &Value, to: Scalar) -> Value {
+        let Form::Mask(lane, ref parts) = mask.form else { unreachable!("only a mask has such lanes") };
+        let mut ty = mask.ty.with_element(lane);
+        let mut parts = parts.clone();
+        if self.code.has_avx512 {
+            if parts.len() == 1 && self.part_count(ty.with_element(to)) == 1 {
+                ty.element = to;
+            }
+            let mnemonic = by_size(ty.element, [Vpmovm2b, Vpmovm2w, Vpmovm2d, Vpmovm2q]);
+            for place in &mut parts {
+                *place = Place::Reg(self.vector(mnemonic, self.part_bytes(ty), &[mask_arg(*place)]));
+            }
+        }
+        self.to(&Value::new(ty, parts), to)
+    }
+
+    /// An operator on `bool`.
+    pub fn logic(&mut self, op: Op, a: &Value, b: &Value) -> Value {
+        let lane = match (op, &a.form, &b.form) {
+            (Op::Ne, ..) => return self.op(Op::Xor, &[a, b]),
+            (Op::Eq, ..) => {
+                let differ = self.op(Op::Xor, &[a, b]);
+                return self.op(Op::Not, &[&differ]);
+            }
+            (Op::Not, Form::Test(test), _) => {
+                let opposite = Comparison { is_negated: !test.is_negated, ..Comparison::clone(test) };
+                return Value { ty: a.ty, form: Form::Test(Rc::new(opposite)) };
+            }
+            (_, Form::Mask(lane, _), _) | (_, _, Form::Mask(lane, _)) => *lane,
+            (Op::Not, ..) => return self.by(Op::Xor, a, 1),
+            _ => {
+                let (left, right) = (self.view_as(a, Scalar::U8), self.view_as(b, Scalar::U8));
+                let bytes = self.op(op, &[&left, &right]);
+                return self.view(&bytes, a.ty);
+            }
+        };
+        let ty = a.ty.with_element(lane);
+        let masks = [a, b].map(|value| self.mask(value, lane));
+        if !self.code.has_avx512 {
+            let lanes = masks.map(|parts| Value::new(ty, parts));
+            let result = self.op(op, &lanes.each_ref()[..op.arity()]);
+            return mask_value(ty, self.parts(&result));
+        }
+        let mnemonic = match op {
+            Op::And => Kandq,
+            Op::Or => Korq,
+            Op::Xor => Kxorq,
+            _ => Knotq,
+        };
+        let combine = |(&a, &b)| Place::Reg(self.make(mnemonic, MASK, 8, &[a, b].map(mask_arg)[..op.arity()]));
+        mask_value(ty, masks[0].iter().zip(&masks[1]).map(combine).collect())
+    }
+
+    pub fn blend(&mut self, truths: &Value, then: &Value, otherwise: &Value) -> Value {
+        let (ty, bytes) = (then.ty, self.part_bytes(then.ty));
+        let mnemonic = match (self.code.has_avx512, ty.element.is_float()) {
+            (true, true) => float_form(ty, [INVALID, INVALID, Vblendmps, Vblendmpd]),
+            (true, false) => by_size(ty.element, [Vpblendmb, Vpblendmw, Vpblendmd, Vpblendmq]),
+            (false, true) => float_form(ty, [INVALID, INVALID, Vblendvps, Vblendvpd]),
+            (false, false) => Vpblendvb,
+        };
+        let (masks, then, otherwise) = (self.mask(truths, signed(ty.element)), self.parts(then), self.parts(otherwise));
+        let choose = |k: usize| {
+            let (otherwise, then) = (self.reg(otherwise[k], ty), self.reg_or_memory(then[k], ty));
+            let mask = self.load(masks[k], ty);
+            if mask.class() == VECTOR {
+                return self.vector(mnemonic, bytes, &[otherwise, then, Arg::Reg(mask, bytes)]);
+            }
+            let result = self.vector(mnemonic, bytes, &[otherwise, then]);
+            self.last().operands.push(Operand::reg_use(mask));
+            result
+        };
+        Value::new(ty, (0..masks.len()).map(choose).map(Place::Reg))
+    }
+}

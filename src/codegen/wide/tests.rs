@@ -1,0 +1,61 @@
+//! Whole programs. Each operator has its test beside the legalizer's, in `codegen::tests::operators`.
+
+use std::ffi::OsString;
+
+use crate::check::check_source;
+use crate::codegen::{assembly, jit};
+use crate::linear::{Inst, Program};
+use crate::options::{Level, Options, Pass};
+use crate::peg::testing::random;
+use crate::semantics::{Scalar, Type};
+use crate::target::{Arch, Cpu, Target};
+use crate::{fuzz, pipeline};
+
+/// Puts an idle vector into each block, so that every loop without a call becomes a leaf.
+fn with_vectors(source: &str, options: &Options) -> Program {
+    let tree = check_source(source.as_bytes()).unwrap();
+    let mut program = pipeline::linearize(&tree, &Options { level: Level::O1, ..options.clone() });
+    for function in program.functions.values_mut().flatten() {
+        for block in function.blocks.values_mut() {
+            let idle = function.regs.push(Type { element: Scalar::I64, lanes: 2 });
+            block.insts.insert(0, Inst::Const(idle, 0i64.into()));
+        }
+    }
+    program
+}
+
+/// The number of leaves that took part.
+fn compare_with_cranelift(source: &str, runs: &[Vec<OsString>], options: &Options) -> usize {
+    let program = with_vectors(source, options);
+    let narrow = Options { disabled: vec![Pass::Wide], check_stages: false, ..options.clone() };
+    let [wide, narrow] = [options, &narrow].map(|options| jit(&program, "test.loop", options).unwrap());
+    for arguments in runs {
+        assert_eq!(wide.run_captured(arguments, &[]), narrow.run_captured(arguments, &[]), "{arguments:?}\n{source}");
+    }
+    program.functions.values().flatten().map(|function| super::nest::find(function).len()).sum()
+}
+
+#[test]
+fn scalar_loops_with_jumps_and_traps_agree_with_cranelift() {
+    for cpu in [Cpu::X86V3, Cpu::X86V4].into_iter().filter(|&cpu| cpu <= Target::host().cpu) {
+        let (options, mut leaves) = (Options::new(Level::O2, Target { cpu, ..Target::host() }), 0);
+        let runs = random::RUNS.map(|line| line.split(' ').map(OsString::from).collect());
+        for seed in (0..8).map(|k| 2 * k + cpu as u64) {
+            leaves += compare_with_cranelift(&random::program(seed), &runs, &options);
+            let case = fuzz::generate(seed);
+            let runs: Vec<_> = case.runs.iter().map(|run| run.iter().map(OsString::from).collect()).collect();
+            leaves += compare_with_cranelift(&case.text, &runs, &options);
+        }
+        assert!(leaves > 16, "{leaves}");
+    }
+}
+
+#[test]
+fn the_listing_shows_leaves_unless_they_are_disabled() {
+    let source = "fn main(n: i64) { var x = n; while true { x += 1; } }";
+    let options = Options::new(Level::O2, Target { arch: Arch::X86_64, cpu: Cpu::X86V3 });
+    let program = with_vectors(source, &options);
+    let has_leaf = |options: &Options| assembly(&program, "test.loop", options).unwrap().contains("loop.main.wide1:");
+    assert!(has_leaf(&options));
+    assert!(!has_leaf(&Options { disabled: vec![Pass::Wide], ..options }));
+}
