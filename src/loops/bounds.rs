@@ -3,6 +3,7 @@
 use super::affine::{Affine, Var};
 use super::model::{Model, Nest, Statement, statements};
 use super::solver::{Solver, constrain, plainly_implies, project};
+use crate::options::Pass;
 
 /// A place in a tree of loops.
 pub struct Scope<'s> {
@@ -11,6 +12,7 @@ pub struct Scope<'s> {
     /// The loops around it.
     pub open: Vec<Var>,
     pub known: Vec<Affine>,
+    pub in_tile: bool,
 }
 
 /// The lower or the upper bounds of a variable: one set of constraints for each kind of statement.
@@ -62,7 +64,7 @@ impl Side {
 }
 
 /// The constraints that plainly follow from each of the sets.
-pub fn common(sets: &[Vec<Affine>]) -> Vec<Affine> {
+fn common(sets: &[Vec<Affine>]) -> Vec<Affine> {
     let mut found = Vec::new();
     for candidate in sets.iter().flatten() {
         if !plainly_implies(&found, candidate) && sets.iter().all(|set| plainly_implies(set, candidate)) {
@@ -72,7 +74,11 @@ pub fn common(sets: &[Vec<Affine>]) -> Vec<Affine> {
     found
 }
 
-impl Scope<'_> {
+impl<'s> Scope<'s> {
+    pub fn new(model: &'s Model<'s>, solver: &'s Solver) -> Scope<'s> {
+        Scope { model, solver, open: Vec::new(), known: Vec::new(), in_tile: false }
+    }
+
     pub fn is_open(&self, var: Var) -> bool {
         self.model.is_symbol(var) || self.open.contains(&var)
     }
@@ -85,6 +91,21 @@ impl Scope<'_> {
     pub fn conditions(&self, statement: &Statement) -> Vec<Affine> {
         let testable = statement.domain.iter().filter(|constraint| constraint.vars().all(|var| self.is_open(var)));
         testable.filter(|constraint| !self.holds(constraint)).cloned().collect()
+    }
+
+    /// The conditions that all the statements of a loop have.
+    pub fn shared_conditions(&self, nest: &Nest) -> Vec<Affine> {
+        // A loop that has moved outwards must not run for long where an inner one is empty.
+        let is_first_tile = nest.is_tile && !self.in_tile;
+        let moved = is_first_tile || nest.passes.contains(&Pass::Interchange) && !nest.is_innermost();
+        let conditions = |statement: &Statement| if moved { self.shadow(&statement.domain, None) } else { self.conditions(statement) };
+        let mut all = statements(&nest.body);
+        all.dedup_by(|a, b| a.domain == b.domain);
+        let mut shared = common(&all.into_iter().map(conditions).collect::<Vec<_>>());
+        if moved {
+            self.solver.prune(&mut shared, &self.known);
+        }
+        shared
     }
 
     /// What follows from a domain for the loops that are open, and for `also`.
@@ -105,7 +126,7 @@ impl Scope<'_> {
                     forms.iter().filter(|form| form.coefficient(nest.var).signum() == sign).cloned().collect()
                 };
                 let mut set = pick(&own);
-                if set.is_empty() || nest.is_tile {
+                if set.is_empty() {
                     set = pick(shadow.get_or_insert_with(|| self.shadow(&statement.domain, Some(nest.var))));
                 }
                 side.add(Some(set).filter(|set| !set.is_empty())?);

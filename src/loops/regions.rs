@@ -20,11 +20,14 @@ struct Optimizer<'o, 'a> {
     solver: &'o Solver,
     options: &'o Options,
     remarks: &'o mut Vec<Remark>,
+    /// The depth of the function's deepest loop.
+    deepest: u32,
 }
 
 pub fn run(function: &Function, solver: &Solver, options: &Options, remarks: &mut Vec<Remark>) -> Function {
     let timeline = Timeline::new(function);
-    let mut optimizer = Optimizer { walk: Walk::new(function, &timeline), solver, options, remarks };
+    let deepest = function.graph.loops.values().map(|info| info.depth).max().unwrap_or(0);
+    let mut optimizer = Optimizer { walk: Walk::new(function, &timeline), solver, options, remarks, deepest };
     let body = optimizer.block(&function.body);
     optimizer.walk.finish(body)
 }
@@ -93,7 +96,8 @@ impl<'a> Optimizer<'_, 'a> {
             }
         };
         let mut remarks = Vec::new();
-        plan::plan(&mut region, self.solver, self.options, &mut remarks);
+        let hot_depth = self.deepest - self.walk.facts.graph.depth(self.walk.level);
+        plan::plan(&mut region, hot_depth as usize, self.solver, self.options, &mut remarks);
         if self.solver.gave_up() {
             let lines =
                 region.trees.iter().filter_map(Tree::as_loop).take(1).map(|nest| region.model.line(nest.var)).collect();

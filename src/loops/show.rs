@@ -13,10 +13,11 @@ const MOST_TERMS: u32 = 40;
 struct Writer<'s> {
     scope: Scope<'s>,
     lines: Vec<String>,
+    depth: usize,
 }
 
 pub fn listing(model: &Model, solver: &Solver, tree: &Tree) -> Vec<String> {
-    let mut writer = Writer { scope: Scope { model, solver, open: Vec::new(), known: Vec::new() }, lines: Vec::new() };
+    let mut writer = Writer { scope: Scope::new(model, solver), lines: Vec::new(), depth: 0 };
     writer.tree(tree);
     if writer.lines.len() > MOST_LINES {
         writer.lines.splice(MOST_LINES.., ["...".into()]);
@@ -26,7 +27,7 @@ pub fn listing(model: &Model, solver: &Solver, tree: &Tree) -> Vec<String> {
 
 impl Writer<'_> {
     fn line(&mut self, text: String) {
-        self.lines.push("    ".repeat(self.scope.open.len()) + &text);
+        self.lines.push("    ".repeat(self.depth) + &text);
     }
 
     fn form(&self, form: &Affine) -> String {
@@ -34,23 +35,37 @@ impl Writer<'_> {
     }
 
     fn tree(&mut self, tree: &Tree) {
+        let conditions = match tree {
+            Tree::Loop(nest) => self.scope.shared_conditions(nest),
+            Tree::Statement(statement) => self.scope.conditions(statement),
+        };
+        let (known, in_tile, is_guarded) = (self.scope.known.len(), self.scope.in_tile, !conditions.is_empty());
+        if is_guarded {
+            let tests: Vec<String> = conditions.iter().map(|form| self.test(form)).collect();
+            self.line(format!("if {} {{", tests.join(" && ")));
+        }
+        self.scope.known.extend(conditions);
+        self.depth += usize::from(is_guarded);
         match tree {
             Tree::Loop(nest) => self.nest(nest),
             Tree::Statement(statement) => {
                 let mut budget = MOST_TERMS;
-                let (cell, value) = (
-                    self.access(statement, &statement.write, &mut budget),
-                    self.term(statement, statement.value, &mut budget),
-                );
-                let conditions = self.scope.conditions(statement);
-                let conditions: Vec<String> =
-                    conditions.iter().map(|form| format!("{} >= 0", self.form(form))).collect();
-                self.line(match conditions.is_empty() {
-                    true => format!("{cell} = {value};"),
-                    false => format!("if {} {{ {cell} = {value}; }}", conditions.join(" && ")),
-                });
+                let cell = self.access(statement, &statement.write, &mut budget);
+                self.line(format!("{cell} = {};", self.term(statement, statement.value, &mut budget)));
             }
         }
+        self.depth -= usize::from(is_guarded);
+        self.scope.known.truncate(known);
+        self.scope.in_tile = in_tile;
+        if is_guarded {
+            self.line("}".into());
+        }
+    }
+
+    fn test(&self, constraint: &Affine) -> String {
+        let Some(&(var, factor)) = constraint.terms().last() else { return (constraint.constant() >= 0).to_string() };
+        let (own, rest) = (Affine::from(var) * factor.abs(), constraint.without(var) * -factor.signum());
+        format!("{} {} {}", self.form(&own), if factor > 0 { ">=" } else { "<=" }, self.form(&rest))
     }
 
     fn nest(&mut self, nest: &Nest) {
@@ -66,12 +81,13 @@ impl Writer<'_> {
             (self.side(&limits.lower, nest.var, "min", "max"), self.side(&limits.upper, nest.var, "max", "min"));
         let comment = if notes.is_empty() { notes } else { format!(" // {notes}") };
         self.line(format!("for {} in {first}..{end} {{{comment}", self.scope.model.name(nest.var)));
-        let known = self.scope.known.len();
+        self.scope.in_tile |= nest.is_tile;
         self.scope.known.extend([limits.lower.common(), limits.upper.common()].concat());
         self.scope.open.push(nest.var);
+        self.depth += 1;
         nest.body.iter().for_each(|tree| self.tree(tree));
+        self.depth -= 1;
         self.scope.open.pop();
-        self.scope.known.truncate(known);
         self.line("}".into());
     }
 

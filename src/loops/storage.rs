@@ -165,7 +165,7 @@ impl<'u> Uses<'u> {
                 _ if dimension + rank >= dimensions => Extent::Declared(dimension + rank - dimensions),
                 _ => {
                     let scope =
-                        Scope { model: self.gate.model, solver: self.gate.solver, open: Vec::new(), known: Vec::new() };
+                        Scope::new(self.gate.model, self.gate.solver);
                     Extent::Between(
                         scope
                             .range(self.all.iter().map(|(statement, access)| (form(access), &statement.domain[..])))?,

@@ -120,8 +120,11 @@ impl<'a> Timeline<'a> {
                     self.need(init, self.loops[id].start);
                     self.need(next, self.loops[id].end);
                 }
-                Node::Eval(id, operands) => {
-                    operands.into_iter().for_each(|operand| self.need(operand, self.loops[id].end))
+                Node::Eval(id, [inside, pass]) => {
+                    // A θ that leaves its loop does so before an iteration's body.
+                    let leaves_at_once = matches!(*graph.node(inside), Node::Theta(own, _) if own == id);
+                    self.need(inside, if leaves_at_once { self.loops[id].start } else { self.loops[id].end });
+                    self.need(pass, self.loops[id].end);
                 }
                 _ => {}
             }

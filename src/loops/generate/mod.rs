@@ -52,7 +52,7 @@ pub fn generate<'a>(
     solver: &Solver,
     options: &Options,
 ) -> Option<Block> {
-    let scope = Scope { model: &region.model, solver, open: Vec::new(), known: Vec::new() };
+    let scope = Scope::new(&region.model, solver);
     let (block, values, cells, seen, homes) = Default::default();
     let mut generator =
         Generator { walk, options, layouts, scope, block, values, vector: None, cells, seen, homes, failed: false };

@@ -6,7 +6,7 @@
 
 use super::Generator;
 use crate::loops::affine::Affine;
-use crate::loops::bounds::{Limits, VALUE, common};
+use crate::loops::bounds::{Limits, VALUE};
 use crate::loops::model::{Access, LaneOrder, Nest, Site, Statement, Tree, statements, substitute};
 use crate::loops::solver::constrain;
 use crate::options::Pass;
@@ -37,22 +37,14 @@ impl<'s> Stage<'s> {
 
 impl Generator<'_, '_> {
     pub(super) fn nest(&mut self, nest: &Nest) {
-        // A loop that has moved outwards must not run for long where an inner one is empty.
-        let moved = nest.is_tile || nest.passes.contains(&Pass::Interchange);
-        let conditions = |statement: &Statement| match moved {
-            true => self.scope.shadow(&statement.domain, None),
-            false => self.scope.conditions(statement),
-        };
-        let mut each: Vec<Vec<Affine>> = statements(&nest.body).into_iter().map(conditions).collect();
-        each.dedup();
-        let mut shared = common(&each);
-        if moved {
-            self.scope.solver.prune(&mut shared, &self.scope.known);
-        }
+        let shared = self.scope.shared_conditions(nest);
+        let outside = self.scope.in_tile;
+        self.scope.in_tile |= nest.is_tile;
         self.guarded(shared, |this| match this.scope.limits(nest) {
             Some(limits) => this.within(nest, &limits),
             None => this.failed = true,
         });
+        self.scope.in_tile = outside;
     }
 
     fn within(&mut self, nest: &Nest, limits: &Limits) {

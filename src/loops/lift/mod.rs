@@ -362,7 +362,7 @@ impl<'a> Lifter<'_, 'a> {
         let starts = self.bounds(range.start, Op::Max, if step == 1 { 2 } else { 0 }).ok_or(UNKNOWN)?;
         let ends = self.bounds(range.end, Op::Min, 2).ok_or(UNKNOWN)?;
         let source = graph.loops[repeat.id].source.clone();
-        let name = source.counter.clone().unwrap_or_else(|| "_".into());
+        let name = source.counter.clone().filter(|name| &**name != "_").unwrap_or_else(|| "round".into());
         let var = self.model.new_var(LoopVar { name, source });
         let reach = starts.iter().chain(&ends).map(|form| self.reach_of(form)).max().unwrap_or(0);
         self.reach.insert(var, if step == 1 { reach } else { 2 * reach / i128::from(step) + 1 });

@@ -30,6 +30,8 @@ enum Unit {
     Store,
     /// A cache line that is fetched for less than all of it.
     Line,
+    /// Bytes of a row that come from beyond the first cache.
+    Traffic,
     /// A vector register that a changing value holds for the whole loop.
     Accumulator,
     /// One that an unchanging value would like to hold.
@@ -147,7 +149,7 @@ impl Planner<'_, '_> {
             (total(Unit::Load) + reloaded + 2.0 * rows + 2.0 * spilled, total(Unit::Store) + 2.0 * spilled);
         let instructions = total(Unit::Arithmetic) + loads + stores;
         let busiest =
-            [total(Unit::Arithmetic) / 3.0, total(Unit::Divider), loads / 2.0, stores].into_iter().fold(0.0, f32::max);
+            [total(Unit::Arithmetic) / 3.0, total(Unit::Divider), loads / 2.0, stores, total(Unit::Traffic) / 40.0].into_iter().fold(0.0, f32::max);
         let throughput = 0.7 * busiest + 0.1 * instructions + 2.0 * total(Unit::Line) + 0.7;
         let in_a_row =
             |apart: u32| copies.iter().map(|&(bit, count)| if apart & bit == 0 { count } else { 1.0 }).product::<f32>();
@@ -320,6 +322,8 @@ impl<'s> Profiler<'_, 's> {
         if rows & self.inner != 0 && access.is_affine() {
             self.add(Unit::Line, gathered, rows);
         }
+        let amount = buffer.element.bytes() as f32 * if varies { lanes } else { 1.0 };
+        self.profile.work.push(Work { unit: Unit::Traffic, amount, changes, overlaps });
     }
 
     /// The cycles of dependence that go from each trip to the next.

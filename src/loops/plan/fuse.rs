@@ -3,7 +3,7 @@
 use super::Planner;
 use crate::loops::affine::{Affine, Var};
 use crate::loops::bounds::{Limits, Scope, Side};
-use crate::loops::model::{Access, Nest, Statement, Tree, for_each_statement, sites, statements, substitute};
+use crate::loops::model::{Access, Nest, Site, Statement, Tree, for_each_statement, sites, statements, substitute};
 use crate::options::Pass;
 
 const LARGEST_SHIFT: i64 = 16;
@@ -57,7 +57,17 @@ impl Planner<'_, '_> {
         let shared: Vec<&&Access> = mine.iter().filter(|a| theirs.iter().any(|b| in_step(a, b))).collect();
         let is_alike = first.depth() == second.depth() || shared.iter().any(|access| self.model.is_private(access));
         let is_small = first.sites().len() + second.sites().len() <= MOST_STATEMENTS;
-        !first.is_tile && !second.is_tile && !shared.is_empty() && is_alike && is_small
+        let gains = !shared.is_empty() || self.hides(first, second) || self.hides(second, first);
+        !first.is_tile && !second.is_tile && gains && is_alike && is_small
+    }
+
+    /// A float sum over a whole nest waits for each addition, and independent work fits in between for nothing.
+    fn hides(&self, waiting: &Nest, other: &Nest) -> bool {
+        let is_strict_sum = |statement: &&Statement| {
+            statement.fold(waiting.var, true).is_some() && statement.fold(waiting.var, self.options.fast_math).is_none()
+        };
+        let streams = |site: &Site| site.statement.reads.len() > 1 && site.loops.iter().all(|nest| site.statement.write.has(nest.var));
+        !self.options.parallel && statements(&waiting.body).iter().any(is_strict_sum) && other.sites().iter().all(streams)
     }
 
     /// Sorts the statements between two loops into those that go before both, and those that go after both.
@@ -133,7 +143,7 @@ impl Planner<'_, '_> {
     }
 
     pub(super) fn scope(&self) -> Scope<'_> {
-        Scope { model: self.model, solver: self.solver, open: self.outer.clone(), known: Vec::new() }
+        Scope { open: self.outer.clone(), ..Scope::new(self.model, self.solver) }
     }
 
     /// Rows are in the cache already, so inner loops gain only where values pass in registers: the parts must run

@@ -20,8 +20,8 @@ const MOST_LOOPS_UNDER_A_MARK: usize = 6;
 const MOST_TERMS_IN_A_TRIP: usize = 2400;
 /// The trips that a loop is taken to make, where no constant says.
 const USUAL_TRIPS: i64 = 128;
-/// A mark must leave at most this much of the cost.
-const WORTHWHILE: f32 = 0.93;
+/// A mark must leave at most this much of the cost: in the deepest loops, and in others.
+const WORTHWHILE: [f32; 2] = [0.93, 0.72];
 
 /// A nest, by its place among the nests under the one that is being decided; its lanes; its copies.
 type Mark = (usize, u32, u32);
@@ -41,6 +41,7 @@ struct Level<'t> {
 struct Search<'s, 'p, 'a, 't> {
     planner: &'s Planner<'p, 'a>,
     levels: Vec<Level<'t>>,
+    worthwhile: f32,
     profiles: RefCell<FxHashMap<(usize, Option<(Var, u32)>), Profile>>,
 }
 
@@ -62,9 +63,11 @@ impl Planner<'_, '_> {
     fn marked(&mut self, nest: &Nest) -> Option<Nest> {
         let mut levels = Vec::new();
         self.describe(nest, &[], &mut levels)?;
+        let is_hot = |statement: &&Statement| statement.time.len() / 2 >= self.hot_depth;
+        let worthwhile = WORTHWHILE[usize::from(!statements(&nest.body).iter().any(is_hot) && !self.options.tiny_tiles)];
         loop {
             levels[0].lanes.or(levels[0].may_jam.then_some(1))?;
-            let search = Search { planner: self, levels, profiles: RefCell::default() };
+            let search = Search { planner: self, levels, worthwhile, profiles: RefCell::default() };
             let marks = search.best(0, Shape::default()).1;
             levels = search.levels;
             if marks.first().is_none_or(|mark| mark.0 != 0) {
@@ -291,13 +294,13 @@ impl Search<'_, '_, '_, '_> {
             _ => {}
         }
         let plain = self.cost(index, around);
-        let mut best = (plain.0 * WORTHWHILE, None);
+        let mut best = (plain.0 * self.worthwhile, None);
         for (lanes, unroll, slot) in choices.into_iter().filter(|&(lanes, unroll, _)| fits(lanes, unroll)) {
             let mut shape = Shape { vector: around.vector.or((lanes > 1).then_some((var, lanes))), ..around };
             shape.copies[slot] = Some((var, unroll));
             let (cost, marks) = self.cost(index, shape);
             if cost < best.0 {
-                best = (cost * 0.97, Some((cost, [vec![(index, lanes, unroll)], marks].concat())));
+                best = (cost * (self.worthwhile + 0.04), Some((cost, [vec![(index, lanes, unroll)], marks].concat())));
             }
         }
         best.1.unwrap_or(plain)

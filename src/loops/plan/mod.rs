@@ -33,18 +33,19 @@ struct Planner<'p, 'a> {
     remarks: &'p mut Vec<Remark>,
     /// The loops around the part that is being planned.
     outer: Vec<Var>,
+    /// The depth, within the region, of the function's deepest loops. They are taken to be where its time goes.
+    hot_depth: usize,
 }
 
-pub fn plan(region: &mut Region, solver: &Solver, options: &Options, remarks: &mut Vec<Remark>) {
+pub fn plan(region: &mut Region, hot_depth: usize, solver: &Solver, options: &Options, remarks: &mut Vec<Remark>) {
     let mut trees = std::mem::take(&mut region.trees);
     let outputs: Vec<_> = region.outputs.iter().map(|output| output.1).collect();
-    let mut planner = Planner { model: &mut region.model, solver, options, remarks, outer: Vec::new() };
+    let mut planner = Planner { model: &mut region.model, solver, options, remarks, outer: Vec::new(), hot_depth };
     let neighbours = planner.judge_neighbours(&trees);
     planner.drop_unread(&mut trees, &outputs);
     trees = planner.unroll_short(trees);
     trees = planner.arrange(trees);
     planner.report_fusions(&trees, neighbours);
-    planner.prune_domains(&mut trees);
     planner.mark(&mut trees);
     if options.runs(Pass::Parallel) {
         planner.parallelize(&mut trees);

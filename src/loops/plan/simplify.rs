@@ -3,7 +3,7 @@
 use super::Planner;
 use crate::index::Id;
 use crate::loops::bounds::most_trips;
-use crate::loops::model::{BufferId, Nest, Tree, for_each_statement, retain, statements, substitute};
+use crate::loops::model::{BufferId, Nest, Tree, retain, statements, substitute};
 use crate::options::Pass;
 use crate::remark::Verdict;
 
@@ -61,29 +61,5 @@ impl Planner<'_, '_> {
 
     pub(super) fn drop_empty(&self, trees: &mut Vec<Tree>) {
         retain(trees, &mut |statement| !self.solver.refutes(&statement.domain));
-    }
-
-    /// Drops the constraints that others imply, which would be bounds that never bind.
-    pub(super) fn prune_domains(&self, trees: &mut [Tree]) {
-        let mut last = (Vec::new(), Vec::new());
-        for_each_statement(trees, &mut |statement| {
-            let is_bound_twice = |var| statement.domain.iter().filter(|form| form.has(var)).count() > 2;
-            if !statement
-                .domain
-                .iter()
-                .flat_map(|form| form.vars())
-                .any(|var| !self.model.is_symbol(var) && is_bound_twice(var))
-            {
-                return;
-            }
-            if statement.domain != last.0 {
-                last = (statement.domain.clone(), statement.domain.clone());
-                self.solver.prune(&mut last.1, &[]);
-            }
-            // An empty domain implies its own bounds, and the generator needs them.
-            if !self.solver.refutes(&last.1) {
-                statement.domain.clone_from(&last.1);
-            }
-        });
     }
 }
