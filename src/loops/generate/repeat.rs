@@ -7,9 +7,8 @@
 use super::Generator;
 use crate::loops::affine::Affine;
 use crate::loops::bounds::{Limits, VALUE};
-use crate::loops::model::{Access, LaneOrder, Nest, Site, Statement, Tree, statements, substitute};
+use crate::loops::model::{Access, LaneOrder, Nest, Site, Tree, statements, substitute};
 use crate::loops::solver::constrain;
-use crate::options::Pass;
 use crate::peg::{Loop, Node, Range, Stmt, Value};
 use crate::probe::Part;
 use crate::semantics::Op;
