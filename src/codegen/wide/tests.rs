@@ -42,7 +42,7 @@ fn scalar_loops_with_jumps_and_traps_agree_with_cranelift() {
         let runs = random::RUNS.map(|line| line.split(' ').map(OsString::from).collect());
         for seed in (0..8).map(|k| 2 * k + cpu as u64) {
             leaves += compare_with_cranelift(&random::program(seed), &runs, &options);
-            let case = fuzz::generate(seed);
+            let case = fuzz::generate(seed, false);
             let runs: Vec<_> = case.runs.iter().map(|run| run.iter().map(OsString::from).collect()).collect();
             leaves += compare_with_cranelift(&case.text, &runs, &options);
         }
