@@ -11,6 +11,7 @@ mod cost;
 mod diagnostic;
 mod embed;
 mod emit_c;
+mod format;
 mod fuzz;
 mod index;
 mod inline;

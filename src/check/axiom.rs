@@ -28,6 +28,7 @@ impl<'a> Checker<'a> {
             self.file = file;
             let axiom = self.axiom(source);
             self.program.axioms.extend(axiom.ok());
+            self.called_by_axioms.append(&mut self.scope.callees);
         }
         // The interpreter needs a whole program.
         if sources.is_empty() || !self.errors.is_empty() {

@@ -55,8 +55,8 @@ impl<'a> Checker<'a> {
     }
 
     fn callee(&mut self, name: ast::Name<'a>) -> Checked<Callee> {
-        let callee = match (self.globals.get(name.text), builtin::function(name.text)) {
-            (Some(&Global::Function(function)), _) if name.text != "_" => Callee::Function(function),
+        let callee = match (self.global(name.text), builtin::function(name.text)) {
+            (Some(Global::Function(function)), _) => Callee::Function(function),
             _ if self.doubtful_names.contains(name.text) && builtin::reserved(name.text).is_none() => {
                 return Err(Reported);
             }
@@ -65,7 +65,10 @@ impl<'a> Checker<'a> {
         };
         self.require_allowed(callee, name.span)?;
         match callee {
-            Callee::Function(function) => self.scope.callees.push(function),
+            Callee::Function(function) => {
+                self.note_named(name.text);
+                self.scope.callees.push(function);
+            }
             Callee::Input(_) | Callee::Print(..) => self.scope.reads_or_prints = true,
             _ => {}
         }
@@ -79,6 +82,7 @@ impl<'a> Checker<'a> {
             _ if self.scope.is_visible(name.text) || self.is_constant_name(name.text) => {
                 Some(format!("`{shown}` is a value; an element of an array is written `{shown}[i]`"))
             }
+            _ if let Some(hint) = self.hint_at_other_file(name.text) => Some(hint),
             Some(hint) => Some(hint.to_string()),
             None => self.near_name(name.text, builtin::functions().map(|(name, _)| -> &str { name }).chain(functions)),
         };

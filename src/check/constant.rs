@@ -12,15 +12,18 @@ use crate::syntax::ast::{self, Init};
 
 const MAX_RANK: usize = 8;
 
+type InFile<'a> = (usize, &'a ast::Const<'a>);
+
 /// Puts each constant after those it names, except along a cycle. A long chain of constants needs no deep stack.
-fn in_dependency_order<'c, 'a>(constants: &[&'c ast::Const<'a>]) -> Vec<&'c ast::Const<'a>> {
-    let mut unvisited: FxHashMap<&str, _> = constants.iter().map(|&constant| (constant.name.text, constant)).collect();
+fn in_dependency_order<'a>(constants: &[InFile<'a>]) -> Vec<InFile<'a>> {
+    let mut unvisited: FxHashMap<&str, _> =
+        constants.iter().map(|&constant| (constant.1.name.text, constant)).collect();
     let mut order = Vec::new();
-    for root in constants {
+    for (_, root) in constants {
         let mut path = vec![(None, vec![root.name.text])];
         while let Some((constant, names)) = path.last_mut() {
             match names.pop().map(|name| unvisited.remove(name)) {
-                Some(Some(next)) => path.push((Some(next), names_in(next))),
+                Some(Some(next)) => path.push((Some(next), names_in(next.1))),
                 Some(None) => {}
                 None => {
                     order.extend(*constant);
@@ -52,11 +55,12 @@ fn names_in<'a>(constant: &ast::Const<'a>) -> Vec<&'a str> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn constants(&mut self, constants: &[&ast::Const<'a>]) {
-        for constant in in_dependency_order(constants) {
+    pub(super) fn constants(&mut self, constants: &[InFile<'a>]) {
+        for (file, constant) in in_dependency_order(constants) {
+            self.file = file;
             self.scope = Scope::new(Context::Constant);
             let meaning = self.constant_item(constant).unwrap_or(Global::Broken);
-            self.globals.insert(constant.name.text, meaning);
+            self.globals.entry(constant.name.text).and_modify(|definition| definition.meaning = meaning);
         }
     }
 

@@ -110,6 +110,15 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn infer(&mut self, expr: &ast::Expr<'a>) -> Checked<Inferred<'a>> {
+        let is_lazy =
+            matches!(expr.kind, ast::ExprKind::If(..) | ast::ExprKind::Binary(Binary::AndThen | Binary::OrElse, ..));
+        self.scope.bounds.conditions += usize::from(is_lazy);
+        let inferred = self.infer_by_kind(expr);
+        self.scope.bounds.conditions -= usize::from(is_lazy);
+        inferred
+    }
+
+    fn infer_by_kind(&mut self, expr: &ast::Expr<'a>) -> Checked<Inferred<'a>> {
         let span = expr.span;
         let typed = match &expr.kind {
             ast::ExprKind::Number => return self.number(span, span, Sign::Plus),
@@ -327,8 +336,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn element(&mut self, array: ArrayId, indices: &[ast::Expr<'a>], name: Span) -> Checked<Element> {
-        let indices = all(indices.iter().map(|index| self.integer(index)))?;
+    fn element(&mut self, array: ArrayId, sources: &[ast::Expr<'a>], name: Span) -> Checked<Element> {
+        let indices = all(sources.iter().map(|index| self.integer(index)))?;
         let rank = self.scope.locals.arrays[array].rank;
         if indices.len() != rank {
             let wanted = counted(rank, "index", "indices");
@@ -336,6 +345,9 @@ impl<'a> Checker<'a> {
                 Diagnostic::new(name, format!("`{}` takes {wanted}, but has {}", self.quote(name), indices.len()));
             let is_row = (1..rank).contains(&indices.len());
             return Err(self.report(error.with_optional_hint(is_row.then(|| PARTS_OF_ARRAYS.into()))));
+        }
+        for (dimension, (index, source)) in indices.iter().zip(sources).enumerate() {
+            self.warn_of_index(array, dimension, index, source.span);
         }
         Ok(Element { array, indices, position: self.position(name) })
     }

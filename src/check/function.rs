@@ -17,6 +17,7 @@ impl<'a> Checker<'a> {
         let mut effectful = Vec::new();
         for id in self.signatures.ids() {
             let source = self.signatures[id];
+            self.file = self.homes[id];
             if source.name.text == "main" {
                 self.program.main = Some(id);
                 self.main_signature(source);
@@ -27,6 +28,7 @@ impl<'a> Checker<'a> {
             }
             self.program.functions.push(function);
             self.scope.callees.iter().for_each(|&callee| callers[callee].push(id));
+            self.callees.push(std::mem::take(&mut self.scope.callees));
             effectful.extend(self.scope.reads_or_prints.then_some(id));
         }
         while let Some(id) = effectful.pop() {
@@ -66,7 +68,9 @@ impl<'a> Checker<'a> {
         let sizes = self.signature_sizes(&arrays);
         arrays.iter().for_each(|&(id, param)| self.bind_array_param(id, param));
         self.scope.context = Context::Body;
+        self.note_signature(source, &params, &sizes);
         let (body, flow) = self.block(&source.body);
+        self.warn_of_unused_locals();
         if let (Some(ty), Flow::Continues) = (source.result, flow) {
             let message = format!("`{}` can reach its end without returning `{ty}`", excerpt(source.name.text));
             self.error_with_hint(source.name.span, message, "end every path with `return …;`");
@@ -74,12 +78,32 @@ impl<'a> Checker<'a> {
         Function {
             name: source.name.text.into(),
             position: self.position(source.name.span),
+            defined_at: (self.file, source.name.span),
             exported: source.exported,
             locals: std::mem::take(&mut self.scope.locals),
             params,
             sizes,
             result: source.result,
             body,
+        }
+    }
+
+    fn note_signature(&mut self, source: &ast::Function<'a>, params: &[Param], sizes: &[SignatureSize]) {
+        let mut binds_a_size = FxHashSet::default();
+        for size in sizes {
+            let known = match &size.rule {
+                SizeRule::Binds(variable) => {
+                    binds_a_size.insert(size.array);
+                    self.scope.bounds.of_variable(*variable)
+                }
+                SizeRule::Equals(expr) => self.scope.bounds.of(expr),
+            };
+            self.scope.bounds.set_size(size.array, size.dimension, known);
+        }
+        for (&param, source) in params.iter().zip(&source.params) {
+            if !matches!(param, Param::Array(array) if binds_a_size.contains(&array)) {
+                self.scope.usage.watch(param, source.name);
+            }
         }
     }
 

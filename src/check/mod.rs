@@ -5,11 +5,13 @@
 //! many errors and none of their echoes. Every step is linear in the size of the source.
 
 mod axiom;
+mod bounds;
 mod builtin;
 mod call;
 mod constant;
 mod expr;
 mod function;
+mod items;
 mod main_arrays;
 mod print;
 mod scope;
@@ -18,46 +20,70 @@ mod swap;
 #[cfg(test)]
 mod tests;
 pub mod tree;
+mod unused;
 mod view;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Diagnostic, Lines, MAX_ERRORS, Span, excerpt};
+use crate::diagnostic::{Diagnostic, MAX_ERRORS, Span, excerpt};
 use crate::index::IdVec;
-use crate::semantics::{Constant, FunctionId, Position, TableId};
+use crate::semantics::{FunctionId, Position};
 pub use crate::syntax::MAX_SOURCE_BYTES;
 use crate::syntax::{self, ast};
+use items::{Definition, File, Global};
 use scope::Scope;
 
-pub fn check_source(bytes: &[u8]) -> Result<tree::Program, Vec<Diagnostic>> {
-    check_with_axioms(bytes, &[])
+/// One file of a program.
+#[derive(Clone, Copy, Default)]
+pub struct Input<'a> {
+    pub name: &'a str,
+    pub bytes: &'a [u8],
+    pub uses: &'a [Use],
+    /// Such a file sees the whole program.
+    pub only_axioms: bool,
 }
 
-/// The files of axioms may use the program's functions and constants. `Diagnostic::file` counts them from 1.
-pub fn check_with_axioms(bytes: &[u8], axiom_files: &[&[u8]]) -> Result<tree::Program, Vec<Diagnostic>> {
-    let decode = |(file, bytes)| syntax::decode(bytes).map_err(|error| vec![Diagnostic { file, ..error }]);
-    let texts: Vec<&str> =
-        [bytes].iter().chain(axiom_files).copied().enumerate().map(decode).collect::<Result<_, _>>()?;
-    let files: Vec<syntax::File> = texts.iter().map(|text| syntax::parse(text)).collect();
-    let mut checker = Checker {
-        sources: texts.iter().map(|text| (*text, Lines::new(text.as_bytes()))).collect(),
-        doubtful_names: files[0].doubtful_names.clone(),
-        ..Checker::default()
-    };
-    for (file, parsed) in files.iter().enumerate() {
+/// The string of a `use`, and the number of the file that it names. No chain of these leads in a circle.
+pub type Use = Result<(Span, usize), Diagnostic>;
+
+/// Checks a program of one file.
+pub fn check_source(bytes: &[u8]) -> Result<tree::Program, Vec<Diagnostic>> {
+    check_files(&[Input { bytes, ..Input::default() }])
+}
+
+/// The first file is the one that the user named.
+pub fn check_files(inputs: &[Input]) -> Result<tree::Program, Vec<Diagnostic>> {
+    let mut checker = Checker::default();
+    for (file, &input) in inputs.iter().enumerate() {
+        let text = syntax::decode(input.bytes).map_err(|error| vec![Diagnostic { file, ..error }])?;
+        checker.add_file(input, text);
+    }
+    let has_all_files = checker.errors.is_empty();
+    let parsed: Vec<syntax::File> = checker.files.iter().map(|file| syntax::parse(file.text)).collect();
+    for (file, parsed) in parsed.iter().enumerate() {
         checker.errors.extend(parsed.errors.iter().map(|error| Diagnostic { file, ..error.clone() }));
+        checker.doubtful_names.extend(&parsed.doubtful_names);
     }
-    // With this many, the parser has stopped early, and names would seem unknown that are not.
-    if checker.errors.len() <= MAX_ERRORS {
-        checker.items(&files);
+    // Without a file, or where the parser has stopped early, names would seem unknown that are not.
+    if has_all_files && checker.has_room_for_errors() {
+        checker.items(&parsed);
     }
-    let Checker { program, mut errors, .. } = checker;
-    errors.sort_by_key(|error| (error.file, error.span.map(|span| span.start)));
-    if errors.len() > MAX_ERRORS {
-        errors.truncate(MAX_ERRORS);
-        errors.push(Diagnostic::whole_file(format!("stopped after {MAX_ERRORS} errors")));
+    let Checker { mut program, errors, .. } = checker;
+    if !errors.is_empty() {
+        return Err(in_order(errors, "errors"));
     }
-    if errors.is_empty() { Ok(program) } else { Err(errors) }
+    program.warnings = in_order(program.warnings, "warnings");
+    Ok(program)
+}
+
+fn in_order(mut diagnostics: Vec<Diagnostic>, kind: &str) -> Vec<Diagnostic> {
+    diagnostics.sort_by_key(|diagnostic| (diagnostic.file, diagnostic.span.map(|span| span.start)));
+    if let Some(&Diagnostic { is_warning, .. }) = diagnostics.get(MAX_ERRORS) {
+        diagnostics.truncate(MAX_ERRORS);
+        diagnostics
+            .push(Diagnostic { is_warning, ..Diagnostic::whole_file(format!("stopped after {MAX_ERRORS} {kind}")) });
+    }
+    diagnostics
 }
 
 /// Stands for an error that is already in the list.
@@ -79,79 +105,27 @@ fn all<T>(parts: impl Iterator<Item = Checked<T>>) -> Checked<Vec<T>> {
     if failed { Err(Reported) } else { Ok(checked) }
 }
 
-/// What the name of an item means.
-#[derive(Clone, Copy)]
-enum Global {
-    Function(FunctionId),
-    Axiom,
-    /// A constant that is not computed yet.
-    Pending,
-    Scalar(Constant),
-    Table(TableId),
-    /// A constant with an error.
-    Broken,
-}
-
 #[derive(Default)]
 struct Checker<'a> {
-    sources: Vec<(&'a str, Lines)>,
-    /// The source that is being checked.
+    files: Vec<File<'a>>,
+    /// The file that is being checked.
     file: usize,
-    globals: FxHashMap<&'a str, Global>,
+    globals: FxHashMap<&'a str, Definition>,
     doubtful_names: FxHashSet<&'a str>,
     signatures: IdVec<FunctionId, &'a ast::Function<'a>>,
+    /// The file of each function.
+    homes: IdVec<FunctionId, usize>,
+    /// The functions that each function calls.
+    callees: IdVec<FunctionId, Vec<FunctionId>>,
+    called_by_axioms: Vec<FunctionId>,
     scope: Scope<'a>,
     program: tree::Program,
     errors: Vec<Diagnostic>,
 }
 
 impl<'a> Checker<'a> {
-    fn items(&mut self, files: &'a [syntax::File<'a>]) {
-        let (mut constants, mut axioms) = (Vec::new(), Vec::new());
-        for (file, parsed) in files.iter().enumerate() {
-            self.file = file;
-            for item in &parsed.items {
-                let meaning = match item {
-                    ast::Item::Axiom(axiom) => {
-                        axioms.push((file, &**axiom));
-                        Global::Axiom
-                    }
-                    _ if file > 0 => {
-                        let error = Diagnostic::new(item.name().span, "a file of axioms holds only axioms");
-                        self.report(error.with_hint("define functions and constants in the program"));
-                        self.doubtful_names.insert(item.name().text);
-                        continue;
-                    }
-                    ast::Item::Function(function) => Global::Function(self.signatures.push(function)),
-                    ast::Item::Const(_) => Global::Pending,
-                };
-                if let (true, ast::Item::Const(constant)) = (self.define(item.name(), meaning), item) {
-                    constants.push(constant);
-                }
-            }
-        }
-        self.file = 0;
-        self.constants(&constants);
-        self.functions();
-        self.axioms(&axioms);
-    }
-
-    /// Says whether the name was free.
-    fn define(&mut self, name: ast::Name<'a>, meaning: Global) -> bool {
-        if builtin::reserved(name.text).is_some() {
-            self.error(name.span, format!("`{}` is the name of a built-in function", name.text));
-        } else if self.globals.contains_key(name.text) && name.text != "_" {
-            self.error(name.span, format!("`{}` is defined twice", excerpt(name.text)));
-        } else {
-            self.globals.insert(name.text, meaning);
-            return true;
-        }
-        self.doubtful_names.insert(name.text);
-        false
-    }
-
     fn text(&self) -> &'a str {
-        self.sources[self.file].0
+        self.files[self.file].text
     }
 
     /// The source at `span`, short enough for a message.
@@ -164,7 +138,9 @@ impl<'a> Checker<'a> {
     }
 
     fn position(&self, span: Span) -> Position {
-        self.sources[self.file].1.position(span.start)
+        let File { lines, lines_before, .. } = &self.files[self.file];
+        let Position { line, column } = lines.position(span.start);
+        Position { line: lines_before + line, column }
     }
 
     fn has_room_for_errors(&self) -> bool {
@@ -176,6 +152,13 @@ impl<'a> Checker<'a> {
             self.errors.push(Diagnostic { file: self.file, ..error });
         }
         Reported
+    }
+
+    /// A used file shows its warnings when it is checked by itself.
+    fn warn(&mut self, warning: Diagnostic) {
+        if self.file == 0 && self.program.warnings.len() <= MAX_ERRORS {
+            self.program.warnings.push(warning);
+        }
     }
 
     fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {

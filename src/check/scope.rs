@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::bounds::Bounds;
 use super::tree::{Array, ArrayId, Locals, VarId, Variable};
+use super::unused::Usage;
 use super::{Checked, Checker, Global, Reported, builtin};
 use crate::diagnostic::{Diagnostic, excerpt};
 use crate::semantics::{Constant, FunctionId, Scalar, TableId};
@@ -51,6 +53,8 @@ pub struct Scope<'a> {
     /// The levels of statements around this point.
     pub depth: usize,
     pub declared_at_depth: FxHashMap<ArrayId, usize>,
+    pub usage: Usage<'a>,
+    pub bounds: Bounds,
     pub callees: Vec<FunctionId>,
     pub reads_or_prints: bool,
     /// A name whose declaration was wrong means `Err`.
@@ -73,6 +77,9 @@ impl<'a> Scope<'a> {
 
     pub fn declare_variable(&mut self, name: &'a str, ty: Scalar, role: Role) -> VarId {
         let variable = self.locals.variables.push(Variable { name: name.into(), ty });
+        if role != Role::Mutable {
+            self.bounds.fix(variable, None);
+        }
         self.bind(name, Ok(Meaning::Variable(variable, role)));
         variable
     }
@@ -109,7 +116,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn is_constant_name(&self, name: &str) -> bool {
-        name != "_" && matches!(self.globals.get(name), Some(Global::Scalar(_) | Global::Table(_) | Global::Broken))
+        matches!(self.global(name), Some(Global::Scalar(_) | Global::Table(_) | Global::Broken))
     }
 
     pub(super) fn lookup(&mut self, name: Name<'a>) -> Checked<Meaning> {
@@ -118,14 +125,20 @@ impl<'a> Checker<'a> {
             let problem = match (self.scope.context, meaning?) {
                 (Context::Constant, _) => "is not a constant",
                 (Context::Signature, Meaning::Array(..)) => "is an array, which a size in a signature cannot use",
-                _ => return meaning,
+                (_, meaning) => {
+                    self.scope.usage.count(meaning, 1);
+                    return Ok(meaning);
+                }
             };
             return Err(self.error(name.span, format!("`{}` {problem}", shown())));
         }
-        match self.globals.get(name.text) {
+        if self.is_constant_name(name.text) {
+            self.note_named(name.text);
+        }
+        match self.global(name.text) {
             _ if name.text == "_" => Err(self.error(name.span, "`_` names nothing, so it cannot be used")),
-            Some(&Global::Scalar(value)) => Ok(Meaning::Constant(value)),
-            Some(&Global::Table(table)) => Ok(Meaning::Array(self.table_array(table), Role::Const)),
+            Some(Global::Scalar(value)) => Ok(Meaning::Constant(value)),
+            Some(Global::Table(table)) => Ok(Meaning::Array(self.table_array(table), Role::Const)),
             Some(Global::Broken) => Err(Reported),
             _ if self.doubtful_names.contains(name.text) => Err(Reported),
             Some(Global::Pending) => {
@@ -138,7 +151,8 @@ impl<'a> Checker<'a> {
             }
             Some(Global::Axiom) | None => {
                 let constants = self.globals.keys().filter(|name| self.is_constant_name(name));
-                let hint = (builtin::foreign_value(name.text).map(String::from))
+                let hint = (self.hint_at_other_file(name.text))
+                    .or_else(|| builtin::foreign_value(name.text).map(String::from))
                     .or_else(|| self.near_name(name.text, self.scope.visible.keys().chain(constants).copied()));
                 let error = Diagnostic::new(name.span, format!("unknown name `{}`", shown()));
                 Err(self.report(error.with_optional_hint(hint)))

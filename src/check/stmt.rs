@@ -2,7 +2,7 @@
 
 use super::expr::{cast, constant, takes_count};
 use super::scope::{Meaning, Role};
-use super::tree::{Expr, ExprKind, For, Stmt};
+use super::tree::{Expr, ExprKind, For, Param, Stmt};
 use super::{Checked, Checker, Reported, all};
 use crate::diagnostic::{Span, excerpt};
 use crate::semantics::{Constant, Scalar};
@@ -35,6 +35,8 @@ impl<'a> Checker<'a> {
     }
 
     fn statement(&mut self, statement: &ast::Stmt<'a>) -> (Checked<Stmt>, Flow) {
+        let jumps = matches!(statement, ast::Stmt::Break(_) | ast::Stmt::Continue(_) | ast::Stmt::Return(..));
+        self.scope.bounds.jumps += usize::from(jumps);
         let checked = match statement {
             ast::Stmt::Declare(declaration) => self.declaration(declaration),
             ast::Stmt::Assign(assignment) => self.assignment(assignment),
@@ -78,7 +80,12 @@ impl<'a> Checker<'a> {
             self.scope.bind(name.text, Err(Reported));
             return Err(Reported);
         };
-        Ok(Stmt::Assign(self.scope.declare_variable(name.text, ty, role), value?, self.line(name.span)))
+        let (variable, value) = (self.scope.declare_variable(name.text, ty, role), value?);
+        self.scope.usage.watch(Param::Scalar(variable), *name);
+        if role == Role::Let {
+            self.scope.bounds.fix(variable, self.scope.bounds.of(&value));
+        }
+        Ok(Stmt::Assign(variable, value, self.line(name.span)))
     }
 
     fn array_declaration(
@@ -100,7 +107,11 @@ impl<'a> Checker<'a> {
         let array = self.scope.new_array(name.text, element, sizes.len(), role == Role::Mutable);
         self.scope.bind(name.text, Ok(Meaning::Array(array, role)));
         self.scope.declared_at_depth.insert(array, self.scope.depth);
+        self.scope.usage.watch(Param::Array(array), name);
         let (sizes, cells) = contents?;
+        for (dimension, size) in sizes.iter().enumerate() {
+            self.scope.bounds.set_size(array, dimension, self.scope.bounds.of(size));
+        }
         Ok(Stmt::Declare { array, sizes, cells, position: self.position(name.span) })
     }
 
@@ -134,18 +145,25 @@ impl<'a> Checker<'a> {
             }
         })?;
         let target = self.place(place, meaning)?;
+        // The caller reads what is written to a parameter.
+        if !matches!(meaning, Meaning::Array(array, _) if !self.scope.declared_at_depth.contains_key(&array)) {
+            self.scope.usage.count(meaning, -1);
+        }
         self.require_mutable(place.name, meaning).map(|()| target)
     }
 
     fn for_loop(&mut self, source: &ast::For<'a>) -> Checked<Stmt> {
         let [start, end] = [&source.start, &source.end].map(|bound| self.expect(bound, Scalar::I64));
         let step = source.step.as_ref().map(|step| self.expect(step, Scalar::I64)).transpose();
+        let [least, end_value] = [&start, &end].map(|bound| self.scope.bounds.of(bound.as_ref().ok()?));
+        let greatest =
+            end_value.filter(|_| source.step.is_none()).and_then(|end| end.plus(i64::from(source.inclusive) - 1));
         let (counter, (body, _)) = self.scoped(|checker| {
-            (
-                checker.scope.declare_variable(source.counter.text, Scalar::I64, Role::Counter),
-                checker.loop_body(&source.body),
-            )
+            let counter = checker.scope.declare_variable(source.counter.text, Scalar::I64, Role::Counter);
+            checker.scope.bounds.enter_loop(counter, [least, greatest], checker.scope.depth + 1);
+            (counter, checker.loop_body(&source.body))
         });
+        self.scope.bounds.leave_loop().into_iter().for_each(|warning| self.warn(warning));
         let (inclusive, reverse, position) = (source.inclusive, source.reverse, self.position(source.keyword));
         Ok(Stmt::For(Box::new(For {
             counter,

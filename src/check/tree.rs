@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use crate::diagnostic::{Diagnostic, Span};
 use crate::index::{IdVec, define_id};
 use crate::semantics::{
     Constant, FileMap, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Stream, Table, TableId,
@@ -27,6 +28,7 @@ pub struct Program {
     /// The functions that read or print, by themselves or through a call.
     pub effectful: FxHashSet<FunctionId>,
     pub files: FileMap,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Program {
@@ -39,6 +41,8 @@ impl Program {
 pub struct Function {
     pub name: Arc<str>,
     pub position: Position,
+    /// The number of its file, and its name there.
+    pub defined_at: (usize, Span),
     pub exported: bool,
     pub locals: Locals,
     pub params: Vec<Param>,
@@ -72,7 +76,7 @@ pub struct Array {
     pub swapped: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Param {
     Scalar(VarId),
     Array(ArrayId),

@@ -39,16 +39,19 @@ impl<'a> Checker<'a> {
             }
             Some(indices) => (indices, None),
         };
-        if indices.len() >= rank {
-            return Ok(None);
-        }
         if let Some(early) = indices.iter().find(|index| matches!(index.kind, ast::ExprKind::Range(_))) {
             let hint = "a part of an array is contiguous; for a column, pass the array and the column's index";
             return Err(self.error_with_hint(early.span, "only the last subscript can be a range", hint));
         }
+        if indices.len() >= rank {
+            return Ok(None);
+        }
         let checked = all(indices.iter().map(|index| self.integer(index)));
         let slice = range.map(|(range, whole)| self.slice(range, whole).map(Box::new)).transpose();
         let view = View { array, indices: checked?, slice: slice?, position: self.position(name.span) };
+        for (dimension, (index, source)) in view.indices.iter().zip(indices).enumerate() {
+            self.warn_of_index(array, dimension, index, source.span);
+        }
         Ok(Some(NamedView { view, name: *name, meaning, element, rank: rank - indices.len() }))
     }
 

@@ -24,8 +24,10 @@ pub enum Command {
     Run(Run),
     /// Write an executable, a library, or one of the compiler's forms of the program
     Build(Build),
-    /// Report every error, and write nothing
+    /// Report every error and warning, and write nothing
     Check(Check),
+    /// Lay out source files in the standard way, and keep their comments
+    Fmt(super::fmt::Fmt),
     /// Time unoptimized against optimized code, after checking that their outputs agree
     Bench(Bench),
     /// Say what the optimizer did, what it refused, and why
@@ -90,6 +92,12 @@ pub enum Emit {
 pub struct Check {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
+    /// Print the errors and warnings as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Check the axioms of this file too
+    #[arg(long, value_name = "FILE")]
+    pub axioms: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -152,6 +160,9 @@ pub struct Compile {
     /// Add line tables to what `build` writes, for gdb, perf and addr2line
     #[arg(short = 'g')]
     debug_lines: bool,
+    /// Use the axioms of this file too
+    #[arg(long, value_name = "FILE")]
+    pub axioms: Vec<PathBuf>,
     /// x86_64 or aarch64, or their `-unknown-linux-gnu` triples [default: the host]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,

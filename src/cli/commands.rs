@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::arguments::{Bench, Build, Check, Cli, Compile, Emit, Explain, Run};
 use super::console::{self, colour_of, progress_bar};
-use super::files::{check_output, read_source, scratch_folder, write_text};
+use super::files::{check_output, scratch_folder, write_text};
 use crate::check::tree;
+use crate::diagnostic::Diagnostic;
 use crate::options::{Level, Options};
 use crate::report::Report;
 use crate::source::Source;
 use crate::target::Target;
 use crate::{bench, codegen, emit_c, linear, link, pipeline};
 
-fn load(path: &Path, needs_main: bool) -> Result<(Source, tree::Program), Failure> {
-    let source = read_source(path)?;
+fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tree::Program), Failure> {
+    let source = Source::read(path, axioms)?;
     let check = if needs_main { Source::check_main } else { Source::check };
     let tree = check(&source, colour_of(&io::stderr())).map_err(Failure::Diagnostics)?;
     Ok((source, tree))
@@ -33,7 +34,7 @@ fn host_options(compile: &Compile) -> Result<Options, Failure> {
 
 pub fn run(command: &Run) -> Result<u8, Failure> {
     let options = host_options(&command.compile)?;
-    let (source, tree) = load(&command.file, true)?;
+    let (source, tree) = load(&command.file, &command.compile.axioms, true)?;
     let program = codegen::jit(&pipeline::linearize(&tree, &options), &source.name, &options)?;
     Ok(program.run_main(&command.arguments) as u8)
 }
@@ -43,10 +44,11 @@ pub fn build(command: &Build) -> Result<(), Failure> {
     if command.after.is_some() && command.emit != Emit::Peg {
         return Err(Failure::Usage("`--after` goes with `--emit peg`".into()));
     }
-    let (source, tree) = load(&command.file, command.emit == Emit::Exe)?;
+    let (source, tree) = load(&command.file, &command.compile.axioms, command.emit == Emit::Exe)?;
+    warn(&source, &tree);
     let stem = Path::new(command.file.file_stem().unwrap_or_default());
     let output = command.output.as_deref().or((command.emit == Emit::Exe).then_some(stem));
-    output.map_or(Ok(()), |path| check_output(path, std::slice::from_ref(&command.file)))?;
+    output.map_or(Ok(()), |path| check_output(path, &source.paths()))?;
     let linear = || pipeline::linearize(&tree, &options);
     let text = match command.emit {
         Emit::Exe => {
@@ -67,13 +69,35 @@ pub fn build(command: &Build) -> Result<(), Failure> {
     }
 }
 
-pub fn check(command: &Check) -> u8 {
-    command.files.iter().map(|path| load(path, false).map_or_else(Failure::report, |_| 0)).max().unwrap_or(0)
+fn warn(source: &Source, tree: &tree::Program) {
+    if !tree.warnings.is_empty() {
+        console::tell(&source.render(&tree.warnings, colour_of(&io::stderr())));
+    }
+}
+
+pub fn check(command: &Check) -> Result<u8, Failure> {
+    if !command.json {
+        let check = |path: &PathBuf| load(path, &command.axioms, false).map(|(source, tree)| warn(&source, &tree));
+        return Ok(command
+            .files
+            .iter()
+            .map(|path| check(path).map_or_else(Failure::report, |()| 0))
+            .max()
+            .unwrap_or(0));
+    }
+    let diagnose = |path: &PathBuf| match Source::read(path, &command.axioms) {
+        Ok(source) => source.json(&source.analyze().map_or_else(|errors| errors, |tree| tree.warnings)),
+        Err(message) => Source::new(path.display().to_string(), []).json(&[Diagnostic::whole_file(message)]),
+    };
+    let diagnostics: Vec<_> = command.files.iter().flat_map(diagnose).collect();
+    let is_rejected = diagnostics.iter().any(|diagnostic| diagnostic["severity"] == "error");
+    console::print(&format!("{:#}\n", serde_json::json!({ "diagnostics": diagnostics })))?;
+    Ok(if is_rejected { super::REJECTED } else { 0 })
 }
 
 pub fn explain(command: &Explain) -> Result<(), Failure> {
     let options = command.compile.options().map_err(Failure::Usage)?;
-    let (source, tree) = load(&command.file, false)?;
+    let (source, tree) = load(&command.file, &command.compile.axioms, false)?;
     let report = Report::new(&tree, pipeline::optimize(&tree, &Options { lists_loops: true, ..options }, None).remarks);
     if command.json {
         return console::print(&format!("{:#}\n", report.json()));
@@ -83,8 +107,10 @@ pub fn explain(command: &Explain) -> Result<(), Failure> {
 
 pub fn bench(command: &Bench) -> Result<(), Failure> {
     let options = host_options(&command.compile)?;
-    let programs = command.files.iter().map(|path| load(path, true)).collect::<Result<Vec<_>, _>>()?;
-    command.svg.iter().try_for_each(|path| check_output(path, &command.files))?;
+    let programs =
+        command.files.iter().map(|path| load(path, &command.compile.axioms, true)).collect::<Result<Vec<_>, _>>()?;
+    let sources: Vec<PathBuf> = programs.iter().flat_map(|(source, _)| source.paths()).collect();
+    command.svg.iter().try_for_each(|path| check_output(path, &sources))?;
     let contenders = bench::contenders(&options, &command.without, &command.against)?;
     let scratch = scratch_folder()?;
     let mut input = None;

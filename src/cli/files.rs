@@ -1,27 +1,11 @@
 //! The files that commands read and write.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use crate::check::MAX_SOURCE_BYTES;
 use crate::link::{self, Mode, Temporary};
-use crate::source::Source;
-
-pub fn read_source(path: &Path) -> Result<Source, Failure> {
-    let name = path.display().to_string();
-    if path.is_dir() {
-        return Err(format!("`{name}` is a folder, not a source file").into());
-    }
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| Failure::cannot(&format!("read `{name}`"), &error))? > MAX_SOURCE_BYTES {
-        return Err(format!("`{name}` is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20).into());
-    }
-    Ok(Source::new(name, bytes))
-}
 
 /// Refuses an output path that is a folder, or is one of the sources under any name.
 pub fn check_output(path: &Path, sources: &[PathBuf]) -> Result<(), Failure> {

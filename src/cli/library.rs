@@ -9,7 +9,7 @@ use super::console::{self, colour_of};
 use super::files::{check_output, write_text};
 use crate::check::tree;
 use crate::codegen::{self, Caller};
-use crate::diagnostic::{self, Diagnostic, Lines};
+use crate::diagnostic::Diagnostic;
 use crate::link::{self, Mode};
 use crate::options::Options;
 use crate::source::Source;
@@ -18,7 +18,7 @@ use crate::{linear, pipeline};
 pub fn build(command: &Build, source: &Source, mut tree: tree::Program, options: &Options) -> Result<(), Failure> {
     check_names(source, &tree)?;
     let exports = linear::exports(&tree);
-    let sources = std::slice::from_ref(&command.file);
+    let sources = &source.paths();
     if command.emit == Emit::Header {
         let header = link::header(&exports);
         let Some(path) = &command.output else { return console::print(&header) };
@@ -80,19 +80,12 @@ fn output_paths(command: &Build) -> Result<(PathBuf, Option<PathBuf>), Failure> 
 
 fn check_names(source: &Source, tree: &tree::Program) -> Result<(), Failure> {
     let refuse = |function: &tree::Function| {
-        let (name, lines) = (&function.name, Lines::new(&source.bytes));
+        let (name, (file, span)) = (&function.name, function.defined_at);
         let message = format!("`{name}` cannot be exported: {}", link::export_name_fault(name)?);
-        let is_its_name = |&at: &usize| {
-            source.bytes[at..].starts_with(name.as_bytes()) && lines.position(at as u32) == function.position
-        };
-        let span = (0..source.bytes.len()).find(is_its_name).map(|at| (at..at + name.len()).into());
-        Some(Diagnostic { span, ..Diagnostic::whole_file(message) }.with_hint("give the function another name"))
+        Some(Diagnostic { file, ..Diagnostic::new(span, message) }.with_hint("give the function another name"))
     };
     match tree.functions.values().filter(|function| function.exported).find_map(refuse) {
         None => Ok(()),
-        Some(error) => {
-            let colour = colour_of(&io::stderr()).0;
-            Err(Failure::Diagnostics(diagnostic::render(&source.name, &source.bytes, &[error], colour)))
-        }
+        Some(error) => Err(Failure::Diagnostics(source.render(&[error], colour_of(&io::stderr())))),
     }
 }

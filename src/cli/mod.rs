@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod console;
 mod files;
+mod fmt;
 mod fuzz;
 mod library;
 mod presburger;
@@ -67,7 +68,8 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Run(run) => commands::run(&run),
         Command::Build(build) => commands::build(&build).map(|()| 0),
-        Command::Check(check) => Ok(commands::check(&check)),
+        Command::Check(check) => commands::check(&check),
+        Command::Fmt(fmt) => Ok(fmt::run(&fmt)),
         Command::Bench(bench) => commands::bench(&bench).map(|()| 0),
         Command::Explain(explain) => commands::explain(&explain).map(|()| 0),
         Command::Presburger(calculator) => presburger::run(&calculator),

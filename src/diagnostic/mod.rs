@@ -1,4 +1,4 @@
-//! Compile errors, and how they look on a terminal.
+//! Compile errors and warnings, and how they look on a terminal.
 //!
 //! A diagnostic points into the file's bytes, which need not be text. Only a window of the faulty line is shown, so
 //! the size of a report does not depend on the size of the source.
@@ -41,7 +41,8 @@ impl From<Range<usize>> for Span {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
-    /// 0 is the program, and the files of axioms follow in order.
+    pub is_warning: bool,
+    /// The program's first file is 0.
     pub file: usize,
     /// None where the fault is the file as a whole.
     pub span: Option<Span>,
@@ -55,7 +56,11 @@ impl Diagnostic {
     }
 
     pub fn whole_file(message: impl Into<String>) -> Diagnostic {
-        Diagnostic { file: 0, span: None, message: message.into(), hint: None }
+        Diagnostic { is_warning: false, file: 0, span: None, message: message.into(), hint: None }
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { is_warning: true, ..Diagnostic::new(span, message) }
     }
 
     pub fn with_hint(self, hint: impl Into<String>) -> Diagnostic {
@@ -88,6 +93,10 @@ impl Lines {
         lines
     }
 
+    pub fn count(&self) -> u32 {
+        self.starts.len() as u32
+    }
+
     pub fn position(&self, offset: u32) -> Position {
         let line = self.starts.partition_point(|&start| start <= offset);
         let characters_before = |end: u32| end - self.continuations.partition_point(|&at| at < end) as u32;
@@ -114,17 +123,20 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
+#[cfg(test)]
 pub fn render(file_name: &str, bytes: &[u8], diagnostics: &[Diagnostic], colour: bool) -> String {
     render_files(&[(file_name, bytes)], diagnostics, colour)
 }
 
-/// `files` holds the name and the bytes of the program, and then of each file of axioms.
+/// `files` holds the name and the bytes of each of the program's files.
 pub fn render_files(files: &[(&str, &[u8])], diagnostics: &[Diagnostic], colour: bool) -> String {
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() }.term_width(8 * WINDOW);
     let mut lines: Vec<Option<Lines>> = files.iter().map(|_| None).collect();
     let reports = diagnostics.iter().map(|diagnostic| {
         let (name, bytes) = files[diagnostic.file];
-        let title = Level::ERROR.primary_title(printable(&diagnostic.message));
+        let name = printable(name);
+        let level = || if diagnostic.is_warning { Level::WARNING } else { Level::ERROR };
+        let title = level().primary_title(printable(&diagnostic.message));
         let hint = diagnostic.hint.as_deref().map(|hint| Level::HELP.message(printable(hint)));
         let Some(span) = diagnostic.span else {
             return renderer.render(&[title.element(Origin::path(name)).elements(hint)]) + "\n";
@@ -139,9 +151,30 @@ pub fn render_files(files: &[(&str, &[u8])], diagnostics: &[Diagnostic], colour:
         }
         // The snippet's own column would count from the start of the window.
         let heading = title.element(Origin::path(name).line(line as usize).char_column(column as usize));
-        renderer.render(&[heading, Group::with_level(Level::ERROR).element(snippet).elements(hint)]) + "\n"
+        renderer.render(&[heading, Group::with_level(level()).element(snippet).elements(hint)]) + "\n"
     });
     reports.collect::<Vec<_>>().join("\n")
+}
+
+/// One object for each diagnostic. A range ends after its last character, and a whole file has none.
+pub fn json(files: &[(&str, &[u8])], diagnostics: &[Diagnostic]) -> Vec<serde_json::Value> {
+    let mut lines: Vec<Option<Lines>> = files.iter().map(|_| None).collect();
+    let objects = diagnostics.iter().map(|diagnostic| {
+        let (name, bytes) = files[diagnostic.file];
+        let lines = lines[diagnostic.file].get_or_insert_with(|| Lines::new(bytes));
+        let (start, end) = diagnostic.span.map(|span| (lines.position(span.start), lines.position(span.end))).unzip();
+        serde_json::json!({
+            "severity": if diagnostic.is_warning { "warning" } else { "error" },
+            "file": name,
+            "line": start.map(|start| start.line),
+            "column": start.map(|start| start.column),
+            "end_line": end.map(|end| end.line),
+            "end_column": end.map(|end| end.column),
+            "message": diagnostic.message,
+            "hint": diagnostic.hint,
+        })
+    });
+    objects.collect()
 }
 
 /// The part of a line that surrounds a fault, and the fault's range in it.

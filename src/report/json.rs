@@ -16,10 +16,14 @@ impl Report {
         let mut object = json!({
             "pass": remark.pass.name(),
             "function": self.function_at(first_line(remark)).map(|(_, name)| name),
-            "lines": remark.lines,
+            "lines": remark.lines.iter().map(|&line| self.files.locate(line).1).collect::<Value>(),
             "applied": remark.verdict == Verdict::Applied,
             "message": remark.message,
         });
+        let files: Vec<_> = remark.lines.iter().map(|&line| self.files.locate(line).0).collect();
+        if files.iter().any(Option::is_some) {
+            object["files"] = files.into();
+        }
         if let Some(reason) = reason(&remark.verdict) {
             object["reason"] = reason.into();
         }

@@ -12,12 +12,14 @@ use rustc_hash::FxHashSet;
 
 use crate::check::tree;
 use crate::remark::{Remark, Verdict};
+use crate::semantics::FileMap;
 
 pub struct Report {
     /// Each function's first line and name, in the order of the source.
     functions: Vec<(u32, String)>,
     /// By first line, then by pass, then in the order in which they were made.
     remarks: Vec<Remark>,
+    files: FileMap,
 }
 
 impl Report {
@@ -28,7 +30,7 @@ impl Report {
         let mut seen = FxHashSet::default();
         remarks.retain(|r| seen.insert((r.pass, r.lines.clone(), reason(&r.verdict), r.message.clone())));
         remarks.sort_by_key(|remark| (first_line(remark), remark.pass));
-        Report { functions, remarks }
+        Report { functions, remarks, files: program.files.clone() }
     }
 
     /// The first line and the name of the function in which `line` stands.

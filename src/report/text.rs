@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Report, first_line, reason};
 use crate::remark::{Remark, Verdict, Witness};
+use crate::semantics::FileMap;
 use crate::source::Source;
 use crate::style::{Colour, Style, printable};
 
@@ -31,11 +32,19 @@ impl Report {
             } else if previous != Some(number - 1) {
                 rows.push(format!("{} ...", margin("")));
             }
+            let (file, line_in_file) = self.files.locate(number);
+            if file != previous.and_then(|previous| self.files.locate(previous).0) {
+                rows.extend(file.map(|file| colour.paint(Style::Bold, &format!("{}:", printable(file)))));
+            }
             previous = Some(number);
-            rows.extend(line.iter().map(|line| format!("{} {line}", margin(&number.to_string()))));
+            rows.extend(line.iter().map(|line| format!("{} {line}", margin(&line_in_file.to_string()))));
             let indent = line.map_or(0, |line| line.chars().take_while(|&c| c == ' ').count());
             while let Some(remark) = remarks.next_if(|remark| first_line(remark) == number) {
-                rows.extend(describe(remark, colour).iter().map(|row| format!("{} {:indent$}{row}", margin(""), "")));
+                rows.extend(
+                    describe(remark, &self.files, colour)
+                        .iter()
+                        .map(|row| format!("{} {:indent$}{row}", margin(""), "")),
+                );
             }
         }
         rows.iter().map(|row| format!("{}\n", row.trim_end())).collect()
@@ -65,10 +74,13 @@ fn shortened(line: &str) -> String {
     }
 }
 
-fn describe(remark: &Remark, colour: Colour) -> Vec<String> {
+fn describe(remark: &Remark, files: &FileMap, colour: Colour) -> Vec<String> {
     let mut label = remark.pass.name().to_owned();
     if remark.lines.len() > 1 {
-        label += &format!(" (lines {})", remark.lines.iter().map(u32::to_string).collect::<Vec<_>>().join(", "));
+        label += &format!(
+            " (lines {})",
+            remark.lines.iter().map(|&line| files.name_line(line)).collect::<Vec<_>>().join(", ")
+        );
     }
     let label = match reason(&remark.verdict) {
         None => colour.paint(Style::Green, &format!("+ {label}:")),

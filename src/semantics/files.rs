@@ -21,4 +21,12 @@ impl FileMap {
         let earlier = &self.further[..self.further.partition_point(|(before, _)| *before < line)];
         earlier.last().map_or((None, line), |(before, name)| (Some(name), line - before))
     }
+
+    /// `12`, or `helpers.loop:12`.
+    pub fn name_line(&self, line: u32) -> String {
+        match self.locate(line) {
+            (None, line) => line.to_string(),
+            (Some(file), line) => format!("{file}:{line}"),
+        }
+    }
 }

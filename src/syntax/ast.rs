@@ -14,16 +14,8 @@ pub enum Item<'s> {
     Function(Function<'s>),
     Const(Const<'s>),
     Axiom(Box<Axiom<'s>>),
-}
-
-impl<'s> Item<'s> {
-    pub fn name(&self) -> Name<'s> {
-        match self {
-            Item::Function(function) => function.name,
-            Item::Const(constant) => constant.name,
-            Item::Axiom(axiom) => axiom.name,
-        }
-    }
+    /// `syntax::uses` has found the file's name before.
+    Use,
 }
 
 pub struct Function<'s> {

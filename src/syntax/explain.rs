@@ -8,6 +8,7 @@ use crate::semantics::Op;
 const FOR_FORM: &str = "a loop is written `for i in 0..n { … }`";
 const FUNCTION_FORM: &str = "a function is written `fn name(x: i64, a: [n]f64) -> i64 { … }`";
 const ARRAY_FORM: &str = "an array is declared as `var a: [n, m]f64;`";
+const USE_FORM: &str = "another file is brought in with `use \"file.loop\";`";
 const COMMENT_FORM: &str = "a comment starts with `//`";
 
 /// The parser's view when it stopped at `tokens[at]`, which is past the end where the item was cut short.
@@ -73,7 +74,7 @@ impl Stop<'_> {
 
     fn wanted(&self) -> String {
         let summary = match () {
-            _ if self.expects_item() => "`fn`, `const` or `axiom`",
+            _ if self.expects_item() => "`fn`, `const`, `axiom` or `use`",
             _ if self.expects("while") => "a statement",
             _ if self.expects("number") => "an expression",
             _ if self.expects("type") => "a type",
@@ -151,9 +152,8 @@ impl Stop<'_> {
             '…' => Some("a range is written `a..b`"),
             '≤' | '≥' | '≠' => Some("write `<=`, `>=` or `!=`"),
             '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' | '\u{AD}' => Some("it is invisible; delete it"),
-            '#' if matches!(self.word(1), "include" | "define") => {
-                Some("there is no preprocessor; a constant is written `const N = 10;`")
-            }
+            '#' if self.word(1) == "include" => Some(USE_FORM),
+            '#' if self.word(1) == "define" => Some("there is no preprocessor; a constant is written `const N = 10;`"),
             '#' => Some(COMMENT_FORM),
             '?' => Some("a choice is written `if c { a } else { b }`"),
             '~' => Some("`!` flips the bits of an integer"),
@@ -185,7 +185,8 @@ impl Stop<'_> {
         let is_word = found.starts_with(|c: char| c.is_ascii_alphabetic());
         let hint = match (previous, found) {
             (_, "let" | "var") if self.expects_item() => "outside a function, a value is a `const`",
-            (_, "import" | "use" | "from") if self.expects_item() => "a program is one file, and needs no imports",
+            (_, "import" | "use" | "from" | "include" | "mod") if self.expects_item() => USE_FORM,
+            (_, "use") if self.expects("while") => "`use` stands outside functions",
             (_, "}") if self.expects_item() => "this `}` closes nothing",
             ("}", ";") if self.expects("while") => "no `;` follows a closing `}`",
             (_, "def" | "func" | "function" | "void" | "static" | "pub") if self.expects_item() => FUNCTION_FORM,

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Diagnostic, MAX_ERRORS, Span};
 pub use decode::decode;
-use token::Token;
+pub use token::{Token, tokens};
 
 lalrpop_mod!(
     #[allow(clippy::all, clippy::pedantic)]
@@ -40,7 +40,7 @@ pub struct File<'s> {
 type Lexeme = (Token, Span);
 
 pub fn parse(text: &str) -> File<'_> {
-    let tokens = token::tokens(text);
+    let tokens = tokens(text);
     let mut file = File::default();
     let mut rest = &tokens[..];
     while !rest.is_empty() && file.errors.len() <= MAX_ERRORS {
@@ -57,6 +57,14 @@ pub fn parse(text: &str) -> File<'_> {
     file
 }
 
+/// The string of each `use`, with the path that it spells.
+pub fn uses(bytes: &[u8]) -> Vec<(Span, Result<String, Diagnostic>)> {
+    let Some(text) = decode(bytes).ok().filter(|text| text.contains("use")) else { return Vec::new() };
+    let tokens = tokens(text);
+    let strings = tokens.windows(2).filter(|pair| pair[0].0 == Token::Use).map(|pair| pair[1].1);
+    strings.map(|span| (span, literal::unescape(text, span))).collect()
+}
+
 /// An item ends before the next item's keyword. A `fn` in the first column counts even where a `}` was forgotten.
 fn item_length(text: &str, tokens: &[Lexeme]) -> usize {
     let mut open = 0_usize;
@@ -65,7 +73,7 @@ fn item_length(text: &str, tokens: &[Lexeme]) -> usize {
         open = (open + usize::from(previous.opens())).saturating_sub(previous.closes().into());
         match token {
             _ if previous == Token::Export => false,
-            Token::Const => open == 0,
+            Token::Const | Token::Use => open == 0,
             Token::Fn | Token::Export | Token::Axiom => {
                 open == 0 || text[..span.start as usize].ends_with(['\n', '\r'])
             }

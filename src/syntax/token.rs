@@ -59,6 +59,8 @@ pub enum Token {
     Rev,
     #[token("step")]
     Step,
+    /// A name anywhere but before a string.
+    Use,
     #[token("var")]
     Var,
     #[token("where")]
@@ -171,7 +173,14 @@ pub fn tokens(text: &str) -> Vec<(Token, Span)> {
     if lexer.remainder().starts_with("#!") {
         lexer.bump(lexer.remainder().find(['\n', '\r']).unwrap_or(lexer.remainder().len()));
     }
-    lexer.spanned().map(|(token, range)| (token.unwrap_or(Token::Invalid), range.into())).collect()
+    let mut tokens: Vec<(Token, Span)> =
+        lexer.spanned().map(|(token, range)| (token.unwrap_or(Token::Invalid), range.into())).collect();
+    for at in 1..tokens.len() {
+        if tokens[at].0 == Token::String && tokens[at - 1].1.of(text) == "use" {
+            tokens[at - 1].0 = Token::Use;
+        }
+    }
+    tokens
 }
 
 impl Token {

@@ -25,6 +25,7 @@ mod limits;
 mod notes;
 mod programs;
 mod shapes;
+mod sources;
 mod tools;
 
 fn main() -> std::process::ExitCode {
@@ -37,6 +38,7 @@ fn main() -> std::process::ExitCode {
         data::trials(),
         faults::trials(),
         libraries::trials(),
+        sources::trials(),
     ]
     .into_iter()
     .flatten()

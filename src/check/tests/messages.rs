@@ -2,8 +2,7 @@
 
 use insta::assert_snapshot;
 
-use super::report;
-use crate::check::check_with_axioms;
+use super::{check_with_axioms, report};
 use crate::diagnostic::render_files;
 
 fn reports<S: AsRef<[u8]>>(sources: impl IntoIterator<Item = S>) -> String {

@@ -4,9 +4,17 @@ mod limits;
 mod messages;
 mod mutation;
 mod rules;
+mod warnings;
 
-use super::check_source;
-use crate::diagnostic::render;
+use super::{Input, check_files, check_source, tree};
+use crate::diagnostic::{Diagnostic, render};
+
+fn check_with_axioms(program: &[u8], axiom_files: &[&[u8]]) -> Result<tree::Program, Vec<Diagnostic>> {
+    let files = [program].into_iter().chain(axiom_files.iter().copied()).enumerate();
+    check_files(
+        &files.map(|(k, bytes)| Input { name: "t.loop", bytes, uses: &[], only_axioms: k > 0 }).collect::<Vec<_>>(),
+    )
+}
 
 /// What a rejected source shows on the terminal.
 fn report(source: impl AsRef<[u8]>) -> String {

@@ -1,7 +1,7 @@
 //! Corners of the language that must be accepted, with the values they give.
 
-use super::{output, report};
-use crate::check::{check_source, check_with_axioms};
+use super::{check_with_axioms, output, report};
+use crate::check::check_source;
 
 fn printed(statements: &str) -> String {
     output(&format!("fn main() {{ {statements} }}")).trim_end().to_string()

@@ -18,7 +18,11 @@ impl Lifter<'_, '_> {
         for (buffer, mut items) in self.model.buffers.ids().zip(users) {
             let Some(array) = self.model.buffers[buffer].array else { continue };
             let local = matches!(self.function.arrays[array].storage, Storage::Local(_));
-            let affine = items.iter().flat_map(|&item| &self.statements[item]).flat_map(Statement::accesses).all(|access| access.buffer != buffer || access.is_affine() && access.width.is_none());
+            let affine = items
+                .iter()
+                .flat_map(|&item| &self.statements[item])
+                .flat_map(Statement::accesses)
+                .all(|access| access.buffer != buffer || access.is_affine() && access.width.is_none());
             if !local || !affine || !self.timeline.used_only_within(array, &self.span) {
                 continue;
             }

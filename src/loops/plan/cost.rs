@@ -106,7 +106,8 @@ impl Planner<'_, '_> {
             Profile { loops: loops.to_vec(), lanes, work: Vec::new(), chains: Vec::new(), calls_library: false };
         let inner = u32::from(is_innermost) << (loops.len() - 1);
         let mut profiler = Profiler {
-            model: self.model, options: self.options,
+            model: self.model,
+            options: self.options,
             profile,
             vector: vector.map(|vector| vector.0),
             body,
