@@ -73,6 +73,7 @@ fn size_functions(main: &Function) -> Vec<Function> {
     let model = Function {
         name: main.name.clone(),
         position: main.position,
+        defined_at: main.defined_at,
         exported: false,
         locals: main.locals.clone(),
         params: bound.chain(scalars).collect(),

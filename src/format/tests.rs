@@ -102,12 +102,9 @@ fn scrambled(text: &str, rng: &mut Rng) -> String {
         .collect()
 }
 
-/// The checked program, without the places in the source.
+/// The C of a program shows all that it means, and no place in its source.
 fn meaning(text: &str) -> String {
-    let program = check_source(text.as_bytes()).unwrap();
-    let shown = format!("{:?}", (program.functions, program.tables, program.axioms, program.main_params));
-    let shown = shown.replace("Span {", "Position {");
-    shown.split("Position {").map(|part| part.split_once('}').map_or(part, |(_, rest)| rest)).collect()
+    crate::emit_c::emit(&check_source(text.as_bytes()).unwrap())
 }
 
 #[test]

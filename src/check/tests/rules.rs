@@ -68,3 +68,10 @@ fn true_axioms_pass() {
 fn a_fault_that_no_edge_shows_is_found_at_random() {
     assert!(report("axiom a(x: u32): x % 7 == 3 && x % 5 == 1 && popcount(x) == 15 => false;").contains("is false"));
 }
+
+#[test]
+fn the_first_example_of_the_manual_prints_what_it_says() {
+    let example = include_str!("../../../docs/language.md").split("```").nth(1).unwrap().trim_start_matches("loop");
+    let said = example.rsplit_once("// ").unwrap().1.lines().next().unwrap();
+    assert_eq!(output(example).trim_end(), said);
+}
