@@ -21,7 +21,9 @@ impl Case {
         for arguments in &self.runs {
             notes.push(format!("run: {}", arguments.join(" ")));
             notes.extend(
-                tree.iter().filter_map(|tree| expected(tree, arguments, self.large)).flat_map(|outcome| notes_of(&outcome)),
+                tree.iter()
+                    .filter_map(|tree| expected(tree, arguments, self.large))
+                    .flat_map(|outcome| notes_of(&outcome)),
             );
         }
         format!("{}\n{}", self.text, notes.iter().map(|note| format!("// {}\n", note.trim_end())).collect::<String>())

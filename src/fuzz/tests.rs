@@ -39,7 +39,8 @@ fn main(n: i64, k: i64) {
         let outcome = expected(&check_source(case.text.as_bytes()).unwrap(), &case.runs[0], false);
         outcome.is_some_and(|outcome| outcome.errors.contains("division by zero"))
     };
-    let reduced = reduce(Case { text: text.into(), runs: vec![vec!["40".into(), "17".into()]], large: false }, divides_by_zero);
+    let reduced =
+        reduce(Case { text: text.into(), runs: vec![vec!["40".into(), "17".into()]], large: false }, divides_by_zero);
     let test = "\
 fn main(n: i64, k: i64) {
     var a: [n]i64;

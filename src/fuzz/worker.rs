@@ -95,7 +95,11 @@ pub fn serve(folder: &Path) {
     for line in io::stdin().lines().map_while(Result::ok) {
         let request: Value = serde_json::from_str(&line).expect("a request is JSON");
         let runs = request["runs"].as_array().into_iter().flatten().map(strings).collect();
-        let case = Case { text: request["text"].as_str().unwrap_or_default().to_owned(), runs, large: request["large"] == true };
+        let case = Case {
+            text: request["text"].as_str().unwrap_or_default().to_owned(),
+            runs,
+            large: request["large"] == true,
+        };
         let announce = |Step { doing, flags, run, seconds }: Step| {
             limit_time(seconds);
             reply(&json!({ "doing": doing, "flags": flags, "run": run }));

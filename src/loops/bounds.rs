@@ -98,7 +98,9 @@ impl<'s> Scope<'s> {
         // A loop that has moved outwards must not run for long where an inner one is empty.
         let is_first_tile = nest.is_tile && !self.in_tile;
         let moved = is_first_tile || nest.passes.contains(&Pass::Interchange) && !nest.is_innermost();
-        let conditions = |statement: &Statement| if moved { self.shadow(&statement.domain, None) } else { self.conditions(statement) };
+        let conditions = |statement: &Statement| {
+            if moved { self.shadow(&statement.domain, None) } else { self.conditions(statement) }
+        };
         let mut all = statements(&nest.body);
         all.dedup_by(|a, b| a.domain == b.domain);
         let mut shared = common(&all.into_iter().map(conditions).collect::<Vec<_>>());

@@ -184,7 +184,13 @@ impl<'g> Pairs<'g> {
 
     fn system(&self) -> Vec<Affine> {
         let domains = self.source.domain.iter().cloned().chain(self.sink.domain.iter().map(|form| self.at_sink(form)));
-        domains.map(|form| self.reduced(form)).chain(self.constraints.iter().cloned()).collect()
+        let is_relevant = |fact: &&Affine| {
+            let mut forms = self.constraints.iter().chain(self.solved.iter().map(|(_, value)| value));
+            fact.vars()
+                .any(|symbol| forms.any(|form| form.has(symbol)) || self.solved.iter().any(|solved| solved.0 == symbol))
+        };
+        let context = self.gate.model.context.iter().filter(is_relevant).cloned();
+        domains.chain(context).map(|form| self.reduced(form)).chain(self.constraints.iter().cloned()).collect()
     }
 
     pub fn may_exist(&self) -> bool {

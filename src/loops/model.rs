@@ -24,6 +24,8 @@ pub struct Model<'a> {
     pub graph: &'a Graph,
     vars: Vec<LoopVar>,
     pub buffers: IdVec<BufferId, Buffer>,
+    /// What is known of the symbols in subscripts.
+    pub context: Vec<Affine>,
 }
 
 #[derive(Clone)]
@@ -40,6 +42,8 @@ pub struct Buffer {
     pub kind: Kind,
     /// The array of the PEG that it is or replaces.
     pub array: Option<ArrayId>,
+    /// The dimensions that the source gives it. They come last among the subscripts.
+    pub rank: usize,
     pub position: Position,
 }
 
@@ -133,6 +137,8 @@ pub struct Nest {
     pub lanes: u32,
     /// This many vectors, or iterations, make one trip. They go through inner loops together.
     pub unroll: u32,
+    /// Its first iterations run apart, so that its vectors are stored on boundaries of their size.
+    pub aligns: bool,
     /// It counts tiles, and the nest inside has its final order.
     pub is_tile: bool,
     /// Its iterations are independent, and are to run on threads.
@@ -151,7 +157,7 @@ pub struct Site<'t> {
 
 impl<'a> Model<'a> {
     pub fn new(graph: &'a Graph) -> Model<'a> {
-        Model { graph, vars: Vec::new(), buffers: IdVec::default() }
+        Model { graph, vars: Vec::new(), buffers: IdVec::default(), context: Vec::new() }
     }
 
     pub fn new_var(&mut self, var: LoopVar) -> Var {
@@ -182,6 +188,13 @@ impl<'a> Model<'a> {
             return self.var(var).name.clone();
         }
         self.graph.names.get(&var.value()).cloned().unwrap_or_else(|| var.value().to_string().into())
+    }
+
+    /// The variables in the subscripts that the source has written.
+    pub fn written_vars(&self, access: &Access) -> Vec<Var> {
+        let added =
+            if self.is_private(access) { access.subscripts.len() - self.buffers[access.buffer].rank } else { 0 };
+        access.subscripts[added..].iter().filter_map(Subscript::affine).flat_map(Affine::vars).collect()
     }
 
     pub fn is_private(&self, access: &Access) -> bool {
@@ -417,7 +430,7 @@ impl Statement {
 impl Nest {
     pub fn new(var: Var, body: Vec<Tree>) -> Nest {
         let (members, passes) = (vec![(var, 0)], Vec::new());
-        Nest { var, body, lanes: 1, unroll: 1, is_tile: false, parallel: false, members, passes }
+        Nest { var, body, lanes: 1, unroll: 1, aligns: false, is_tile: false, parallel: false, members, passes }
     }
 
     /// The same loop around another body.

@@ -110,9 +110,7 @@ impl<'a> Optimizer<'_, 'a> {
         }
         self.solver.begin(usize::MAX);
         let outputs: Vec<_> = region.outputs.iter().map(|output| output.1).collect();
-        let arrays = &self.walk.copier.from.arrays;
-        let rank = |buffer| region.model.buffers[buffer].array.map_or(0, |array| arrays[array].sizes.len());
-        let layouts = storage::choose(&region.model, self.solver, &region.trees, &outputs, rank)?;
+        let layouts = storage::choose(&region.model, self.solver, &region.trees, &outputs)?;
         let block = generate(&mut self.walk, &region, &layouts, self.solver, self.options)?;
         self.describe(&region, &layouts, &mut remarks);
         self.remarks.extend(remarks);
@@ -139,7 +137,7 @@ impl<'a> Optimizer<'_, 'a> {
         let model = &region.model;
         for (id, buffer) in model.buffers.iter().filter(|(_, buffer)| buffer.kind == Kind::Private) {
             let Some(array) = buffer.array else { continue };
-            let rank = self.walk.copier.from.arrays[array].sizes.len();
+            let sizes = &self.walk.copier.from.arrays[array].sizes;
             let fate = match &layouts[id] {
                 Layout::Memory { extents, .. } => {
                     let size = |extent: &Extent| match extent {
@@ -147,8 +145,11 @@ impl<'a> Optimizer<'_, 'a> {
                         Extent::Modulo(size) => size.to_string(),
                         _ => "all".to_owned(),
                     };
-                    let own = &extents[extents.len() - rank..];
-                    match own.iter().all(|extent| matches!(extent, Extent::Declared(_))) {
+                    let own = &extents[extents.len() - buffer.rank..];
+                    let is_whole = |(extent, &size): (&Extent, _)| {
+                        matches!(extent, Extent::Declared(_)) || self.walk.facts.graph.as_i64(size) == Some(1)
+                    };
+                    match own.iter().zip(sizes).all(is_whole) {
                         true => continue,
                         false => format!(
                             "keeps [{}] of its elements at a time",

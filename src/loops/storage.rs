@@ -47,14 +47,8 @@ struct Uses<'u> {
     row_vars: Vec<Var>,
 }
 
-/// `ranks` gives the number of dimensions that a buffer has in the source. `None` where a size cannot be found.
-pub fn choose(
-    model: &Model,
-    solver: &Solver,
-    trees: &[Tree],
-    outputs: &[BufferId],
-    rank: impl Fn(BufferId) -> usize,
-) -> Option<Layouts> {
+/// `None` where a size cannot be found.
+pub fn choose(model: &Model, solver: &Solver, trees: &[Tree], outputs: &[BufferId]) -> Option<Layouts> {
     let all_sites = sites(trees);
     let mut users: Vec<Vec<&Site>> = vec![Vec::new(); model.buffers.len()];
     for site in &all_sites {
@@ -87,7 +81,7 @@ pub fn choose(
         }
         let windows = uses.windows();
         let per_task = windows.iter().any(|window| Some(window.0) == parallel);
-        Some(Layout::Memory { extents: uses.extents(&windows, rank(buffer))?, per_task })
+        Some(Layout::Memory { extents: uses.extents(&windows, model.buffers[buffer].rank)?, per_task })
     };
     model.buffers.ids().zip(users).map(layout).collect()
 }
@@ -164,8 +158,7 @@ impl<'u> Uses<'u> {
                 }
                 _ if dimension + rank >= dimensions => Extent::Declared(dimension + rank - dimensions),
                 _ => {
-                    let scope =
-                        Scope::new(self.gate.model, self.gate.solver);
+                    let scope = Scope::new(self.gate.model, self.gate.solver);
                     Extent::Between(
                         scope
                             .range(self.all.iter().map(|(statement, access)| (form(access), &statement.domain[..])))?,

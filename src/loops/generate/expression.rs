@@ -183,7 +183,7 @@ impl Instance<'_, '_, '_> {
             Term::Op(op, operands) if self.varying[term] => self.vector_op(*op, operands),
             Term::Select([choice, then, otherwise]) if self.varying[term] => {
                 let operands = [self.vector(*choice), self.vector(*then), self.vector(*otherwise)];
-                self.add(Node::Phi(operands))
+                self.lanewise(Node::Phi(operands))
             }
             _ => {
                 let scalar = self.lane(term, 0);
@@ -205,7 +205,21 @@ impl Instance<'_, '_, '_> {
             return self.divide_by_power_of_two(op, dividend, *ty, divisor.to_integer());
         }
         let operands = operands.iter().map(|&operand| self.vector(operand)).collect();
-        self.add(Node::Op(op, operands))
+        self.lanewise(Node::Op(op, operands))
+    }
+
+    /// Where all operands are reversed, the result is reversed instead, until a store undoes it.
+    fn lanewise(&mut self, mut node: Node) -> Value {
+        let graph = self.out.graph();
+        let kinds = || node.operands().iter().map(|&operand| graph.node(operand));
+        if !kinds().all(|kind| matches!(kind, Node::Reverse(_) | Node::Splat(..)))
+            || kinds().all(|kind| matches!(kind, Node::Splat(..)))
+        {
+            return graph.add(node);
+        }
+        node.operands_mut().iter_mut().for_each(|operand| *operand = graph.add(Node::Reverse(*operand)));
+        let result = graph.add(node);
+        graph.add(Node::Reverse(result))
     }
 
     /// No target divides vectors of integers.

@@ -91,6 +91,16 @@ impl Generator<'_, '_> {
         Place { array: home.array, at: At::Cell(kept) }
     }
 
+    /// The number of elements before an affine access in its array.
+    pub(super) fn position(&mut self, access: &Access) -> Value {
+        let (Place { array, at }, mut position) = (self.place(access, &[]), self.graph().constant(0i64));
+        for (&index, size) in at.values().iter().zip(self.walk.to.arrays[array].sizes.clone()) {
+            let rows = self.op(Op::Mul, position, size);
+            position = self.op(Op::Add, rows, index);
+        }
+        position
+    }
+
     fn remember(&mut self, seen: Seen) {
         if self.seen.len() == MEMORY {
             self.seen.remove(0);

@@ -94,6 +94,23 @@ impl Generator<'_, '_> {
         );
         shapes.extend((to_the_end && nest.lanes * nest.unroll > 1 && !overlaps).then_some((1, 1)));
         let (mut stages, mut next, mut earlier) = (Vec::new(), core, None);
+        if let Some(skipped) = to_the_end.then(|| self.misalignment(nest, core.first)).flatten() {
+            // A first vector costs less than single iterations, so then it pays for shorter rows too.
+            let least = i64::from(nest.lanes) * if overlaps || self.options.tiny_tiles { 2 } else { 24 };
+            let (count, least, none) =
+                (self.count(core.first, core.end), self.graph().constant(least), self.graph().constant(0i64));
+            let pays = self.op(Op::Le, least, count);
+            let skipped = self.graph().phi(pays, skipped, none);
+            next.first = self.op(Op::Add, core.first, skipped);
+            let lanes = if overlaps { nest.lanes } else { 1 };
+            stages.push(Stage {
+                end: next.first,
+                lanes,
+                few_trips: Some(nest.lanes / lanes),
+                part: Part::Remainder,
+                ..core
+            });
+        }
         for (lanes, unroll) in shapes {
             let group = i64::from(lanes * unroll);
             let count = self.count(next.first, core.end);
@@ -124,6 +141,16 @@ impl Generator<'_, '_> {
             stages.push(Stage { first: reached, few_trips: Some(1), ..next });
         }
         (stages, next.first)
+    }
+
+    /// The iterations from `first` until the loop's stores stop crossing cache lines, in an array that starts on one.
+    fn misalignment(&mut self, nest: &Nest, first: Value) -> Option<Value> {
+        let write = &nest.statements().find(|statement| !self.is_cell(&statement.write) && nest.aligns)?.write;
+        let lanes = write.stride(nest.var).filter(|&stride| stride == 1).map(|_| i64::from(nest.lanes))?;
+        self.values.insert(nest.var, first);
+        let position = self.position(write);
+        let ahead = self.graph().op(Op::Neg, &[position]);
+        Some(self.with_constant(Op::And, ahead, lanes - 1))
     }
 
     /// Whether an iteration may run twice: it reads nothing that the loop writes, but what it has just written itself.

@@ -155,6 +155,7 @@ pub fn lift<'a>(
     if privatizes {
         lifter.privatize();
     }
+    lifter.learn_context();
     let trees = lifter.trees(shapes);
     Ok(Region { model: lifter.model, trees, outputs, allocations: lifter.allocations })
 }
@@ -186,6 +187,21 @@ impl<'a> Lifter<'_, 'a> {
             }
         }
         trees
+    }
+
+    fn learn_context(&mut self) {
+        let accesses = self.statements.iter().flatten().flat_map(Statement::accesses);
+        for symbol in accesses.flat_map(Access::vars) {
+            if self.model.is_symbol(symbol) {
+                let (least, most) = self.facts.interval(&symbol.into());
+                let narrow = |bound: i128| i64::try_from(bound).ok().filter(|bound| bound.unsigned_abs() < 1 << 20);
+                let bounds = [
+                    narrow(least).map(|least| Affine::from(symbol) - least),
+                    narrow(most).map(|most| Affine::from(most) - symbol),
+                ];
+                bounds.into_iter().flatten().for_each(|bound| constrain(&mut self.model.context, bound));
+            }
+        }
     }
 
     fn is_symbol(&self, value: Value) -> bool {
@@ -235,7 +251,9 @@ impl<'a> Lifter<'_, 'a> {
     fn buffer(&mut self, array: ArrayId) -> BufferId {
         let declared = &self.function.arrays[array];
         let (name, element, position) = (declared.name.clone(), declared.element, self.function.position);
-        let new = || self.model.buffers.push(Buffer { name, element, kind: Kind::Array, array: Some(array), position });
+        let rank = declared.sizes.len();
+        let new =
+            || self.model.buffers.push(Buffer { name, element, kind: Kind::Array, array: Some(array), rank, position });
         *self.arrays.entry(array).or_insert_with(new)
     }
 
@@ -244,7 +262,8 @@ impl<'a> Lifter<'_, 'a> {
         let graph = &self.function.graph;
         let name = graph.names.get(&value).cloned().unwrap_or_else(|| format!("t{}", self.model.buffers.len()).into());
         let position = loops.last().map_or(self.function.position, |&var| self.model.var(var).source.position);
-        let buffer = Buffer { name, element: graph.ty(value).element, kind: Kind::Private, array: None, position };
+        let buffer =
+            Buffer { name, element: graph.ty(value).element, kind: Kind::Private, array: None, rank: 0, position };
         Access::new(self.model.buffers.push(buffer), loops.iter().map(|&var| var.into()))
     }
 

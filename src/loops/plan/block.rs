@@ -163,37 +163,34 @@ impl Planner<'_, '_> {
                 size,
             );
         }
-        let (mut products, mut place) = (Vec::new(), 0..);
-        for_each_statement(&mut rest, &mut |statement| {
-            let place = place.next();
-            let Some(&(_, roles)) = hearts.iter().find(|heart| Some(heart.0) == place) else { return };
-            let is_below =
-                |(form, _): &(&Affine, Var)| self.solver.implies(&statement.domain, &((*form).clone() - roles.depth));
-            let Some((_, tile)) = statement.write.forms().zip(tiles).filter(is_below).min_by_key(|&(_, tile)| {
-                let other = if tile == tiles[0] { tiles[1] } else { tiles[0] };
-                !self.solver.implies(&statement.domain, &(Affine::from(other) - tile))
-            }) else {
-                return;
-            };
-            let finished = Affine::from(tile) * size - roles.depth - 1;
-            let mut product = statement.clone();
-            statement.restrict(finished.negated());
-            product.restrict(finished);
-            products.push((product, roles));
-        });
-        let height = self.panel(&products.first()?.0).1;
-        let products: Vec<_> = products
-            .into_iter()
-            .map(|(mut heart, roles)| (self.cut(&mut heart, roles.depth, height), heart, roles))
-            .collect();
+        // A product needs only tiles that are above or to the left, where its depth stays below that subscript.
+        let mut finished: Vec<[Option<Affine>; 2]> = vec![[None, None]; all.len()];
+        let mut products = Vec::new();
+        for &(index, roles) in hearts {
+            let mut product = statements(&rest)[index].clone();
+            for ((form, tile), limit) in all[index].write.forms().zip(tiles).zip(&mut finished[index]) {
+                let is_below = self.solver.implies(&all[index].domain, &(form.clone() - roles.depth));
+                *limit = is_below.then(|| Affine::from(tile) * size - roles.depth - 1);
+            }
+            finished[index].iter().flatten().for_each(|limit| product.restrict(limit.clone()));
+            if finished[index].iter().any(Option::is_some) {
+                self.uncouple(&mut product, [roles.row, roles.column, roles.depth]);
+                let height = self.panel(&product).1;
+                products.push((self.cut(&mut product, roles.depth, height), product, roles));
+            }
+        }
+        products.first()?;
 
         // Off the diagonal, the rows or the columns of a tile are independent of each other.
         let gap = Affine::from(tiles[0]) - tiles[1];
         let mut remainders = Vec::new();
-        for side in [vec![gap.clone() - 1], vec![gap.clone(), -gap.clone()], vec![gap.negated()]] {
-            let mut part = rest.clone();
+        for (side, lesser) in
+            [(vec![gap.clone() - 1], 1), (vec![gap.clone(), -gap.clone()], 0), (vec![gap.negated()], 0)]
+        {
+            let (mut part, mut limits) = (rest.clone(), finished.iter());
             for_each_statement(&mut part, &mut |statement| {
-                side.iter().for_each(|form| statement.restrict(form.clone()))
+                let limit = limits.next().and_then(|limits| limits[lesser].as_ref().or(limits[1 - lesser].as_ref()));
+                side.iter().cloned().chain(limit.map(Affine::negated)).for_each(|form| statement.restrict(form));
             });
             self.drop_empty(&mut part);
             remainders.extend(part);

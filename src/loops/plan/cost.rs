@@ -150,7 +150,9 @@ impl Planner<'_, '_> {
             (total(Unit::Load) + reloaded + 2.0 * rows + 2.0 * spilled, total(Unit::Store) + 2.0 * spilled);
         let instructions = total(Unit::Arithmetic) + loads + stores;
         let busiest =
-            [total(Unit::Arithmetic) / 3.0, total(Unit::Divider), loads / 2.0, stores, total(Unit::Traffic) / 40.0].into_iter().fold(0.0, f32::max);
+            [total(Unit::Arithmetic) / 3.0, total(Unit::Divider), loads / 2.0, stores, total(Unit::Traffic) / 40.0]
+                .into_iter()
+                .fold(0.0, f32::max);
         let throughput = 0.7 * busiest + 0.1 * instructions + 2.0 * total(Unit::Line) + 0.7;
         let in_a_row =
             |apart: u32| copies.iter().map(|&(bit, count)| if apart & bit == 0 { count } else { 1.0 }).product::<f32>();

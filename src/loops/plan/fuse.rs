@@ -66,8 +66,12 @@ impl Planner<'_, '_> {
         let is_strict_sum = |statement: &&Statement| {
             statement.fold(waiting.var, true).is_some() && statement.fold(waiting.var, self.options.fast_math).is_none()
         };
-        let streams = |site: &Site| site.statement.reads.len() > 1 && site.loops.iter().all(|nest| site.statement.write.has(nest.var));
-        !self.options.parallel && statements(&waiting.body).iter().any(is_strict_sum) && other.sites().iter().all(streams)
+        let streams = |site: &Site| {
+            site.statement.reads.len() > 1 && site.loops.iter().all(|nest| site.statement.write.has(nest.var))
+        };
+        !self.options.parallel
+            && statements(&waiting.body).iter().any(is_strict_sum)
+            && other.sites().iter().all(streams)
     }
 
     /// Sorts the statements between two loops into those that go before both, and those that go after both.

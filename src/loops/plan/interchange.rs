@@ -3,7 +3,7 @@
 use super::Planner;
 use super::tile::{band, confine};
 use crate::loops::affine::Var;
-use crate::loops::model::{Access, Kind, Nest, Site, Statement, Tree, statements};
+use crate::loops::model::{Access, Nest, Site, Statement, Tree, for_each_statement, statements};
 use crate::options::Pass;
 use crate::remark::Verdict;
 
@@ -70,11 +70,10 @@ impl Planner<'_, '_> {
     pub(super) fn may_expand(&self, parts: &[Tree]) -> bool {
         let accesses: Vec<&Access> = statements(parts).into_iter().flat_map(Statement::accesses).collect();
         let is_inner = |var: &Var| !self.model.is_symbol(*var) && !self.outer.contains(var);
-        let real = || accesses.iter().filter(|access| self.model.buffers[access.buffer].kind == Kind::Array);
         let writes = statements(parts).into_iter().map(|statement| &statement.write);
         writes.filter(|write| self.model.is_private(write)).all(|write| {
             let needed = write.vars().filter(is_inner).count();
-            real().any(|access| access.vars().filter(is_inner).count() >= needed)
+            accesses.iter().any(|access| self.model.written_vars(access).into_iter().filter(is_inner).count() >= needed)
         })
     }
 
@@ -96,13 +95,21 @@ impl Planner<'_, '_> {
             tiles.push(self.model.derived_var(var, "_tile"));
             confine(&mut points, |_| var.into(), tiles[tiles.len() - 1], size);
         }
-        let tiled = band(&tiles, points);
-        self.allows(&tiled).then(|| {
-            let message =
-                format!("Cut the nest into tiles of {size} by {size}, because it walks an array across its rows.");
-            self.remark(Pass::Tiling, &[nest.var, inner.var], Verdict::Applied, message);
-            tiled
-        })
+        if !self.allows(&band(&tiles, points.clone())) {
+            return None;
+        }
+        if let [Tree::Statement(_)] = inner.body[..] {
+            let mut copies = Vec::new();
+            let dimensions = [(inner.var, (tiles[1], size)), (nest.var, (tiles[0], size))];
+            self.inside(&tiles, |this| {
+                for_each_statement(&mut points, &mut |statement| copies = this.pack_transposed(statement, dimensions))
+            });
+            points.splice(0..0, copies);
+        }
+        let message =
+            format!("Cut the nest into tiles of {size} by {size}, because it walks an array across its rows.");
+        self.remark(Pass::Tiling, &[nest.var, inner.var], Verdict::Applied, message);
+        Some(band(&tiles, points))
     }
 }
 

@@ -10,7 +10,7 @@ use super::cost::{Profile, Shape};
 use super::fuse::are_close;
 use crate::loops::affine::{Affine, Var};
 use crate::loops::bounds::most_trips;
-use crate::loops::model::{LaneOrder, Nest, Statement, Term, Tree, for_each_nest, statements, substitute};
+use crate::loops::model::{Access, LaneOrder, Nest, Statement, Term, Tree, for_each_nest, statements, substitute};
 use crate::options::Pass;
 use crate::remark::Verdict;
 use crate::semantics::Scalar;
@@ -63,8 +63,7 @@ impl Planner<'_, '_> {
     fn marked(&mut self, nest: &Nest) -> Option<Nest> {
         let mut levels = Vec::new();
         self.describe(nest, &[], &mut levels)?;
-        let is_hot = |statement: &&Statement| statement.time.len() / 2 >= self.hot_depth;
-        let worthwhile = WORTHWHILE[usize::from(!statements(&nest.body).iter().any(is_hot) && !self.options.tiny_tiles)];
+        let worthwhile = WORTHWHILE[usize::from(!self.is_hot(nest))];
         loop {
             levels[0].lanes.or(levels[0].may_jam.then_some(1))?;
             let search = Search { planner: self, levels, worthwhile, profiles: RefCell::default() };
@@ -96,6 +95,11 @@ impl Planner<'_, '_> {
         }
     }
 
+    fn is_hot(&self, nest: &Nest) -> bool {
+        self.options.tiny_tiles
+            || statements(&nest.body).iter().any(|statement| statement.time.len() / 2 >= self.hot_depth)
+    }
+
     /// `None` where the nest is too large for a mark of its own.
     fn describe<'t>(&mut self, nest: &'t Nest, around: &[Var], levels: &mut Vec<Level<'t>>) -> Option<()> {
         let all = statements(&nest.body);
@@ -116,7 +120,16 @@ impl Planner<'_, '_> {
         };
         let trips = all.iter().map(|statement| most_trips(&statement.domain, nest.var)).max().flatten();
         let lanes = self.lanes(&all, nest.var).min(1 << trips.unwrap_or(USUAL_TRIPS).clamp(1, USUAL_TRIPS).ilog2());
-        let may_vectorize = has_core && lanes > 1 && coupled().next().is_none() && self.options.runs(Pass::Simd);
+        let accesses = || all.iter().flat_map(|statement| statement.accesses());
+        // A loop that only repeats its body has no data to share or to put in lanes.
+        let has_core = has_core
+            && (nest.is_innermost() || accesses().any(|access| self.model.written_vars(access).contains(&nest.var)));
+        let is_contiguous = |access: &Access| {
+            self.model.buffers[access.buffer].rank > 0 && matches!(access.stride(nest.var), Some(1 | -1))
+        };
+        let has_vectors = nest.is_innermost() || accesses().any(is_contiguous);
+        let may_vectorize =
+            has_core && has_vectors && lanes > 1 && coupled().next().is_none() && self.options.runs(Pass::Simd);
         let may_jam =
             has_core && coupled().all(|form| form.coefficient(nest.var).abs() == 1) && self.options.runs(Pass::Unroll);
         let (index, terms) = (levels.len(), all.iter().map(|statement| statement.terms.len()).sum());
@@ -217,6 +230,10 @@ impl Planner<'_, '_> {
         if lanes > 1 {
             vector = Some((nest.var, lanes));
             nest.note(Pass::Simd);
+            let is_wide = self.options.vector_bits() > 128 && nest.is_innermost();
+            nest.aligns = is_wide
+                && self.is_hot(nest)
+                && nest.statements().all(|statement| statement.order == LaneOrder::Together);
             let across = if nest.is_innermost() { "" } else { ", side by side through the loops inside" };
             self.remark(
                 Pass::Simd,

@@ -23,7 +23,9 @@ impl Planner<'_, '_> {
         let terms = operands(heart, roles.row, [roles.depth, roles.column]);
         terms
             .into_iter()
-            .filter_map(|term| self.pack(heart, term, roles.row, [(roles.depth, depths), (roles.column, columns)]))
+            .filter_map(|term| {
+                self.pack(heart, term, Some(roles.row), [(roles.depth, depths), (roles.column, columns)])
+            })
             .collect()
     }
 
@@ -37,9 +39,19 @@ impl Planner<'_, '_> {
                 Term::Read(_) => dimensions.reverse(),
                 _ => {}
             }
-            copies.extend(self.pack(heart, term, roles.column, dimensions));
+            copies.extend(self.pack(heart, term, Some(roles.column), dimensions));
         }
         copies
+    }
+
+    /// The reads whose rows run along the second dimension, where the statement's inner loop is the first. Rows that
+    /// lie far apart can evict each other; those of the copy cannot.
+    pub(super) fn pack_transposed(&mut self, statement: &mut Statement, dimensions: [(Var, Tiles); 2]) -> Vec<Tree> {
+        let [(across, _), (along, _)] = dimensions;
+        let is_transposed = |term: &usize| matches!(statement.terms[*term].0, Term::Read(read) if statement.reads[read].stride(along) == Some(1) && statement.reads[read].stride(across).is_none());
+        let is_affine = statement.accesses().all(Access::is_affine);
+        let terms: Vec<usize> = (0..statement.terms.len()).filter(|term| is_affine && is_transposed(term)).collect();
+        terms.into_iter().filter_map(|term| self.pack(statement, term, None, dimensions)).collect()
     }
 
     /// The loops that fill the copy, where no instance in the tile changes what `term` reads before it is read.
@@ -47,7 +59,7 @@ impl Planner<'_, '_> {
         &mut self,
         heart: &mut Statement,
         term: usize,
-        ignored: Var,
+        ignored: Option<Var>,
         dimensions: [(Var, Tiles); 2],
     ) -> Option<Tree> {
         if !self.options.runs(Pass::Packing) {
@@ -62,9 +74,9 @@ impl Planner<'_, '_> {
             self.model.is_symbol(var) || self.outer.contains(&var) || dimensions.iter().any(|kept| kept.0 == var)
         };
         // The tile loops that are inside cover every value of the ignored loop, so their constraints say nothing here.
-        let is_relevant = |form: &&Affine| form.vars().all(|var| var == ignored || is_kept(var));
+        let is_relevant = |form: &&Affine| form.vars().all(|var| Some(var) == ignored || is_kept(var));
         let shadow =
-            project(&heart.domain.iter().filter(is_relevant).cloned().collect::<Vec<_>>(), |var| var == ignored);
+            project(&heart.domain.iter().filter(is_relevant).cloned().collect::<Vec<_>>(), |var| Some(var) == ignored);
         if !shadow.exact || copy.reads.iter().any(is_changed) {
             return None;
         }
@@ -80,6 +92,7 @@ impl Planner<'_, '_> {
             element,
             kind: Kind::Packed(vec![rows, columns]),
             array: None,
+            rank: 2,
             position: origin.position,
         });
         copy.write =

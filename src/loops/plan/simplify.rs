@@ -2,8 +2,9 @@
 
 use super::Planner;
 use crate::index::Id;
+use crate::loops::affine::{Affine, Var};
 use crate::loops::bounds::most_trips;
-use crate::loops::model::{BufferId, Nest, Tree, retain, statements, substitute};
+use crate::loops::model::{BufferId, Nest, Statement, Tree, retain, statements, substitute};
 use crate::options::Pass;
 use crate::remark::Verdict;
 
@@ -59,7 +60,15 @@ impl Planner<'_, '_> {
         Some(copies)
     }
 
+    /// Drops the constraints between two of these loops that the others imply. They would keep vectors from the outer.
+    pub(super) fn uncouple(&self, statement: &mut Statement, loops: [Var; 3]) {
+        let couples = |form: &mut Affine| loops.iter().filter(|&&var| form.has(var)).count() > 1;
+        let mut couplings: Vec<Affine> = statement.domain.extract_if(.., couples).collect();
+        self.solver.prune(&mut couplings, &statement.domain);
+        statement.domain.extend(couplings);
+    }
+
     pub(super) fn drop_empty(&self, trees: &mut Vec<Tree>) {
-        retain(trees, &mut |statement| !self.solver.refutes(&statement.domain));
+        retain(trees, &mut |statement| !self.solver.refutes(statement.domain.iter().chain(&self.model.context)));
     }
 }

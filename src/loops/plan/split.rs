@@ -3,7 +3,7 @@
 
 use super::Planner;
 use super::tile::{band, confine};
-use crate::loops::affine::Affine;
+use crate::loops::affine::{Affine, Var};
 use crate::loops::gate::Pairs;
 use crate::loops::model::{Nest, Statement, Tree, for_each_statement, substitute};
 use crate::options::Pass;
@@ -27,7 +27,9 @@ impl Planner<'_, '_> {
         let wanted = self.options.runs(Pass::Distribution)
             && self.options.runs(Pass::Simd)
             && nest.body.len() <= MOST_STATEMENTS;
-        let parts = wanted.then(|| self.split_range(&nest).or_else(|| self.distribute(&nest)));
+        let parts = wanted.then(|| {
+            self.split_range(&nest).or_else(|| self.split_by_distance(&nest)).or_else(|| self.distribute(&nest))
+        });
         parts.flatten().unwrap_or_else(|| vec![Tree::Loop(nest)])
     }
 
@@ -52,6 +54,43 @@ impl Planner<'_, '_> {
         })
     }
 
+    /// Where only the run tells how far back a loop reads its own results, it gets a version for each kind of distance.
+    fn split_by_distance(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
+        let is_outer = |var| self.model.is_symbol(var) || self.outer.contains(&var);
+        let open_distance = |writer: &Statement| {
+            let flows =
+                writer.reads.iter().filter_map(|read| self.gate().same_cell(writer, &writer.write, writer, read));
+            let is_open = |pairs: &Pairs| {
+                let distance = pairs.distance(nest.var);
+                distance.as_constant().is_none() && distance.vars().all(is_outer) && is_near(pairs, nest.var)
+            };
+            flows.into_iter().find(is_open).map(|pairs| pairs.distance(nest.var))
+        };
+        let distance = nest.statements().filter(|_| nest.body.len() <= 4).find_map(open_distance)?;
+        let near = if self.options.tiny_tiles { 16 } else { NEAR };
+        let kinds = [
+            vec![-distance.clone()],
+            vec![distance.clone() - 1, Affine::from(near) - &distance],
+            vec![distance.clone() - near - 1],
+        ];
+        let version = |kind: Vec<Affine>| {
+            let mut part = nest.clone();
+            part.note(Pass::Distribution);
+            for_each_statement(&mut part.body, &mut |statement| {
+                kind.iter().for_each(|form| statement.restrict(form.clone()))
+            });
+            Tree::Loop(part)
+        };
+        let mut versions = Vec::from(kinds.map(version));
+        self.drop_empty(&mut versions);
+        let shown = distance.show(|var| self.model.name(var).to_string());
+        let message = format!(
+            "The loop reads its own results from {shown} iterations back, and runs in vectors where that is not near."
+        );
+        self.remark(Pass::Distribution, &[nest.var], Verdict::Applied, message);
+        Some(versions)
+    }
+
     /// The iteration at which a write that moves along the loop meets a read that stays in place.
     fn pivot(&self, nest: &Nest) -> Option<Affine> {
         let moving = nest.statements().filter(|writer| writer.write.is_affine() && writer.write.has(nest.var));
@@ -74,10 +113,7 @@ impl Planner<'_, '_> {
 
     fn edge(&self, nest: &Nest, source: &Statement, sink: &Statement, is_backward: bool) -> Edge {
         let gate = self.gate();
-        let is_near = |pairs: &Pairs| {
-            let distance = pairs.distance(nest.var);
-            pairs.with(distance.clone() - 1).is_some_and(|later| later.may_have(Affine::from(NEAR) - distance))
-        };
+        let is_near = |pairs: &Pairs| is_near(pairs, nest.var);
         // A scalar that went from one loop to the other would need an array.
         let is_scalar = |statement: &Statement| self.model.buffers[statement.write.buffer].array.is_none();
         let feeds =
@@ -140,6 +176,11 @@ impl Planner<'_, '_> {
             parts
         })
     }
+}
+
+fn is_near(pairs: &Pairs, var: Var) -> bool {
+    let distance = pairs.distance(var);
+    pairs.with(distance.clone() - 1).is_some_and(|later| later.may_have(Affine::from(NEAR) - distance))
 }
 
 /// The strongly connected parts, each after all that precede it, and otherwise in their old order.

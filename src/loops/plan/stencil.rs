@@ -28,7 +28,14 @@ struct Skew {
 
 impl Planner<'_, '_> {
     pub(super) fn tile_in_time(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
-        let sweeps: Vec<Sweep> = nest.body.iter().map(|tree| self.sweep(tree, nest.var)).collect::<Option<_>>()?;
+        let mut sweeps: Vec<Sweep> = nest.body.iter().map(|tree| self.sweep(tree, nest.var)).collect::<Option<_>>()?;
+        let is_inner = |var: Var| !self.model.is_symbol(var) && !self.outer.contains(&var);
+        for dimension in (0..sweeps[0].position.len()).rev() {
+            let is_fixed = |sweep: &Sweep| sweep.position.get(dimension).is_some_and(|form| !form.vars().any(is_inner));
+            if sweeps.iter().all(is_fixed) {
+                sweeps.iter_mut().for_each(|sweep| _ = sweep.position.remove(dimension));
+            }
+        }
         let rank = sweeps[0].position.len();
         let is_grid = sweeps.iter().all(|sweep| sweep.position.len() == rank) && nest.depth() == rank + 1;
         if !is_grid || nest.sites().len() > MOST_STATEMENTS || !self.options.runs(Pass::Skewing) {
@@ -115,8 +122,7 @@ impl Planner<'_, '_> {
         let is_plain = |form: &Affine| {
             form.vars().filter(|&var| is_inner(var)).map(|var| form.coefficient(var)).all(|step| step == 1)
         };
-        let is_outer = |form: &&Affine| form.vars().any(|var| self.outer.contains(&var)) && !form.vars().any(is_inner);
-        let position: Vec<Affine> = grid.forms().filter(|form| !is_outer(form)).cloned().collect();
+        let position: Vec<Affine> = grid.forms().cloned().collect();
         (position.iter().all(is_plain) && !grid.has(time)).then_some(Sweep { statements: all, position })
     }
 
