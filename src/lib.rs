@@ -18,6 +18,7 @@ mod inline;
 mod interpret;
 mod linear;
 mod link;
+mod lockstep;
 mod loops;
 mod lower;
 mod memory;

@@ -6,7 +6,7 @@ use std::thread;
 use crate::check::tree;
 use crate::options::{Level, Options};
 use crate::remark::Remark;
-use crate::{inline, linear, loops, lower, memory, outline, peg, saturate, schedule};
+use crate::{inline, linear, lockstep, loops, lower, memory, outline, peg, saturate, schedule};
 
 type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
 
@@ -16,6 +16,7 @@ const STAGES: &[(&str, Stage)] = &[
     ("inline", inline::run),
     ("zeroing", memory::skip_zeroing),
     ("loops", loops::run),
+    ("lockstep", lockstep::run),
     ("outline", |program, options, _| outline::run(program, options)),
     ("memory", memory::run),
     ("lower", |program, options, _| lower::run(program, options)),

@@ -241,6 +241,10 @@ impl Translator<'_, '_, '_> {
                 let vector = self.vector(vector);
                 (result, Held::Scalar(self.out.lane(&vector, lane)))
             }
+            Inst::Any(result, mask) => {
+                let mask = self.vector(mask);
+                (result, Held::Scalar(self.out.any(&mask)))
+            }
             Inst::Reverse(result, vector) => {
                 let vector = self.vector(vector);
                 (result, self.out.reverse(&vector).into())

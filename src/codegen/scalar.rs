@@ -64,6 +64,9 @@ impl Emitter<'_, '_> {
                 Some(InstructionData::IntCompare { cond, args: [a, b], .. }) => {
                     self.builder.ins().icmp(cond.complement(), a, b)
                 }
+                Some(InstructionData::FloatCompare { cond, args: [a, b], .. }) if self.is_x86() => {
+                    self.builder.ins().fcmp(cond.complement(), a, b)
+                }
                 _ => self.builder.ins().icmp_imm_u(IntCC::Equal, a, 0),
             },
             Op::Div | Op::Rem if ty.is_integer() => self.divide(op, ty, a, b),

@@ -6,6 +6,8 @@
 //! draw on a budget in proportion to the program. Every function is also cleaned, with inlining on or off.
 
 mod calls;
+mod recursion;
+mod tail;
 #[cfg(test)]
 mod tests;
 
@@ -34,14 +36,14 @@ struct Summary {
 }
 
 pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
-    let calls = CallGraph::of(program);
+    let mut calls = CallGraph::of(program);
     let mut summaries: IdVec<FunctionId, Summary> = program.functions.values().map(summarize).collect();
     let mut budget = BASE_BUDGET + BUDGET_PER_UNIT * summaries.values().map(|summary| summary.size).sum::<usize>();
     let mut probed = FxHashMap::default();
-    for &id in &calls.callees_first {
+    for id in std::mem::take(&mut calls.callees_first) {
         let mut size = summaries[id].size;
-        let function = program.functions[id].cleaned_inlining(&mut |call: &Call| {
-            if !options.runs(Pass::Inline) {
+        let mut function = program.functions[id].cleaned_inlining(&mut |call: &Call| {
+            if !options.runs(Pass::Inline) || call.function == id {
                 return None;
             }
             let (callee, summary) = (&program.functions[call.function], summaries[call.function]);
@@ -56,6 +58,10 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
             }
             is_inlined.then(|| probed.get(&call.function).unwrap_or(callee))
         });
+        if calls.is_recursive[id] && options.runs(Pass::Inline) {
+            function = recursion::shorten(function, id, remarks);
+            calls.is_recursive[id] = calls_of(&function).iter().any(|call| calls.is_recursive[call.function]);
+        }
         summaries[id] = summarize(&function);
         if options.probes {
             let mut copy = function.clone();
@@ -92,6 +98,12 @@ fn summarize(function: &Function) -> Summary {
         summary.has_loops |= matches!(stmt, Stmt::Loop(_));
     });
     summary
+}
+
+fn calls_of(function: &Function) -> Vec<&Call> {
+    let mut calls = Vec::new();
+    walk(&function.body, &mut |stmt| calls.extend(if let Stmt::Call(call) = stmt { Some(call) } else { None }));
+    calls
 }
 
 fn drop_unused(program: &mut Program) {

@@ -90,6 +90,7 @@ pub enum Inst {
     Pack(Reg, Vec<Reg>),
     Lane(Reg, Reg, u8),
     Reverse(Reg, Reg),
+    Any(Reg, Reg),
     ReadVariable(Reg, Variable),
     WriteVariable(Variable, Reg),
     TableAddress(Reg, TableId),

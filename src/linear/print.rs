@@ -57,6 +57,7 @@ impl Display for Inst {
             Inst::Splat(..) => write!(f, "splat {operands}"),
             Inst::Pack(..) => write!(f, "pack {operands}"),
             Inst::Lane(_, _, lane) => write!(f, "lane {lane} of {operands}"),
+            Inst::Any(..) => write!(f, "any {operands}"),
             Inst::Reverse(..) => write!(f, "reverse {operands}"),
             Inst::ReadVariable(_, variable) => write!(f, "{variable}"),
             Inst::WriteVariable(variable, _) => write!(f, "{variable} <- {operands}"),

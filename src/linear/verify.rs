@@ -89,6 +89,7 @@ fn inst_is_typed(program: &Program, function: &Function, inst: &Inst) -> bool {
             lanes.len() == usize::from(ty(result).lanes) && lanes.iter().all(|lane| is_lane_of(lane, result))
         }
         Inst::Lane(result, vector, lane) => is_lane_of(result, vector) && *lane < ty(vector).lanes,
+        Inst::Any(result, mask) => ty(result) == Scalar::Bool.into() && ty(mask).element == Scalar::Bool,
         Inst::Reverse(result, vector) => ty(result) == ty(vector) && ty(result).is_vector(),
         Inst::ReadVariable(reg, variable) | Inst::WriteVariable(variable, reg) => {
             ty(reg) == function.variables[*variable]

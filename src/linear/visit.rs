@@ -20,6 +20,7 @@ impl Inst {
             | Inst::Pack(result, _)
             | Inst::Lane(result, ..)
             | Inst::Reverse(result, _)
+            | Inst::Any(result, _)
             | Inst::ReadVariable(result, _)
             | Inst::TableAddress(result, _)
             | Inst::StackAddress(result, _)
@@ -48,6 +49,7 @@ impl Inst {
             Inst::Splat(_, reg)
             | Inst::Lane(_, reg, _)
             | Inst::Reverse(_, reg)
+            | Inst::Any(_, reg)
             | Inst::WriteVariable(_, reg)
             | Inst::Free(reg)
             | Inst::PrintScalar(reg, _) => smallvec![*reg],

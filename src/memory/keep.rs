@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::cell::{self, Cell, Ranges};
-use super::innermost::{self, Rebuild, counter_step, push_if};
 use super::{Notes, counted};
 use crate::options::Pass;
+use crate::peg::rebuild::{self, Rebuild, counter_step, push_if};
 use crate::peg::{ArrayId, At, Block, Function, If, Loop, Node, Place, Stmt, Storage, Sum, Value, walk};
 use crate::semantics::{Op, Scalar, Type};
 
@@ -46,7 +46,7 @@ pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
         planner.plan(options.runs(Pass::CheckRemoval));
         (!planner.early.is_empty()).then_some(planner.early)
     };
-    innermost::rewrite(function, plan, |rebuild, repeat, early, out| {
+    rebuild::rewrite(function, 0, plan, |rebuild, repeat, early, out| {
         describe(function, repeat, &early, notes);
         apply(rebuild, repeat, early, notes, out);
     })

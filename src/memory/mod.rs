@@ -6,7 +6,6 @@
 mod cell;
 mod dead;
 mod forward;
-mod innermost;
 mod keep;
 mod split;
 #[cfg(test)]

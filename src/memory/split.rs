@@ -1,8 +1,8 @@
 //! Makes two of a small innermost loop, so that a test leaves it: unswitching and peeling.
 
-use super::innermost::{self, Rebuild, counter_step};
 use super::{Notes, counted};
 use crate::options::{Options, Pass};
+use crate::peg::rebuild::{self, Rebuild, counter_step};
 use crate::peg::{Block, Function, Graph, If, Loop, Node, Range, Stmt, Value, walk};
 use crate::semantics::Op;
 
@@ -21,7 +21,7 @@ enum Split {
 pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
     let options = notes.options;
     let plan = |repeat| choose(function, repeat, options);
-    innermost::rewrite(function, plan, |rebuild, repeat, split, out| {
+    rebuild::rewrite(function, 0, plan, |rebuild, repeat, split, out| {
         let position = function.graph.loops[repeat.id].source.position;
         let (pass, message) = match &split {
             Split::Checks(checks) => {

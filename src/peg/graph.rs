@@ -46,6 +46,8 @@ pub enum Node {
     Lane(u8, Value),
     /// A vector with its lanes in the opposite order.
     Reverse(Value),
+    /// Whether any lane of a vector of `bool` is true.
+    Any(Value),
 }
 
 impl Node {
@@ -54,9 +56,11 @@ impl Node {
             Node::Op(_, operands) | Node::Pack(operands) => operands,
             Node::Phi(operands) => operands,
             Node::Theta(_, operands) | Node::Eval(_, operands) => operands,
-            Node::Pass(_, operand) | Node::Splat(_, operand) | Node::Lane(_, operand) | Node::Reverse(operand) => {
-                std::slice::from_ref(operand)
-            }
+            Node::Pass(_, operand)
+            | Node::Splat(_, operand)
+            | Node::Lane(_, operand)
+            | Node::Reverse(operand)
+            | Node::Any(operand) => std::slice::from_ref(operand),
             _ => &[],
         }
     }
@@ -66,9 +70,11 @@ impl Node {
             Node::Op(_, operands) | Node::Pack(operands) => operands,
             Node::Phi(operands) => operands,
             Node::Theta(_, operands) | Node::Eval(_, operands) => operands,
-            Node::Pass(_, operand) | Node::Splat(_, operand) | Node::Lane(_, operand) | Node::Reverse(operand) => {
-                std::slice::from_mut(operand)
-            }
+            Node::Pass(_, operand)
+            | Node::Splat(_, operand)
+            | Node::Lane(_, operand)
+            | Node::Reverse(operand)
+            | Node::Any(operand) => std::slice::from_mut(operand),
             _ => &mut [],
         }
     }
@@ -231,7 +237,7 @@ impl Graph {
         let ty = match &node {
             Node::Const(constant) => constant.ty().into(),
             Node::Counter(_) | Node::Pass(..) => Scalar::I64.into(),
-            Node::Finished(_) => Scalar::Bool.into(),
+            Node::Finished(_) | Node::Any(_) => Scalar::Bool.into(),
             Node::Op(op, _) => operand(0).with_element(op.result(operand(0).element)),
             Node::Phi(_) => operand(1),
             Node::Eval(..) | Node::Reverse(_) => operand(0),

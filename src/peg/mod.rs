@@ -9,6 +9,7 @@ mod copy;
 mod fold;
 mod graph;
 mod print;
+pub mod rebuild;
 mod skeleton;
 mod sum;
 #[cfg(test)]

@@ -134,6 +134,7 @@ impl<'a> Printer<'a> {
             Node::Splat(..) => format!("splat({operands})"),
             Node::Pack(_) => format!("pack({operands})"),
             Node::Lane(lane, _) => format!("lane({operands}, {lane})"),
+            Node::Any(_) => format!("any({operands})"),
             Node::Reverse(_) => format!("reverse({operands})"),
             _ => return,
         };

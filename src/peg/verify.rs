@@ -307,6 +307,7 @@ impl<'a> Verifier<'a> {
             }
             Node::Theta(_, operands) => all(operands, ty),
             node @ (Node::Splat(..) | Node::Pack(_)) => all(node.operands(), ty.element.into()),
+            &Node::Any(mask) => self.expect(mask, graph.ty(mask).with_element(Scalar::Bool)),
             Node::Lane(lane, vector) => {
                 require!(*lane < graph.ty(*vector).lanes, "its operand has no such lane");
                 Ok(())

@@ -32,6 +32,7 @@ pub enum Kind {
     Pack,
     Lane(u8),
     Reverse,
+    Any,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -119,7 +120,7 @@ impl Analysis<Term> for Analyzer {
             Kind::Theta(id) => Facts::new(operands[0].ty, spans[id].start, operands[0].range.hull(operands[1].range)),
             Kind::Eval(id) => Facts::new(operands[0].ty, spans[id].end, operands[0].range),
             Kind::Splat(lanes) => Facts { ty: with_lanes(lanes), round: 0, ..*operands[0] },
-            Kind::Lane(_) => Facts { ty: with_lanes(1), round: 0, ..*operands[0] },
+            Kind::Lane(_) | Kind::Any => Facts { ty: with_lanes(1), round: 0, ..*operands[0] },
             Kind::Reverse => Facts { round: 0, ..*operands[0] },
             Kind::Pack => {
                 let range = operands.iter().fold(operands[0].range, |range, lane| range.hull(lane.range));

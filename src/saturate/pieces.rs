@@ -236,6 +236,7 @@ impl<'a, 'f> Importer<'a, 'f> {
                     Node::Splat(lanes, _) => Kind::Splat(lanes),
                     Node::Pack(_) => Kind::Pack,
                     Node::Lane(lane, _) => Kind::Lane(lane),
+                    Node::Any(_) => Kind::Any,
                     Node::Reverse(_) => Kind::Reverse,
                     _ => unreachable!("{node:?} does not outlive lowering"),
                 };

@@ -54,6 +54,16 @@ impl Emitter<'_, '_> {
         self.builder.ins().band_imm_u(byte, 1)
     }
 
+    pub fn any(&mut self, mask: &Vector) -> Value {
+        if u32::from(mask.ty.lanes) * mask.bits < REGISTER_BITS {
+            let lanes: Vec<_> = (0..mask.ty.lanes).map(|lane| self.lane(mask, lane)).collect();
+            return lanes[1..].iter().fold(lanes[0], |any, &lane| self.builder.ins().bor(any, lane));
+        }
+        let parts: Vec<_> = mask.parts.iter().map(|&part| self.reinterpret(types::I8X16, part)).collect();
+        let merged = parts[1..].iter().fold(parts[0], |merged, &part| self.builder.ins().bor(merged, part));
+        self.builder.ins().vany_true(merged)
+    }
+
     pub fn reverse(&mut self, vector: &Vector) -> Vector {
         // SSE2 has no shuffle for any order of narrow lanes.
         if self.is_x86() && self.target.cpu == Cpu::Baseline && vector.bits < 32 {

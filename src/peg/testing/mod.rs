@@ -9,7 +9,7 @@ use crate::check::{check_source, tree};
 use crate::options::{Level, Options};
 use crate::remark::Remark;
 use crate::target::Target;
-use crate::{codegen, inline, interpret, linear, lower, memory, schedule};
+use crate::{codegen, inline, interpret, linear, lockstep, lower, memory, schedule};
 
 const FILE: &str = "test.loop";
 const FUEL: u64 = 10_000_000;
@@ -44,6 +44,7 @@ impl Case {
                 Stage::Inline => inline::run(&mut program, &self.options, &mut remarks),
                 Stage::Memory => {
                     memory::skip_zeroing(&mut program, &self.options, &mut remarks);
+                    lockstep::run(&mut program, &self.options, &mut remarks);
                     memory::run(&mut program, &self.options, &mut remarks);
                 }
                 Stage::Lower => lower::run(&mut program, &self.options),

@@ -100,7 +100,10 @@ impl Draft {
                 Goal::Rotate => {
                     let stays = |next: BlockId| shape.latches(id).all(|latch| dominators.dominates(next, latch));
                     let is_at_bottom = |next: BlockId| blocks[next].insts.is_empty() && shape.latches(id).eq([next]);
+                    // Rotation would carry the test's vectors around the loop, which has none to spare.
+                    let tests_lanes = blocks[id].insts.iter().any(|inst| matches!(inst, Inst::Any(..)));
                     stays(then) != stays(otherwise)
+                        && !tests_lanes
                         && [then, otherwise].iter().all(|&next| !blocks[next].cold && !is_at_bottom(next))
                         && size <= LARGEST_HEADER
                 }

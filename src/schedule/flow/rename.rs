@@ -17,6 +17,7 @@ pub fn operands(inst: &mut Inst, mut convert: impl FnMut(Reg) -> Reg) {
         Inst::Splat(_, reg)
         | Inst::Lane(_, reg, _)
         | Inst::Reverse(_, reg)
+        | Inst::Any(_, reg)
         | Inst::WriteVariable(_, reg)
         | Inst::Free(reg)
         | Inst::PrintScalar(reg, _) => replace(reg),
@@ -54,6 +55,7 @@ pub fn pure_result(inst: &mut Inst) -> Option<&mut Reg> {
         | Inst::Pack(result, _)
         | Inst::Lane(result, ..)
         | Inst::Reverse(result, _)
+        | Inst::Any(result, _)
         | Inst::TableAddress(result, _)
         | Inst::StackAddress(result, _)
         | Inst::Load(result, _) => Some(result),

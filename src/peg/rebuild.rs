@@ -1,8 +1,8 @@
-//! A copy of a function in which a pass may replace each innermost loop.
+//! A copy of a function in which a pass may replace loops.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::peg::{Block, Copier, Function, If, Loop, LoopId, Node, Range, Stmt, Value, walk};
+use super::{Block, Copier, Function, If, Loop, LoopId, Node, Range, Stmt, Value};
 use crate::semantics::Op;
 
 #[derive(Clone, Default)]
@@ -19,24 +19,31 @@ pub struct Rebuild<'a> {
     values: FxHashMap<LoopId, LoopValues>,
 }
 
-/// `plan` looks at each innermost loop that is not in a fallback, and `apply` replaces those that get a plan.
+/// `plan` looks at each loop that is not in a fallback and holds loops `height` deep, and `apply` replaces those that get
+/// a plan.
 pub fn rewrite<'a, Plan>(
     function: &'a Function,
+    height: u32,
     mut plan: impl FnMut(&'a Loop) -> Option<Plan>,
     mut apply: impl FnMut(&mut Rebuild<'a>, &'a Loop, Plan, &mut Block),
 ) -> Option<Function> {
-    let (mut loops, mut outer) = (Vec::new(), FxHashSet::default());
-    hot_loops(&function.body, &mut loops);
-    walk(&function.body, &mut |stmt| {
-        if let Stmt::Loop(repeat) = stmt {
-            outer.extend(function.graph.loops[repeat.id].parent);
-        }
+    let mut plans: FxHashMap<LoopId, Plan> = FxHashMap::default();
+    visit_loops(&function.body, true, &mut |repeat, its_height| {
+        plans.extend((its_height == height).then(|| plan(repeat)).flatten().map(|plan| (repeat.id, plan)));
     });
-    let innermost = loops.into_iter().filter(|repeat| !outer.contains(&repeat.id));
-    let mut plans: FxHashMap<LoopId, Plan> = innermost.filter_map(|repeat| Some((repeat.id, plan(repeat)?))).collect();
     if plans.is_empty() {
         return None;
     }
+    let (copier, to) = Copier::rebuilding(function);
+    let mut rebuild = Rebuild { copier, to, values: loop_values(function) };
+    let body = rebuild.block(&function.body, &mut |rebuild, repeat, out| {
+        plans.remove(&repeat.id).map(|plan| apply(rebuild, repeat, plan, out)).is_some()
+    });
+    Some(rebuild.copier.finish(rebuild.to, body))
+}
+
+/// The θs and evals that are in use.
+pub fn loop_values(function: &Function) -> FxHashMap<LoopId, LoopValues> {
     let mut values: FxHashMap<LoopId, LoopValues> = FxHashMap::default();
     for (value, _) in function.live_values().iter().filter(|(_, live)| **live) {
         match *function.graph.node(value) {
@@ -45,24 +52,23 @@ pub fn rewrite<'a, Plan>(
             _ => {}
         }
     }
-    let (copier, to) = Copier::rebuilding(function);
-    let mut rebuild = Rebuild { copier, to, values };
-    let body = rebuild.block(&function.body, &mut |rebuild, repeat, out| {
-        plans.remove(&repeat.id).map(|plan| apply(rebuild, repeat, plan, out)).is_some()
-    });
-    Some(rebuild.copier.finish(rebuild.to, body))
+    values
 }
 
-fn hot_loops<'a>(block: &'a [Stmt], loops: &mut Vec<&'a Loop>) {
+/// Returns how deep the block's loops nest.
+fn visit_loops<'a>(block: &'a [Stmt], is_hot: bool, visit: &mut impl FnMut(&'a Loop, u32)) -> u32 {
+    let mut deepest = 0;
     for stmt in block {
-        match stmt {
-            Stmt::If(branch) if branch.guard => hot_loops(&branch.then, loops),
-            _ => stmt.blocks().for_each(|inner| hot_loops(inner, loops)),
+        let is_guard = matches!(stmt, Stmt::If(If { guard: true, .. }));
+        let heights =
+            stmt.blocks().zip([is_hot, is_hot && !is_guard]).map(|(inner, hot)| visit_loops(inner, hot, visit));
+        let height = heights.max().unwrap_or(0);
+        if let (Stmt::Loop(repeat), true) = (stmt, is_hot) {
+            visit(repeat, height);
         }
-        if let Stmt::Loop(repeat) = stmt {
-            loops.push(repeat);
-        }
+        deepest = deepest.max(height + u32::from(matches!(stmt, Stmt::Loop(_))));
     }
+    deepest
 }
 
 type Replace<'a, 'f> = dyn FnMut(&mut Rebuild<'a>, &'a Loop, &mut Block) -> bool + 'f;
@@ -105,6 +111,7 @@ impl<'a> Rebuild<'a> {
     /// Copies a loop, and leaves its head and its body to `copy`.
     pub fn repeat(&mut self, repeat: &'a Loop, mut copy: impl FnMut(&mut Self, &'a [Stmt]) -> Block) -> Stmt {
         let (range, values) = (self.range(repeat), self.values_of(repeat));
+        let parallel = repeat.parallel.map(|work| self.value(work));
         let id = self.copier.begin_loop(&mut self.to, repeat.id);
         values.thetas.iter().for_each(|&theta| _ = self.value(theta));
         let head = copy(self, &repeat.head);
@@ -112,7 +119,7 @@ impl<'a> Rebuild<'a> {
         let body = copy(self, &repeat.body);
         self.copier.end_loop(&mut self.to, repeat.id);
         values.evals.iter().for_each(|&eval| _ = self.value(eval));
-        Stmt::Loop(Loop { id, range, head, exit, body, parallel: None, ..*repeat })
+        Stmt::Loop(Loop { id, range, head, exit, body, parallel, ..*repeat })
     }
 
     /// Runs `copy` with the loop's θs and counter standing for their first values, and then forgets them.
