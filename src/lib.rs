@@ -19,6 +19,7 @@ mod interpret;
 mod linear;
 mod link;
 mod lockstep;
+mod logic;
 mod loops;
 mod lower;
 mod memory;
@@ -39,5 +40,6 @@ mod syntax;
 mod target;
 #[doc(hidden)]
 pub mod testing;
+mod validate;
 
 pub use embed::{CompileError, Outcome, Program, compile};

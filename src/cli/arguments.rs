@@ -34,6 +34,8 @@ pub enum Command {
     Explain(Explain),
     /// Calculate with integer sets and relations
     Presburger(super::presburger::Presburger),
+    /// Prove the functions of two files equal, or find an input on which they differ
+    Validate(Validate),
     /// Test the compiler itself: hold generated programs to the interpreter
     Fuzz(super::fuzz::Fuzz),
     /// Print a script with which a shell completes loopc's commands and options
@@ -134,6 +136,17 @@ pub struct Explain {
     pub json: bool,
     #[command(flatten)]
     pub compile: Compile,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    #[arg(value_name = "A")]
+    pub first: PathBuf,
+    #[arg(value_name = "B")]
+    pub second: PathBuf,
+    /// Print the verdicts as JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

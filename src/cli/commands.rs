@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use super::arguments::{Bench, Build, Check, Cli, Compile, Emit, Explain, Run};
+use super::arguments::{Bench, Build, Check, Cli, Compile, Emit, Explain, Run, Validate};
 use super::console::{self, colour_of, progress_bar};
 use super::files::{check_output, scratch_folder, write_text};
 use crate::check::tree;
@@ -13,7 +13,7 @@ use crate::options::{Level, Options};
 use crate::report::Report;
 use crate::source::Source;
 use crate::target::Target;
-use crate::{bench, codegen, emit_c, linear, link, pipeline};
+use crate::{bench, codegen, emit_c, linear, link, pipeline, validate};
 
 fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tree::Program), Failure> {
     let source = Source::read(path, axioms)?;
@@ -103,6 +103,25 @@ pub fn explain(command: &Explain) -> Result<(), Failure> {
         return console::print(&format!("{:#}\n", report.json()));
     }
     console::print(&report.text(&source, colour_of(&io::stdout())))
+}
+
+pub fn validate(command: &Validate) -> Result<u8, Failure> {
+    let [first, second] = [&command.first, &command.second].map(|path| load(path, &[], false).map_err(Failure::report));
+    let ((first, a), (second, b)) = match (first, second) {
+        (Ok(first), Ok(second)) => (first, second),
+        (Err(status), _) | (_, Err(status)) => return Ok(status),
+    };
+    let report = validate::compare([&a, &b], validate::Effort::FULL);
+    if report.verdicts.is_empty() {
+        return Err(format!("`{}` and `{}` have no function name in common", first.name, second.name).into());
+    }
+    if command.json {
+        console::print(&format!("{:#}\n", report.json()))?;
+    } else {
+        console::print(&report.text([&first.name, &second.name]))?;
+        report.notes().for_each(|note| console::tell(&note));
+    }
+    Ok(report.status())
 }
 
 pub fn bench(command: &Bench) -> Result<(), Failure> {

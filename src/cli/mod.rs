@@ -73,6 +73,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::Bench(bench) => commands::bench(&bench).map(|()| 0),
         Command::Explain(explain) => commands::explain(&explain).map(|()| 0),
         Command::Presburger(calculator) => presburger::run(&calculator),
+        Command::Validate(validate) => commands::validate(&validate),
         Command::Fuzz(fuzz) => fuzz::run(&fuzz),
         Command::Completions { shell } => commands::completions(shell).map(|()| 0),
     }

@@ -82,6 +82,12 @@ impl IntegerRelation {
         push_words(&mut self.system.equalities, row);
     }
 
+    /// Adds a row that is zero or not negative, given by the columns in which it has an entry.
+    pub(crate) fn add_sparse(&mut self, entries: impl Iterator<Item = (usize, i128)>, is_equality: bool) {
+        let row = if is_equality { &mut self.system.equalities } else { &mut self.system.inequalities }.push(&[]);
+        entries.for_each(|(column, entry)| row[column] = Int::from_i128(entry));
+    }
+
     /// Adds an existential, and returns its column.
     pub fn add_existential(&mut self) -> usize {
         self.system.add_variables(1)

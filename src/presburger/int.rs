@@ -49,6 +49,14 @@ impl Int {
         self.big.is_none().then_some(self.word)
     }
 
+    pub(crate) fn from_i128(value: i128) -> Int {
+        i64::try_from(value).map_or_else(|_| Int::from_big(value.into()), Int::small)
+    }
+
+    pub(crate) fn to_i128(&self) -> Option<i128> {
+        self.big.as_ref().map_or(Some(self.word.into()), |big| i128::try_from(&**big).ok())
+    }
+
     /// The value if it fits, and else `i64::MAX` with its sign.
     #[inline]
     pub(super) fn saturated(&self) -> i64 {

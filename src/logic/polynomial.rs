@@ -1,0 +1,165 @@
+//! The normal form of integer arithmetic: a polynomial over other terms, modulo a power of two.
+
+use super::term::{Head, Operands, Sort, Term, Terms};
+use crate::semantics::{Constant, Op, Scalar};
+
+/// A product that would have more terms or factors than this stays as it is.
+const MOST_TERMS: usize = 96;
+const MOST_FACTORS: usize = 12;
+
+/// The monomials are in order, as are their factors, and no coefficient is 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Polynomial {
+    pub ty: Scalar,
+    pub monomials: Vec<(Operands, i64)>,
+}
+
+impl Polynomial {
+    pub fn new(ty: Scalar, monomials: impl IntoIterator<Item = (Operands, i64)>) -> Polynomial {
+        let mut all: Vec<_> = monomials.into_iter().collect();
+        all.iter_mut().for_each(|(factors, _)| factors.sort_unstable());
+        all.sort_unstable();
+        let unused = 64 - ty.bits();
+        let merged = all.chunk_by(|a, b| a.0 == b.0).map(|same| {
+            let sum = same.iter().fold(0i64, |sum, monomial| sum.wrapping_add(monomial.1));
+            (same[0].0.clone(), sum << unused >> unused)
+        });
+        Polynomial { ty, monomials: merged.filter(|monomial| monomial.1 != 0).collect() }
+    }
+
+    /// `self + factor * other`.
+    pub fn plus(&self, factor: i64, other: &Polynomial) -> Polynomial {
+        let scaled = other.monomials.iter().map(|(factors, value)| (factors.clone(), value.wrapping_mul(factor)));
+        Polynomial::new(self.ty, self.monomials.iter().cloned().chain(scaled))
+    }
+
+    pub fn times(&self, other: &Polynomial) -> Option<Polynomial> {
+        let degree = |side: &Polynomial| side.monomials.iter().map(|monomial| monomial.0.len()).max().unwrap_or(0);
+        let degrees = [degree(self), degree(other)];
+        let small =
+            self.monomials.len() * other.monomials.len() <= MOST_TERMS && degrees[0] + degrees[1] <= MOST_FACTORS;
+        let products = self.monomials.iter().flat_map(|(left, a)| {
+            other
+                .monomials
+                .iter()
+                .map(move |(right, b)| (left.iter().chain(right).copied().collect(), a.wrapping_mul(*b)))
+        });
+        (small || degrees.contains(&0)).then(|| Polynomial::new(self.ty, products))
+    }
+
+    pub fn coefficient(&self, atom: Term) -> i64 {
+        self.monomials.iter().find(|monomial| monomial.0[..] == [atom]).map_or(0, |monomial| monomial.1)
+    }
+}
+
+impl Terms {
+    pub(super) fn integer_type(&self, term: Term) -> Scalar {
+        self.sort(term).integer().expect("arithmetic is done on integers")
+    }
+
+    pub(super) fn polynomial(&self, term: Term) -> Polynomial {
+        let factors = |monomial: Term| match self.head(monomial) {
+            Head::Product => self.operands(monomial),
+            _ => [monomial][..].into(),
+        };
+        let (ty, node) = (self.integer_type(term), self.node(term));
+        match &node.head {
+            Head::Const(constant) => Polynomial::new(ty, [(Operands::new(), constant.bits() as i64)]),
+            Head::Sum(values) => {
+                let monomials = [Operands::new()].into_iter().chain(node.operands.iter().map(|&part| factors(part)));
+                Polynomial::new(ty, monomials.zip(values.iter().copied()))
+            }
+            _ => Polynomial::new(ty, [(factors(term), 1)]),
+        }
+    }
+
+    pub(super) fn monomial(&mut self, ty: Scalar, factors: &[Term]) -> Term {
+        match factors {
+            [] => self.integer(ty, 1),
+            [atom] => *atom,
+            _ => self.plain(Head::Product, Sort::Of(ty), factors),
+        }
+    }
+
+    pub(super) fn sum_of(&mut self, polynomial: &Polynomial) -> Term {
+        let (ty, mut values, mut parts) = (polynomial.ty, vec![0], Vec::new());
+        for (factors, value) in &polynomial.monomials {
+            if factors.is_empty() {
+                values[0] = *value;
+            } else {
+                values.push(*value);
+                parts.push(self.monomial(ty, factors));
+            }
+        }
+        match values[..] {
+            [constant] => self.integer(ty, constant),
+            [0, 1] => parts[0],
+            _ => self.plain(Head::Sum(values.into()), Sort::Of(ty), &parts),
+        }
+    }
+
+    pub fn integer(&mut self, ty: Scalar, value: i64) -> Term {
+        self.constant(Constant::integer(ty, value.into()))
+    }
+
+    /// `constant` plus a multiple of each term.
+    pub fn combination(&mut self, constant: i64, parts: &[(i64, Term)]) -> Term {
+        let mut monomials = vec![(Operands::new(), constant)];
+        for &(factor, part) in parts {
+            monomials.extend(self.polynomial(part).monomials.into_iter().map(|(f, v)| (f, v.wrapping_mul(factor))));
+        }
+        self.spend(monomials.len() as u64 / 2);
+        self.sum_of(&Polynomial::new(self.integer_type(parts[0].1), monomials))
+    }
+
+    pub fn add(&mut self, a: Term, b: Term) -> Term {
+        self.combination(0, &[(1, a), (1, b)])
+    }
+
+    pub fn subtract(&mut self, a: Term, b: Term) -> Term {
+        self.combination(0, &[(1, a), (-1, b)])
+    }
+
+    pub fn offset(&mut self, term: Term, by: i64) -> Term {
+        self.combination(by, &[(1, term)])
+    }
+
+    pub fn multiply(&mut self, a: Term, b: Term) -> Term {
+        match self.polynomial(a).times(&self.polynomial(b)) {
+            Some(product) => self.sum_of(&product),
+            None => self.plain(Head::Op(Op::Mul, self.integer_type(a)), self.sort(a), &[a.min(b), a.max(b)]),
+        }
+    }
+
+    /// The low bits of a sum or a product depend only on the low bits of its parts.
+    pub(super) fn truncate(&mut self, term: Term, to: Scalar) -> Term {
+        let mut total = self.integer(to, 0);
+        for (factors, value) in self.polynomial(term).monomials {
+            let mut product = self.integer(to, value);
+            for factor in factors {
+                let from = self.integer_type(factor);
+                let narrow = match *self.head(factor) {
+                    Head::Op(Op::Cast(_), source) if source.is_integer() => {
+                        self.apply(Op::Cast(to), source, &self.operands(factor))
+                    }
+                    _ => self.plain(Head::Op(Op::Cast(to), from), Sort::Of(to), &[factor]),
+                };
+                product = self.multiply(product, narrow);
+            }
+            total = self.add(total, product);
+        }
+        total
+    }
+
+    /// The terms of `sum` that are multiples of `factor`, divided by it, and the other terms.
+    pub fn factor_out(&mut self, sum: Term, factor: Term) -> (Term, Term) {
+        let Polynomial { ty, monomials } = self.polynomial(sum);
+        let (mut with, mut without) = (Vec::new(), Vec::new());
+        for (mut factors, value) in monomials {
+            let place = factors.iter().position(|&other| other == factor);
+            if place.map(|place| factors.remove(place)).is_some() { &mut with } else { &mut without }
+                .push((factors, value));
+        }
+        (self.sum_of(&Polynomial::new(ty, with)), self.sum_of(&Polynomial::new(ty, without)))
+    }
+}
