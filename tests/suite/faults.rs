@@ -45,14 +45,15 @@ fn a_program_lives_within_its_limits() {
 }
 
 fn the_compiler_lives_within_its_limits() {
-    let folder = greedy();
+    let folder = greedy().with("long.loop", &format!("fn main() {{ var x = 0; {} }}", "x += x;".repeat(2_000_000)));
     for limit in ["ulimit -v 1100000", "ulimit -v 150000", "ulimit -s 128", "trap '' CHLD"] {
         let script = format!("({limit}; exec loopc run greedy.loop 2 1) && ({limit}; exec loopc build greedy.loop)");
         assert_eq!(printed(folder.shell(&script)), "1\n", "{limit}");
     }
+    assert_fails(&folder.shell("ulimit -v 150000; loopc build long.loop"), 1, "error: out of memory while compiling");
     assert_fails(&folder.shell("ulimit -n 5; loopc build square.loop"), 1, "Too many open files");
     assert_fails(&folder.shell("TMPDIR=gone loopc build square.loop"), 1, "cannot make a folder in gone");
-    assert_eq!(folder.names(), ["greedy", "greedy.loop", "square.loop"]);
+    assert_eq!(folder.names(), ["greedy", "greedy.loop", "long.loop", "square.loop"]);
 }
 
 fn a_full_disk_leaves_earlier_outputs_as_they_were() {

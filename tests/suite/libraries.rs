@@ -13,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
         two_objects_link_into_one_program_and_leak_nothing,
         two_shared_libraries_serve_one_program,
+        threads_start_with_a_loop_and_end_with_their_library,
         the_header_gives_sizes_then_parameters_then_the_result,
         outputs_are_named_after_the_file_or_out,
         names_that_c_needs_are_refused,
@@ -25,7 +26,9 @@ pub fn trials() -> Vec<Trial> {
 
 fn folder() -> Folder {
     let read = |name: &str| std::fs::read_to_string(format!("{ROOT}/tests/libraries/{name}")).unwrap();
-    ["first.loop", "second.loop", "caller.c"].iter().fold(Folder::new(), |folder, name| folder.with(name, &read(name)))
+    ["first.loop", "second.loop", "caller.c", "unload.c"]
+        .iter()
+        .fold(Folder::new(), |folder, name| folder.with(name, &read(name)))
 }
 
 /// `loopc` holds the options for each library. The other two are whole commands.
@@ -44,6 +47,11 @@ fn two_objects_link_into_one_program_and_leak_nothing() {
 fn two_shared_libraries_serve_one_program() {
     let options = ["--emit lib -o first.so -O0", "--emit lib -o second.so"];
     call_from_c(options, "c++ -x c++ caller.c -x none ./first.so ./second.so", "./caller");
+}
+
+fn threads_start_with_a_loop_and_end_with_their_library() {
+    let build = "loopc build second.loop --emit lib --parallel --tiny-tiles -o second.so";
+    printed(folder().shell(&format!("{build} && cc -Wall -Wextra -Werror unload.c -ldl && LOOPC_THREADS=3 ./a.out")));
 }
 
 fn both_kinds_work_on_aarch64() {
