@@ -8,14 +8,13 @@ mod inputs;
 mod tests;
 
 use crate::index::IdVec;
-use crate::options::{Options, Pass};
+use crate::options::Options;
 use crate::peg::{Array, Block, Call, Copier, Function, Graph, Loop, Node, Program, Range, Role, Stmt, Storage, Value};
-use crate::probe::{Part, Probe};
 use crate::semantics::{FunctionId, Op, Scalar};
 use inputs::Inputs;
 
-/// A share is as much work as repays one thread: two to this power of scalar operations.
-const SHARE_BITS: i64 = 17;
+/// A share is as much work as repays one thread: two to this power of operations, a few microseconds.
+const SHARE_BITS: i64 = 15;
 
 pub fn run(program: &mut Program, options: &Options) {
     for id in program.functions.ids() {
@@ -60,7 +59,7 @@ impl Outliner<'_> {
 
     fn outline(&mut self, repeat: &Loop, shares: Value) -> Call {
         let inputs = Inputs::of(self.caller, repeat);
-        let callee = body_function(self.caller, repeat, &inputs, self.options);
+        let callee = body_function(self.caller, repeat, &inputs);
         let graph = &mut self.caller.graph;
         let range = repeat.range.expect("a parallel loop has a range");
         let beyond = graph.constant(i64::from(range.inclusive));
@@ -88,7 +87,7 @@ fn new_param(function: &mut Function, ty: Scalar) -> Value {
     function.graph.param(function.params.len() as u32 - 1, ty.into())
 }
 
-fn body_function(from: &Function, repeat: &Loop, inputs: &Inputs, options: &Options) -> Function {
+fn body_function(from: &Function, repeat: &Loop, inputs: &Inputs) -> Function {
     let position = from.graph.loops[repeat.id].source.position;
     let name = format!("{}.parallel{}", from.name, position.line).into();
     let mut to = Function { name, position, role: Role::Parallel, ..Function::default() };
@@ -112,7 +111,6 @@ fn body_function(from: &Function, repeat: &Loop, inputs: &Inputs, options: &Opti
     let id = copier.begin_loop(&mut to, repeat.id);
     let (exit, body) = (copier.value(&mut to, repeat.exit), copier.block(&mut to, &repeat.body));
     copier.end_loop(&mut to, repeat.id);
-    to.body.extend(options.probes.then_some(Stmt::Probe(Probe { pass: Pass::Parallel, part: Part::Body })));
     to.body.push(Stmt::Loop(Loop { id, range: Some(range), head: Block::new(), exit, body, ..*repeat }));
     to
 }

@@ -178,7 +178,7 @@ pub struct Loop {
     pub finite: bool,
     /// About how many iterations run, where that is known to be few, as in the remainder of an unrolled loop.
     pub few_trips: Option<u32>,
-    /// The iterations are independent, and this `i64` estimates the scalar operations of them all. Such a loop has a
+    /// The iterations are independent, and this `i64` estimates the scalar or vector operations of them all. Such a loop has a
     /// bounded, forward range with a constant step, no head and no θ, and no value leaves it. It holds no check, call,
     /// input, output or other parallel loop.
     pub parallel: Option<Value>,
