@@ -65,7 +65,7 @@ static void serves_threads_and_children(void) {
     pthread_t threads[4];
     for (intptr_t k = 0; k < 4; k++) assert(pthread_create(&threads[k], NULL, traps_on_its_own, (void *)k) == 0);
     for (int k = 0; k < 4; k++) pthread_join(threads[k], NULL);
-#ifndef EMULATED /* qemu cannot start a thread in the child of a program with threads. */
+#ifndef WITHOUT_FORK /* Neither qemu nor the leak sanitizer lets the child of a program with threads start its own. */
     pid_t child = fork();
     fills_table();
     if (!child) exit(0);
@@ -75,6 +75,7 @@ static void serves_threads_and_children(void) {
 }
 
 int main(void) {
+    alarm(120);
     passes_values();
     refuses_bad_arguments();
     serves_threads_and_children();

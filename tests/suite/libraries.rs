@@ -41,7 +41,11 @@ fn call_from_c(loopc: [&str; 2], compile: &str, run: &str) {
 }
 
 fn two_objects_link_into_one_program_and_leak_nothing() {
-    call_from_c(["--emit obj"; 2], "cc -std=gnu99 -pedantic -fsanitize=leak caller.c first.o second.o", "./caller");
+    call_from_c(
+        ["--emit obj"; 2],
+        "cc -std=gnu99 -pedantic -fsanitize=leak -DWITHOUT_FORK caller.c first.o second.o",
+        "./caller",
+    );
 }
 
 fn two_shared_libraries_serve_one_program() {
@@ -56,7 +60,7 @@ fn threads_start_with_a_loop_and_end_with_their_library() {
 
 fn both_kinds_work_on_aarch64() {
     let options = ["--target aarch64 --emit obj", "--target aarch64 --emit lib -o second.so"];
-    let compile = "aarch64-linux-gnu-gcc -DEMULATED caller.c first.o ./second.so";
+    let compile = "aarch64-linux-gnu-gcc -DWITHOUT_FORK caller.c first.o ./second.so";
     call_from_c(options, compile, "qemu-aarch64 -L /usr/aarch64-linux-gnu ./caller");
 }
 
