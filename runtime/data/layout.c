@@ -178,10 +178,13 @@ static int find_layout(const struct data_file *file, char *text, const char *end
         layout->first_row = line;
         if (holds_only_values(line.at, file->type)) break;
     }
-    if (!layout->first_row.at) return reject(file, "the table has no rows");
+    if (!layout->first_row.at) return reject(file, "the table has no rows of numbers");
     if (!layout->is_declared) layout->separator = find_separator(layout->first_row.at);
     struct census row = take_census(layout->first_row.at, layout->separator, file->type);
     layout->columns = row.cells;
     layout->has_trailing_separator = row.has_trailing_separator;
-    return read_heading(file, top, layout);
+    char *last = layout->first_row.at;
+    int status = read_heading(file, top, layout);
+    bool only_words = layout->first_row.at == last && !row.numeric && !row.missing && file->type != BOOL;
+    return !status && only_words ? reject(file, "the table has no rows of numbers") : status;
 }

@@ -18,7 +18,9 @@ static bool take_string(struct cursor *cursor, struct cursor *string) {
     return string->end;
 }
 
-static bool equals(struct cursor string, const char *word) { return take_word(&string, word) && string.at == string.end; }
+static bool equals(struct cursor string, const char *word) {
+    return take_word(&string, word) && string.at == string.end;
+}
 
 static bool take_shape(struct cursor *cursor, struct npy_header *header) {
     if (!take_word(cursor, "(")) return false;

@@ -65,7 +65,8 @@ static int name_temporary(struct saving *saving) {
     folder_of(saving->target, folder);
     sprintf(open_file, "/proc/self/fd/%d", saving->descriptor);
     do {
-        sprintf(saving->temporary, "%s.loopc-%d-%u", folder, getpid(), __atomic_add_fetch(&serial, 1, __ATOMIC_RELAXED));
+        unsigned number = __atomic_add_fetch(&serial, 1, __ATOMIC_RELAXED);
+        sprintf(saving->temporary, "%s.loopc-%d-%u", folder, getpid(), number);
         if (saving->descriptor >= 0) {
             saving->has_name = !linkat(AT_FDCWD, open_file, AT_FDCWD, saving->temporary, AT_SYMLINK_FOLLOW);
         } else {

@@ -88,7 +88,9 @@ static int read_whole(struct source *source) {
 static int reject_length(const struct data_file *file, size_t found, size_t wanted) {
     struct phrase shape = shape_of(file->rank, file->sizes);
     const char *element = type_names[file->type];
-    if (found > wanted) return reject(file, "more bytes follow the %s%s that the header announces", shape.text, element);
+    if (found > wanted) {
+        return reject(file, "more bytes follow the %s%s that the header announces", shape.text, element);
+    }
     return reject(file, "the file is cut off: %s%s takes %zu bytes, but only %zu follow the header", shape.text,
                   element, wanted, found);
 }

@@ -16,8 +16,6 @@ struct table {
 
 #define reject_line(table, line, ...) complain((table)->file, STATUS_DATA, line, __VA_ARGS__)
 
-#define COMMA_ADVICE "put the line `sep=;` at the top if the commas are decimal, or `sep=,` if they part cells"
-
 /* What may explain a fault in the current line. */
 static const char *likely_cause(const struct table *table) {
     if (table->layout.may_be_title) return "; if this line is a title or a header, start it with #";
@@ -26,8 +24,8 @@ static const char *likely_cause(const struct table *table) {
 }
 
 static int reject_cell(const struct table *table, const struct cell *cell, size_t column, const char *fault) {
-    return reject_line(table, table->line.number, "cell %zu, \"%s\", %s%s", column, excerpt(cell->start, cell->end).text,
-                       fault, likely_cause(table));
+    return reject_line(table, table->line.number, "cell %zu, \"%s\", %s%s", column,
+                       excerpt(cell->start, cell->end).text, fault, likely_cause(table));
 }
 
 static int reject_value(const struct table *table, const struct cell *cell, size_t column, const char *fault) {
@@ -36,9 +34,13 @@ static int reject_value(const struct table *table, const struct cell *cell, size
 }
 
 static const char *why_no_number(const struct cell *cell) {
-    if (*cell->start == '"' && !memchr(cell->start + 1, '"', cell->end - cell->start - 1)) return "lacks its closing quote";
+    if (*cell->start == '"' && !memchr(cell->start + 1, '"', cell->end - cell->start - 1)) {
+        return "lacks its closing quote";
+    }
     bool grouped = is_digit(cell->end[-1]) && starts_like_number(cell);
-    for (const char *at = cell->start + 1; at < cell->end; at++) grouped &= is_digit(*at) || strchr(".,' ", *at);
+    for (const char *at = cell->start + 1; at < cell->end; at++) {
+        grouped &= is_digit(*at) || *at & 0x80 || strchr(".,' ", *at);
+    }
     return grouped ? "is not a number (write it without thousands separators)" : "is not a number";
 }
 
@@ -106,7 +108,9 @@ static int reject_empty_cell(const struct table *table, size_t line, size_t colu
 
 static int reject_width(const struct table *table, size_t count, bool has_trailing_separator) {
     const struct layout *layout = &table->layout;
-    if (count < layout->columns && has_trailing_separator) return reject_empty_cell(table, table->line.number, count + 1);
+    if (count < layout->columns && has_trailing_separator) {
+        return reject_empty_cell(table, table->line.number, count + 1);
+    }
     if (count > layout->columns && layout->has_trailing_separator) {
         return reject_empty_cell(table, layout->first_row.number, layout->columns + 1);
     }
@@ -187,10 +191,13 @@ static int check_for_doubt(const struct table *table) {
         return reject_line(table, table->marked_line,
                            "the %s in \"%s\" may be decimal or may group thousands, and no other cell tells; "
                            "add a 0 to it if it is decimal, or save the numbers without thousands separators",
-                           table->mark == ',' ? "comma" : "point", excerpt(table->marked.start, table->marked.end).text);
+                           table->mark == ',' ? "comma" : "point",
+                           excerpt(table->marked.start, table->marked.end).text);
     }
     if (commas_may_be_decimal(table)) {
-        return reject_line(table, first.number, "\"%s\" may have a decimal comma; " COMMA_ADVICE,
+        return reject_line(table, first.number,
+                           "\"%s\" may have a decimal comma; put the line `sep=;` at the top if the commas are "
+                           "decimal, or `sep=,` if they part cells",
                            excerpt(first.at, end_of_line(first.at)).text);
     }
     if (starts_with_column_numbers(table)) {

@@ -1,10 +1,13 @@
 //! The array parameters of `main`, which are data files. Only those that are read can bind a size.
 
 use super::Checker;
-use super::tree::{Expr, ExprKind, Function, Param, SizeRule, Stmt, VarId};
+use super::tree::{Array, ArrayId, Expr, ExprKind, Function, Locals, Param, SizeRule, Stmt, VarId};
 use crate::diagnostic::excerpt;
 use crate::semantics::{DataArray, MainParam, Scalar};
 use crate::syntax::ast;
+
+/// Each size of an array gets a function that takes all the others.
+const MAX_ARRAYS: usize = 100;
 
 impl<'a> Checker<'a> {
     pub(super) fn main_array(&mut self, param: &ast::Param<'a>, sizes: &[ast::Expr<'a>]) {
@@ -24,6 +27,10 @@ impl<'a> Checker<'a> {
 
     /// Lets a file that is read bind each size name, and makes the functions that compute the sizes.
     pub(super) fn bind_sizes_to_files(&mut self, source: &ast::Function<'a>, main: &mut Function) {
+        if let Some(param) = source.params.iter().filter(|param| param.ty.sizes.is_some()).nth(MAX_ARRAYS) {
+            self.error(param.name.span, format!("`main` takes at most {MAX_ARRAYS} arrays"));
+            return;
+        }
         for at in 0..main.sizes.len() {
             let is_read = |at: usize| !main.locals.arrays[main.sizes[at].array].mutable;
             let (SizeRule::Binds(variable), false) = (&main.sizes[at].rule, is_read(at)) else { continue };
@@ -70,13 +77,21 @@ fn size_functions(main: &Function) -> Vec<Function> {
         SizeRule::Binds(_) => None,
         SizeRule::Equals(formula) => Some(formula),
     });
+    let params: Vec<Param> = bound.chain(scalars).collect();
+    // What the signature names was declared before anything in the body.
+    let is_in_signature =
+        |(id, array): &(ArrayId, &Array)| array.table.is_some() || main.sizes.iter().any(|size| size.array == *id);
+    let locals = Locals {
+        variables: main.locals.variables.values().take(params.len()).cloned().collect(),
+        arrays: main.locals.arrays.iter().take_while(is_in_signature).map(|(_, array)| array.clone()).collect(),
+    };
     let model = Function {
         name: main.name.clone(),
         position: main.position,
         defined_at: main.defined_at,
         exported: false,
-        locals: main.locals.clone(),
-        params: bound.chain(scalars).collect(),
+        locals,
+        params,
         sizes: Vec::new(),
         result: Some(Scalar::I64),
         body: Vec::new(),

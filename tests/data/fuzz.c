@@ -11,7 +11,7 @@ static char *guarded_cells(size_t bytes);
 #define NEW_CELLS(context, bytes, zeroed) guarded_cells(bytes)
 #include "../../runtime/runtime.c"
 
-enum { LONGEST_FILE = 1 << 18, MOST_CELLS = 6000 };
+enum { LONGEST_FILE = 1 << 20, MOST_CELLS = 150 * 150 };
 
 static uint64_t state;
 static char *allocations[2];
@@ -102,7 +102,9 @@ __attribute__((format(printf, 1, 2))) static void add(const char *format, ...) {
 }
 
 static void add_cell(uint64_t bits, size_t width, bool big_endian) {
-    for (size_t k = 0; k < width; k++) sample.bytes[sample.length++] = (char)(bits >> 8 * (big_endian ? width - 1 - k : k));
+    for (size_t k = 0; k < width; k++) {
+        sample.bytes[sample.length++] = (char)(bits >> 8 * (big_endian ? width - 1 - k : k));
+    }
 }
 
 static double as_double(uint64_t bits, enum type type) {
@@ -119,7 +121,7 @@ static void invent_array(struct array *array, enum type type, int rank) {
     array->rank = rank;
     array->count = 1;
     memset(array->sizes, 0, sizeof array->sizes);
-    size_t longest = rank > 4 ? 2 : rank > 2 || below(40) ? 4 : 70;
+    size_t longest = rank > 4 ? 2 : rank > 2 || below(40) ? 4 : 150;
     for (int k = 0; k < rank; k++) array->count *= array->sizes[k] = 1 + below(longest);
     for (size_t k = 0; k < array->count; k++) {
         uint64_t bits = random_bits() >> (type == BOOL ? 63 : 64 - 8 * type_bytes(type));
@@ -141,7 +143,9 @@ static void write_npy(const struct array *array) {
     memcpy(sample.bytes + 8, &length, start - 8);
     for (size_t k = 0; k < array->count; k++) {
         size_t offset = 0, rest = k;
-        for (int d = 0; d < array->rank; rest /= array->sizes[d++]) offset = offset * array->sizes[d] + rest % array->sizes[d];
+        for (int d = 0; d < array->rank; rest /= array->sizes[d++]) {
+            offset = offset * array->sizes[d] + rest % array->sizes[d];
+        }
         add_cell(array->cells[fortran ? offset : k], type_bytes(array->type), big_endian);
     }
 }
@@ -188,9 +192,10 @@ static void write_table(const struct array *array) {
 
 static void damage(void) {
     size_t at = below(below(2) && sample.length > 130 ? 130 : sample.length + 1), removed = below(3);
-    const char *inserted = ONE_OF("", "\"", "\"\"", ",", ";", "\t", " ", "\n", "\r", "#", "##", ".", "-", "e", "0", "9", "'",
-                                  "(", ")", "[", ",,", "1,5", "1.000", "e400", "e-400", "nan", "sep=;\n", "\xFF\xFE",
-                                  "\xE2\x88", "\xE2\x88\x92", "\x1A", "99999999999999999999", "4294967296, ", "0,1,2\n");
+    const char *inserted =
+        ONE_OF("", "\"", "\"\"", ",", ";", "\t", " ", "\n", "\r", "#", "##", ".", "-", "e", "0", "9", "'", "(", ")",
+               "[", ",,", "1,5", "1.000", "e400", "e-400", "nan", "sep=;\n", "\xFF\xFE", "\xE2\x88", "\xE2\x88\x92",
+               "\x1A", "99999999999999999999", "4294967296, ", "0,1,2\n");
     if (!below(8)) {
         sample.length = at;
     } else if (!below(4) && at < sample.length) {
@@ -212,7 +217,8 @@ static void check_rounding(enum type type) {
     if (below(2) && __builtin_isfinite(middle)) {
         add("%.*Le", below(20) ? 5 + (int)below(22) : 780, middle);
     } else {
-        add("%lu.%lue%d", random_bits() >> below(64), random_bits() >> below(64), (int)below(700) / (type == F32 ? 6 : 1) - (type == F32 ? 70 : 360));
+        int exponent = type == F32 ? (int)below(120) - 70 : (int)below(700) - 360;
+        add("%lu.%lue%d", random_bits() >> below(64), random_bits() >> below(64), exponent);
     }
     float single = strtof(sample.bytes, NULL);
     double value = type == F32 ? single : strtod(sample.bytes, NULL);

@@ -102,7 +102,7 @@ fn faults_in_tables_are_named_with_their_line() {
         ("1;2\n1.234,5;3\n", "2:|cell 1, \"1.234,5\", is not a number (write it without thousands separators)"),
         ("1,2\n\u{1b}[2J,3\n", "2:|cell 1, \"\\x1B[2J\", is not a number"),
         ("1,2\n3,\0\0", "2:|this is not a text table: it holds a zero byte"),
-        ("x,y\n", "1:|cell 1, \"x\", is not a number"),
+        ("x,y\n", "|the table has no rows of numbers"),
         ("\n# nothing\n", "|the table has no rows"),
         ("", "|the file is empty"),
         ("PK\u{3}\u{4}", "|this is a zip archive"),

@@ -14,9 +14,11 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
         every_way_to_run_writes_the_same_files,
         each_format_is_written_as_its_own_tools_write_it,
+        large_files_are_whole_or_refused,
         nothing_is_written_unless_all_goes_well,
         a_replaced_file_keeps_its_link_and_its_permissions,
         unsuitable_paths_are_refused_before_the_run,
+        the_number_of_arrays_is_limited,
         bench_compares_the_files_and_leaves_none,
     ];
     trials
@@ -146,6 +148,18 @@ fn each_format_is_written_as_its_own_tools_write_it() {
     }
 }
 
+fn large_files_are_whole_or_refused() {
+    let folder = Folder::with(HALVE);
+    let column = |step: usize| (0..30_000).map(|k| format!("{}.0\n", k * step)).collect::<String>();
+    folder.write("in.csv", column(4));
+    folder.succeeds(loopc(), "run p.loop -- half.npy in.csv /dev/null");
+    folder.succeeds(loopc(), "run p.loop -- quarter.csv half.npy /dev/null");
+    assert!(folder.take("quarter.csv") == column(1).as_bytes());
+    let whole = folder.take("half.npy");
+    folder.write("cut.npy", &whole[..whole.len() - 1]);
+    folder.fails("- cut.npy -", 65, "the file is cut off: [30000, 1]f64 takes 240000 bytes, but only 239999 follow");
+}
+
 fn nothing_is_written_unless_all_goes_well() {
     let folder = Folder::with(HALVE);
     folder.write("out.npy", "before");
@@ -206,6 +220,14 @@ fn unsuitable_paths_are_refused_before_the_run() {
     ] {
         assert_eq!(folder.fails(arguments, status, message), b"");
     }
+}
+
+fn the_number_of_arrays_is_limited() {
+    let source = |count| format!("fn main({}) {{}}", "_: mut [1]u8, ".repeat(count));
+    let ran = testing::compile("p.loop", source(100).as_bytes(), "-O2").unwrap().run(&["-"; 100], b"");
+    assert_eq!(ran.output, b"0\n".repeat(100));
+    let refused = testing::compile("p.loop", source(101).as_bytes(), "-O2").err().unwrap();
+    assert!(refused.contains("`main` takes at most 100 arrays"), "{refused}");
 }
 
 fn bench_compares_the_files_and_leaves_none() {
