@@ -13,6 +13,7 @@ type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
 /// Each stage takes a PEG and gives a PEG, and asks the options which of its parts run.
 const STAGES: &[(&str, Stage)] = &[
     ("build", |_, _, _| {}),
+    ("axioms", saturate::user::run),
     ("inline", inline::run),
     ("zeroing", memory::skip_zeroing),
     ("loops", loops::run),

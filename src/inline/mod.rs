@@ -11,7 +11,7 @@ mod tail;
 #[cfg(test)]
 mod tests;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::IdVec;
 use crate::options::{Options, Pass};
@@ -36,6 +36,18 @@ struct Summary {
 }
 
 pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    inline_calls(program, &FxHashSet::default(), options, remarks);
+    drop_unused(program);
+}
+
+/// An early round that leaves the calls of some functions, and all functions, in place. Its refusals are not final.
+pub fn run_except(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &Options, remarks: &mut Vec<Remark>) {
+    let mut all = Vec::new();
+    inline_calls(program, kept, options, &mut all);
+    remarks.extend(all.into_iter().filter(|remark| remark.verdict == Verdict::Applied));
+}
+
+fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &Options, remarks: &mut Vec<Remark>) {
     let mut calls = CallGraph::of(program);
     let mut summaries: IdVec<FunctionId, Summary> = program.functions.values().map(summarize).collect();
     let mut budget = BASE_BUDGET + BUDGET_PER_UNIT * summaries.values().map(|summary| summary.size).sum::<usize>();
@@ -43,7 +55,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     for id in std::mem::take(&mut calls.callees_first) {
         let mut size = summaries[id].size;
         let mut function = program.functions[id].cleaned_inlining(&mut |call: &Call| {
-            if !options.runs(Pass::Inline) || call.function == id {
+            if !options.runs(Pass::Inline) || call.function == id || kept.contains(&call.function) {
                 return None;
             }
             let (callee, summary) = (&program.functions[call.function], summaries[call.function]);
@@ -70,7 +82,6 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
         }
         program.functions[id] = function;
     }
-    drop_unused(program);
 }
 
 fn judge(callee: FunctionId, summary: Summary, calls: &CallGraph, room: usize) -> (Verdict, &'static str) {

@@ -70,6 +70,7 @@ impl Graph {
             (Op::Mul | Op::And, Some(0)) => Some(b),
             (Op::And, Some(1)) if is_bool => Some(a),
             (Op::Or, Some(1)) if is_bool => Some(b),
+            (Op::Sub | Op::Xor, _) if a == b => Some(self.zero(self.ty(a))),
             (Op::And | Op::Or | Op::Min | Op::Max, _) if a == b => Some(a),
             _ if a == b && op.is_comparison() => Some(self.constant(matches!(op, Op::Eq | Op::Le))),
             _ => None,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Graph, Level, LoopId, Value};
+use crate::check::tree::Axiom;
 use crate::index::{IdVec, define_id};
 use crate::probe::Probe;
 use crate::semantics::{
@@ -21,6 +22,7 @@ pub struct Program {
     pub main: Option<FunctionId>,
     pub main_params: Vec<MainParam>,
     pub files: FileMap,
+    pub axioms: Vec<Axiom>,
 }
 
 /// The caller checks a signature's sizes. The callee gets the bound sizes, then its scalar parameters, then its arrays.

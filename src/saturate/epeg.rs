@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::interval::Interval;
 use super::layout::{Anchor, Spans};
 use crate::peg::{Level, LoopId, Value};
-use crate::semantics::{Constant, Op, Scalar, Type};
+use crate::semantics::{Constant, FunctionId, Op, Scalar, Type};
 
 /// A node without its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +24,8 @@ pub enum Kind {
     /// Stands for a θ while its cycle is built.
     Open(u32),
     Op(Op),
+    /// Of a function that an axiom of the program names, with the type of its result.
+    Call(FunctionId, Scalar),
     Phi,
     Theta(LoopId),
     /// A value, and the loop's exit, in whose first true iteration it is taken.
@@ -113,6 +115,7 @@ impl Analysis<Term> for Analyzer {
                 let facts = Facts::new(first.ty.with_element(op.result(first.ty.element)), anchor, range);
                 Facts { constant: facts.constant.or_else(|| fold(op, operands.iter().map(|f| f.constant))), ..facts }
             }
+            Kind::Call(_, ty) => Facts::new(ty.into(), anchor, Interval::full(ty)),
             Kind::Phi => {
                 let range = Interval::select(operands[0].range, operands[1].range, operands[2].range);
                 Facts::new(operands[1].ty, anchor, range)
@@ -316,6 +319,15 @@ impl Epeg {
         let theta = self.add(Kind::Theta(id), &[init, next]);
         self.graph.union(open, theta);
         theta
+    }
+
+    /// Adds bounds that hold wherever the e-graph is used.
+    pub fn narrow(&mut self, class: Id, range: Interval) {
+        let facts = *self.facts(class);
+        let narrowed = Facts::new(facts.ty, facts.anchor, facts.range.meet(range));
+        if narrowed.range != facts.range {
+            self.graph.set_analysis_data(class, narrowed);
+        }
     }
 
     /// Records that `class` equals `result`, and says whether that is news.

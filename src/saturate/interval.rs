@@ -54,6 +54,20 @@ impl Interval {
         }
     }
 
+    /// What is left of `a` and `b` where the comparison `a op b` holds.
+    pub fn compared(op: Op, a: Interval, b: Interval) -> (Interval, Interval) {
+        let strict = i128::from(op == Op::Lt);
+        let without = |range: Interval, other: Interval| {
+            let hits = |end: i128| i128::from(other == Interval::point(end));
+            Interval::new(range.lo + hits(range.lo), range.hi - hits(range.hi))
+        };
+        match op {
+            Op::Eq => (b, a),
+            Op::Ne => (without(a, b), without(b, a)),
+            _ => (Interval::new(a.lo, b.hi - strict), Interval::new(a.lo + strict, b.hi)),
+        }
+    }
+
     /// The results of `op` on operands of type `ty`. For an operator with one operand, `b` is `a`.
     pub fn apply(op: Op, ty: Scalar, a: Interval, b: Interval) -> Interval {
         let result = op.result(ty);

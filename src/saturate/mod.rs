@@ -19,12 +19,13 @@ mod rebuild;
 mod remarks;
 #[cfg(test)]
 mod tests;
+pub mod user;
 
 use egg::Id;
 
 use crate::cost::Costs;
 use crate::options::{Extractor, Level, Options, Pass};
-use crate::peg::{self, Function, LoopId, Program, Role};
+use crate::peg::{Function, LoopId, Program, Role};
 use crate::remark::Remark;
 use axioms::{BUILT_IN, Index};
 use epeg::{Epeg, Kind, Topic};
@@ -36,12 +37,16 @@ use rebuild::Changes;
 use remarks::Record;
 
 pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
-    if !options.runs(Pass::Eqsat) {
-        return;
+    if options.runs(Pass::Eqsat) {
+        run_within(program, options, remarks, |input_size| Budget::new(options.level, input_size));
     }
+}
+
+fn run_within(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>, budget: impl Fn(usize) -> Budget) {
     let for_division = |topic: Topic| matches!(topic, Topic::Division | Topic::Algebra);
     let mut saturator = Saturator {
         options,
+        budget: &budget,
         axioms: Index::new(BUILT_IN.iter()),
         cold_axioms: Index::new(BUILT_IN.iter().filter(|axiom| for_division(axiom.reason.topic))),
         record: Record::default(),
@@ -55,6 +60,14 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     saturator.record.finish(remarks);
 }
 
+/// A nest of more values only loses its divisions by constants, and so much code outside of loops stays as it is.
+const LARGEST_NEST: usize = 8000;
+const LARGEST_REST: usize = 2000;
+
+fn generosity(level: Level) -> usize {
+    if level == Level::O3 { 3 } else { 1 }
+}
+
 /// How far an e-graph may grow.
 #[derive(Clone, Copy)]
 struct Budget {
@@ -64,8 +77,7 @@ struct Budget {
 
 impl Budget {
     fn new(level: Level, input_size: usize) -> Budget {
-        let generosity = if level == Level::O3 { 3 } else { 1 };
-        Budget { nodes: generosity * (500 + 16 * input_size), rounds: generosity * 16 }
+        Budget { nodes: generosity(level) * (500 + 16 * input_size), rounds: generosity(level) * 16 }
     }
 }
 
@@ -82,6 +94,8 @@ fn saturate(epeg: &mut Epeg, axioms: &Index, budget: Budget) -> bool {
 
 struct Saturator<'a> {
     options: &'a Options,
+    /// For a piece of this many nodes.
+    budget: &'a dyn Fn(usize) -> Budget,
     axioms: Index<'a>,
     /// A fallback only loses its divisions by constants.
     cold_axioms: Index<'a>,
@@ -119,7 +133,14 @@ impl Saturator<'_> {
     fn function(&mut self, function: &Function) -> Changes {
         let layout = Layout::new(function);
         let mut ranges = Ranges::new(function, &layout);
-        let pieces = Pieces::new(function, &layout);
+        let mut pieces = Pieces::new(function, &layout);
+        for piece in pieces.pieces.values_mut().filter(|piece| !piece.cold) {
+            let largest = if piece.nest.is_some() { LARGEST_NEST } else { LARGEST_REST };
+            if piece.size > largest * generosity(self.options.level) {
+                (piece.cold, piece.divides) = (true, piece.divides && piece.nest.is_some());
+                self.record.fell_short(piece.line(function, None), "the code here is too large to be saturated");
+            }
+        }
         let mut changes = Changes::default();
         for (id, piece) in pieces.pieces.iter().filter(|(_, piece)| !piece.roots.is_empty()) {
             if !piece.cold || piece.divides {
@@ -131,9 +152,7 @@ impl Saturator<'_> {
     }
 
     fn piece(&mut self, function: &Function, piece: &Piece, mut imported: Imported, changes: &mut Changes) {
-        let line = |level: peg::Level| {
-            level.or(piece.nest).map_or(function.position, |id| function.graph.loops[id].source.position).line
-        };
+        let line = |level| piece.line(function, level);
         let (costs, input_size) = (Costs::new(self.options.target), imported.epeg.size());
         let (roots, branches) = (imported.roots.clone(), imported.branches.clone());
         let setting = Setting { costs, roots: &roots, branches: &branches, input_size };
@@ -143,7 +162,7 @@ impl Saturator<'_> {
             !matches!(term.kind, Kind::Const(..)) && imported.epeg.facts(index.into()).constant.is_some()
         });
 
-        let budget = Budget::new(self.options.level, input_size);
+        let budget = (self.budget)(input_size);
         if !piece.cold {
             changes.finite.extend(imported.normalize(budget));
         }

@@ -42,8 +42,17 @@ pub struct Piece {
     pub branches: Vec<Value>,
     /// Its loops, with their exits.
     pub loops: Vec<(LoopId, Value)>,
+    /// How many values belong to it.
+    pub size: usize,
     /// It has a division by a constant.
     pub divides: bool,
+}
+
+impl Piece {
+    /// The line for a remark on a value that varies in `level`.
+    pub fn line(&self, function: &Function, level: Level) -> u32 {
+        level.or(self.nest).map_or(function.position, |id| function.graph.loops[id].source.position).line
+    }
 }
 
 pub struct Pieces {
@@ -155,6 +164,7 @@ impl Pieces {
             let node = graph.node(value);
             let foreign = node.operands().iter().filter(|&&operand| self.owners[operand] != Some(owner));
             uses.extend(foreign.map(|&operand| ((operand, Usage::Value), owner)));
+            self.pieces[owner].size += 1;
             self.pieces[owner].divides |= matches!(node, Node::Op(Op::Div | Op::Rem, operands)
                 if graph.ty(value).element.is_integer() && constant_lanes(graph, operands[1]).is_some());
         }

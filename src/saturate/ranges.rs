@@ -152,7 +152,7 @@ impl<'a> Ranges<'a> {
     }
 
     /// The conditions that follow from `condition` being `truth`.
-    fn parts(&self, condition: Value, truth: bool, found: &mut Vec<(Value, bool)>) {
+    pub fn parts(&self, condition: Value, truth: bool, found: &mut Vec<(Value, bool)>) {
         let is = |value: Value, truth: bool| self.graph.as_constant(value) == Some(truth.into());
         let mut waiting = vec![(condition, truth)];
         for _ in 0..PARTS {
@@ -174,7 +174,7 @@ impl<'a> Ranges<'a> {
     }
 
     /// The comparison of scalar integers that holds where `condition` is `truth`.
-    fn comparison(&self, condition: Value, truth: bool) -> Option<(Op, Value, Value)> {
+    pub fn comparison(&self, condition: Value, truth: bool) -> Option<(Op, Value, Value)> {
         let Node::Op(op, operands) = self.graph.node(condition) else { return None };
         let &[a, b] = operands.as_slice() else { return None };
         match op {
@@ -193,16 +193,7 @@ impl<'a> Ranges<'a> {
         for (part, truth) in parts {
             let Some((op, a, b)) = self.comparison(part, truth) else { continue };
             let [left, right] = [a, b].map(|side| self.at(side, self.position + 1));
-            let strict = i128::from(op == Op::Lt);
-            let without = |range: Interval, other: Interval| {
-                let hits = |end: i128| i128::from(other == Interval::point(end));
-                Interval::new(range.lo + hits(range.lo), range.hi - hits(range.hi))
-            };
-            let (left, right) = match op {
-                Op::Eq => (right, left),
-                Op::Ne => (without(left, right), without(right, left)),
-                _ => (Interval::new(left.lo, right.hi - strict), Interval::new(left.lo + strict, right.hi)),
-            };
+            let (left, right) = Interval::compared(op, left, right);
             self.narrow(a, left);
             self.narrow(b, right);
         }

@@ -38,13 +38,16 @@ pub fn rebuild(function: &Function, changes: &Changes) -> Function {
     let (copier, to) = Copier::rebuilding(function);
     let (made, loops, open) = Default::default();
     let mut rebuilder = Rebuilder { changes, copier, to, made, loops, open };
-    let mut body = rebuilder.block(&function.body, None);
+    let body = rebuilder.block(&function.body, None);
     function.results.iter().for_each(|&result| rebuilder.bind((result, Usage::Value)));
-    let graph = &rebuilder.to.graph;
-    let left =
-        graph.values().filter_map(|value| if let Node::Eval(id, _) = graph.node(value) { Some(*id) } else { None });
-    drop_idle_loops(&mut body, &left.collect());
-    rebuilder.copier.finish(rebuilder.to, body)
+    let mut function = rebuilder.copier.finish(rebuilder.to, body);
+    let (graph, live) = (&function.graph, function.live_values());
+    let left = graph.values().filter_map(|value| match graph.node(value) {
+        Node::Eval(id, _) if live[value] => Some(*id),
+        _ => None,
+    });
+    drop_idle_loops(&mut function.body, &left.collect());
+    function
 }
 
 /// A loop whose results all have closed forms has nothing left to do.
@@ -162,7 +165,7 @@ impl<'a> Rebuilder<'a> {
             Kind::Lane(lane) => Node::Lane(lane, operands[0]),
             Kind::Any => Node::Any(operands[0]),
             Kind::Reverse => Node::Reverse(operands[0]),
-            Kind::Theta(_) | Kind::Leaf(..) | Kind::Open(_) => unreachable!("{kind:?} is no operator"),
+            Kind::Theta(_) | Kind::Leaf(..) | Kind::Open(_) | Kind::Call(..) => unreachable!("{kind:?} is no operator"),
         };
         graph.add(node)
     }

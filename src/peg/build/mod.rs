@@ -21,6 +21,7 @@ pub fn build(program: &tree::Program, options: &Options) -> Program {
         main: program.main,
         main_params: program.main_params.clone(),
         files: program.files.clone(),
+        axioms: program.axioms.clone(),
     }
 }
 

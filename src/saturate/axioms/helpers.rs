@@ -203,7 +203,7 @@ pub trait Bindings {
                 None => Known::within(operands[1].ty, operands[1].range.hull(operands[2].range)),
             },
             Head::Theta => Known::within(operands[0].ty, Interval::full(operands[0].ty)),
-            Head::Call(_) => return None,
+            Head::Call(_, ty) => Known::within(ty, Interval::full(ty)),
             Head::Helper(Helper::Bits) => count(operands[0].ty.bits()),
             Head::Helper(Helper::Precision) => {
                 count((operands[0].range.lo >= 0).then(|| self.precision(operands[0].range))?)

@@ -2,11 +2,11 @@
 //!
 //! The patterns are typed and compute constants, which egg's own cannot, and the tests prove the very tables that run.
 
-#[cfg(test)]
-mod check;
 pub mod helpers;
 pub mod pattern;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,7 @@ use egg::Id;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::epeg::{Epeg, Kind, Reason, Term};
+use super::epeg::{Epeg, Kind, Reason, Term, Topic};
 use crate::peg::{Level, LoopId};
 use crate::semantics::{Op, Scalar};
 use helpers::{Bindings, Known, Shape, number};
@@ -48,11 +48,16 @@ impl<'a> Index<'a> {
                 Head::Op(op) => Kind::Op(op),
                 Head::Cast(_) => Kind::Op(Op::Cast(Scalar::I64)),
                 Head::Phi => Kind::Phi,
+                Head::Call(id, ty) => Kind::Call(id, ty),
                 _ => continue,
             };
             index.entry(key(kind)).or_default().push(axiom);
         }
         Index(index)
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.0.contains_key(&key(kind))
     }
 }
 
@@ -68,10 +73,30 @@ pub fn apply(epeg: &mut Epeg, axioms: &Index, most_nodes: usize) -> bool {
     };
     epeg.all_terms().for_each(|(class, term)| near_change[usize::from(class)] |= touches(class, term, &changed));
 
+    let mut news = false;
+    for found in search(epeg, axioms, most_nodes, |class, term| touches(class, term, &near_change)) {
+        if epeg.size() >= most_nodes {
+            break;
+        }
+        if let Some(result) = found.build(epeg, &found.axiom.right) {
+            news |= epeg.equate(found.class, result, &found.axiom.reason);
+        }
+    }
+    epeg.tidy();
+    news
+}
+
+/// The matches at the nodes that are `wanted`. The condition of a user's axiom is left to the caller.
+pub fn search<'a>(
+    epeg: &Epeg,
+    axioms: &Index<'a>,
+    most_nodes: usize,
+    wanted: impl Fn(Id, &Term) -> bool,
+) -> Vec<Match<'a>> {
     let mut search = Search { epeg, goals: Vec::new(), found: Vec::new(), fuel: MATCH_STEPS * most_nodes };
-    for (class, term) in epeg.all_terms().filter(|(class, term)| touches(*class, term, &near_change)) {
+    for (class, term) in epeg.all_terms().filter(|&(class, term)| wanted(class, term)) {
         let Some(axioms) = axioms.0.get(&key(term.kind)) else { continue };
-        let operand = epeg.facts(term.operands[term.operands.len() - 1]).ty.element;
+        let operand = epeg.facts(term.operands.last().copied().unwrap_or(class)).ty.element;
         let facts = epeg.facts(class);
         // Under a cast or a `bool`, `T` may be another type than the operand's.
         let telling = operand != Scalar::Bool && !matches!(term.kind, Kind::Op(Op::Cast(_)));
@@ -89,27 +114,16 @@ pub fn apply(epeg: &mut Epeg, axioms: &Index, most_nodes: usize) -> bool {
             search.term(&axiom.left, class, term, &mut partial);
         }
     }
-
-    let mut news = false;
-    for found in search.found {
-        if epeg.size() >= most_nodes {
-            break;
-        }
-        if let Some(result) = found.build(epeg, &found.axiom.right) {
-            news |= epeg.equate(found.class, result, &found.axiom.reason);
-        }
-    }
-    epeg.tidy();
-    news
+    search.found
 }
 
 /// How many steps one round of matching may take for each node that the e-graph may have.
 const MATCH_STEPS: usize = 32;
 
 #[derive(Clone)]
-struct Match<'a> {
-    axiom: &'a Axiom,
-    class: Id,
+pub struct Match<'a> {
+    pub axiom: &'a Axiom,
+    pub class: Id,
     kind: Kind,
     level: Level,
     lanes: u8,
@@ -132,7 +146,8 @@ impl<'a> Search<'_, 'a> {
         let Some(fuel) = self.fuel.checked_sub(1) else { return };
         self.fuel = fuel;
         let Some((pattern, class)) = self.goals.pop() else {
-            if (Matched { epeg: self.epeg, found: partial }).proves(partial.axiom.condition.as_ref()) {
+            let condition = partial.axiom.condition.as_ref().filter(|_| partial.axiom.reason.topic != Topic::User);
+            if (Matched { epeg: self.epeg, found: partial }).proves(condition) {
                 self.found.push(partial.clone());
             }
             return;
@@ -167,6 +182,7 @@ impl<'a> Search<'_, 'a> {
             (Head::Op(wanted), Kind::Op(op)) => op == wanted,
             (Head::Cast(TypeName::Variable(index)), Kind::Op(Op::Cast(to))) => partial.bind_type(index, to),
             (Head::Phi, Kind::Phi) => true,
+            (Head::Call(wanted, _), Kind::Call(id, _)) => id == wanted,
             (Head::Theta, Kind::Theta(id)) => {
                 partial.theta = Some(id);
                 self.epeg.level(class) == partial.level
@@ -193,7 +209,7 @@ impl Match<'_> {
     }
 
     /// Adds a pattern to the e-graph, unless a helper in it has no answer.
-    fn build(&self, epeg: &mut Epeg, pattern: &Pattern) -> Option<Id> {
+    pub fn build(&self, epeg: &mut Epeg, pattern: &Pattern) -> Option<Id> {
         if let Head::Variable(index) = pattern.head {
             return self.classes[index];
         }
@@ -203,6 +219,7 @@ impl Match<'_> {
             (_, Head::Op(op)) => Kind::Op(op),
             (_, Head::Cast(name)) => Kind::Op(Op::Cast(matched.resolve(name))),
             (_, Head::Phi) => Kind::Phi,
+            (_, Head::Call(id, ty)) => Kind::Call(id, ty),
             (_, Head::Theta) => Kind::Theta(self.theta?),
             _ => return None,
         };

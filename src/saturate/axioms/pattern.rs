@@ -45,7 +45,7 @@ pub enum Head {
     Cast(TypeName),
     Helper(Helper),
     /// Only in a user's axiom, before inlining.
-    Call(FunctionId),
+    Call(FunctionId, Scalar),
 }
 
 #[derive(Clone, Copy, Debug)]

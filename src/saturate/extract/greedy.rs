@@ -3,6 +3,8 @@
 //! The climb keeps a count of each class's users, so that trying another choice costs only as much as it changes. It
 //! starts twice: from the cheapest trees, which give every address a counter of its own, and from the input program.
 
+use smallvec::SmallVec;
+
 use super::problem::{Choice, ClassId, Components, PoolId, Problem, Selection};
 use crate::index::IdVec;
 
@@ -40,12 +42,20 @@ pub fn solve(problem: &Problem, cycles: &Components) -> Option<Selection> {
             cost: 0,
             fuel: FUEL * order.len() as i64,
         };
-        climber.climb(familiar, &users)?;
-        Some((problem.cost(&climber.selection)?, climber.selection))
+        climber.climb(familiar, &users)
     };
     let open = problem.classes.values().any(|choices| choices.iter().any(|choice| !choice.familiar));
     let starts = [true, false].into_iter().filter(|&familiar| familiar || open);
     starts.filter_map(climb).min_by_key(|&(cost, _)| cost).map(|(_, selection)| selection)
+}
+
+/// Which choices an estimate may make.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Familiar,
+    /// Any, for the classes that have none yet.
+    Undecided,
+    All,
 }
 
 struct Climber<'a> {
@@ -68,24 +78,34 @@ struct Climber<'a> {
 }
 
 impl<'a> Climber<'a> {
-    fn climb(&mut self, familiar: bool, users: &IdVec<ClassId, Vec<ClassId>>) -> Option<()> {
-        self.estimate(familiar);
-        self.problem.cost(&self.selection)?;
-        self.problem.roots.iter().for_each(|&root| self.acquire(root, None));
+    fn climb(&mut self, familiar: bool, users: &IdVec<ClassId, Vec<ClassId>>) -> Option<(i64, Selection)> {
+        if familiar {
+            self.estimate(Scope::Familiar);
+        }
+        self.estimate(Scope::Undecided);
+        let mut best = (self.problem.cost(&self.selection)?, self.selection.clone());
         for _ in 0..MOST_SWEEPS {
-            let before = self.cost;
-            self.estimate(false);
+            self.recount();
+            self.estimate(Scope::All);
             for &class in self.order {
                 self.improve(class, None);
             }
             for &class in self.order.iter().rev() {
                 self.retire(class, &users[class]);
             }
-            if self.cost == before || self.fuel <= 0 {
-                break;
-            }
+            let Some(cost) = self.problem.cost(&self.selection).filter(|&cost| cost < best.0) else { break };
+            best = (cost, self.selection.clone());
         }
-        Some(())
+        Some(best)
+    }
+
+    /// Counting users cannot see a cycle that keeps only itself alive inside a live component, so the counts drift.
+    fn recount(&mut self) {
+        self.live.values_mut().for_each(|live| *live = false);
+        self.uses.values_mut().chain(&mut self.entries).for_each(|count| *count = 0);
+        self.held.values_mut().for_each(|count| *count = 0);
+        self.cost = 0;
+        self.problem.roots.iter().for_each(|&root| self.acquire(root, None));
     }
 
     fn chosen(&self, class: ClassId) -> Option<&'a Choice> {
@@ -93,19 +113,29 @@ impl<'a> Climber<'a> {
     }
 
     /// Gives each class that is not live its cheapest tree, in which live classes are free.
-    fn estimate(&mut self, prefer_familiar: bool) {
+    fn estimate(&mut self, scope: Scope) {
         let knots = self.knots;
         for knot in self.order.chunk_by(|&a, &b| knots.together(a, b)) {
-            for pass in 0..knot.len() {
-                knot.iter().for_each(|&class| self.estimate_class(class, prefer_familiar));
-                if pass > 0 && (self.fuel <= 0 || knot.iter().all(|&class| self.selection[class].is_some())) {
+            let undecided = |climber: &Self| knot.iter().filter(|&&class| climber.selection[class].is_none()).count();
+            let is_open = |class: &ClassId| scope != Scope::Undecided || self.selection[*class].is_none();
+            let open: SmallVec<[ClassId; 4]> = knot.iter().copied().filter(is_open).collect();
+            for pass in 0..open.len() {
+                let before = undecided(self);
+                open.iter().for_each(|&class| self.estimate_class(class, scope));
+                if pass > 0 && (self.fuel <= 0 || undecided(self) == before) {
                     break;
                 }
             }
         }
     }
 
-    fn estimate_class(&mut self, class: ClassId, prefer_familiar: bool) {
+    /// On its own cycle a θ is paid for already.
+    fn operand_estimate(&self, user: ClassId, operand: ClassId) -> i64 {
+        let is_paid = self.cycles.together(user, operand) && self.chosen(operand).is_some_and(|c| c.next.is_some());
+        if is_paid { 0 } else { self.estimates[operand] }
+    }
+
+    fn estimate_class(&mut self, class: ClassId, scope: Scope) {
         self.fuel -= 1;
         if self.live[class] {
             self.estimates[class] = 0;
@@ -113,16 +143,18 @@ impl<'a> Climber<'a> {
         }
         let choices = &self.problem.classes[class];
         let mut best = None;
-        for (index, choice) in choices.iter().enumerate() {
-            let operands = choice.operands.iter().map(|&operand| self.estimates[operand]);
-            let next = choice.next.filter(|_| choices.len() > 1).map(|next| self.look_ahead(next, class, LOOK_AHEAD));
-            let rank = (prefer_familiar && !choice.familiar, total(choice, operands.chain(next)), !choice.familiar);
+        for (index, choice) in
+            choices.iter().enumerate().filter(|(_, choice)| choice.familiar || scope != Scope::Familiar)
+        {
+            let operands = choice.operands.iter().map(|&operand| self.operand_estimate(class, operand));
+            let next = choice.next.map(|next| self.look_ahead(next, class, LOOK_AHEAD));
+            let rank = (total(choice, operands.chain(next)), !choice.familiar);
             let ready = choice.operands.iter().all(|&operand| self.selection[operand].is_some());
             if ready && best.is_none_or(|(best, _)| rank < best) && !self.would_cycle(class, choice) {
                 best = Some((rank, index));
             }
         }
-        if let Some(((_, cost, _), index)) = best {
+        if let Some(((cost, _), index)) = best {
             (self.estimates[class], self.selection[class]) = (cost, Some(index));
         }
     }

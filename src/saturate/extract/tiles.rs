@@ -164,7 +164,7 @@ impl<'e> Tiler<'e> {
         let (epeg, costs) = (self.epeg, self.costs);
         let (ty, level) = (epeg.facts(class).ty, epeg.level(class));
         let price = match term.kind {
-            Kind::Open(_) => return,
+            Kind::Open(_) | Kind::Call(..) => return,
             Kind::Theta(id) => {
                 let choice = Choice {
                     cost: cost::REGISTER * self.weight(level),
