@@ -20,6 +20,8 @@ mod rewrite;
 mod show;
 mod solver;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 use rustc_hash::FxHashSet;

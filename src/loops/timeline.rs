@@ -30,10 +30,11 @@ pub struct Timeline<'a> {
     last_use: Vec<Time>,
     /// Effects and evals, in the order in which they come to exist.
     results: Vec<Value>,
-    /// The first and the last statement that reads or writes each array.
+    /// The first and the last statement that reads or writes each array. A guard's fallback only repeats its other arm.
     array_uses: FxHashMap<ArrayId, (Time, Time)>,
     pub loops: IdVec<LoopId, LoopValues>,
     now: Time,
+    in_fallback: bool,
 }
 
 impl<'a> Timeline<'a> {
@@ -50,6 +51,7 @@ impl<'a> Timeline<'a> {
             array_uses: FxHashMap::default(),
             loops: graph.loops.ids().map(|_| LoopValues::default()).collect(),
             now: 0,
+            in_fallback: false,
         };
         timeline.number(&function.body);
         function.results.iter().for_each(|result| timeline.last_use[result.index()] = Time::MAX);
@@ -70,7 +72,12 @@ impl<'a> Timeline<'a> {
             if let Stmt::Loop(_) = stmt {
                 self.loop_starts.push(start);
             }
-            stmt.blocks().for_each(|inner| self.number(inner));
+            for (place, inner) in stmt.blocks().enumerate() {
+                let outside = self.in_fallback;
+                self.in_fallback |= place == 1 && matches!(stmt, Stmt::If(branch) if branch.guard);
+                self.number(inner);
+                self.in_fallback = outside;
+            }
             self.now += 1;
             self.spans.insert(stmt, (start, self.now));
             stmt.for_each_operand(|operand| self.need(operand, start));
@@ -92,7 +99,9 @@ impl<'a> Timeline<'a> {
         };
         for array in used {
             self.need_sizes(array);
-            self.array_uses.entry(array).or_insert((self.now, self.now)).1 = self.now;
+            if !self.in_fallback {
+                self.array_uses.entry(array).or_insert((self.now, self.now)).1 = self.now;
+            }
         }
     }
 

@@ -23,37 +23,52 @@ pub struct Home {
 impl Generator<'_, '_> {
     /// Returns the arrays that end with the region. Those that outlive it come first, since the heap is a stack.
     pub(super) fn allocate_for(&mut self, region: &Region) -> Vec<ArrayId> {
-        let buffers = &region.model.buffers;
-        let is_private =
-            |array| buffers.values().any(|buffer| buffer.array == Some(array) && buffer.kind == Kind::Private);
-        let mut ending = Vec::new();
+        let (buffers, mut ending) = (&region.model.buffers, Vec::new());
         let (freed, lasting): (Vec<_>, Vec<_>) = region.allocations.iter().partition(|allocation| allocation.freed);
         for allocation in lasting.into_iter().chain(freed) {
-            let private = is_private(allocation.array);
-            if private && allocation.freed {
-                continue;
+            let (id, buffer) = buffers
+                .iter()
+                .find(|(_, buffer)| buffer.array == Some(allocation.array))
+                .expect("each array has a buffer");
+            let is_replaced = buffer.kind == Kind::Private && !self.keeps_its_array(id);
+            if is_replaced {
+                self.check_size(id, allocation.array);
+                if allocation.freed {
+                    continue;
+                }
             }
+            // A replaced array stays only for the `Free` after the region; one from a loop may never have been reached.
             let array = self.walk.copier.new_array(&mut self.walk.to, allocation.array);
-            if allocation.in_loop {
-                let sizes = self.walk.to.arrays[array].sizes.clone();
-                self.walk.to.arrays[array].sizes =
-                    sizes.into_iter().map(|size| self.with_constant(Op::Max, size, 0)).collect();
+            for dimension in (0..buffer.rank).filter(|_| is_replaced || allocation.in_loop) {
+                let size = self.walk.to.arrays[array].sizes[dimension];
+                self.walk.to.arrays[array].sizes[dimension] =
+                    self.with_constant(if is_replaced { Op::And } else { Op::Max }, size, 0);
             }
-            self.block.push(Stmt::Allocate {
-                array,
-                zeroed: allocation.zeroed && !private,
-                position: allocation.position,
-            });
+            let zeroed = allocation.zeroed && buffer.kind == Kind::Array;
+            self.block.push(Stmt::Allocate { array, zeroed, position: allocation.position });
             ending.extend(allocation.freed.then_some(array));
         }
         for (id, buffer) in buffers.iter() {
-            if let Some(array) = buffer.array.filter(|_| buffer.kind == Kind::Private) {
-                self.check_size(id, array);
-                self.probe(Pass::Contraction, Part::Body);
+            match buffer.array.filter(|_| buffer.kind == Kind::Private) {
+                Some(declared) if self.keeps_its_array(id) => {
+                    let array = self.walk.copier.array(&mut self.walk.to, declared);
+                    self.homes.insert(id, Home { array, origins: Vec::new() });
+                    continue;
+                }
+                Some(_) => self.probe(Pass::Contraction, Part::Body),
+                None => {}
             }
             ending.extend(self.allocate(id, false));
         }
         ending
+    }
+
+    /// Whether a private array needs just the storage that it was declared with.
+    fn keeps_its_array(&self, id: BufferId) -> bool {
+        let Layout::Memory { extents, per_task: false } = &self.layouts[id] else { return false };
+        let (added, own) = extents.split_at(extents.len() - self.scope.model.buffers[id].rank);
+        added.iter().all(|extent| *extent == Extent::Dropped)
+            && own.iter().all(|extent| matches!(extent, Extent::Declared(_)))
     }
 
     /// The language promises a trap for an array that is larger than the address space, however little of it is kept.

@@ -78,7 +78,8 @@ impl Generator<'_, '_> {
         };
         let home = self.homes[&access.buffer].clone();
         let mut kept = Vec::new();
-        for ((index, extent), origin) in indices.into_iter().zip(extents).zip(home.origins) {
+        for (dimension, (index, extent)) in indices.into_iter().zip(extents).enumerate() {
+            let origin = home.origins.get(dimension).copied().flatten();
             kept.push(match extent {
                 Extent::Dropped => continue,
                 Extent::Modulo(size) => self.with_constant(Op::And, index, size - 1),

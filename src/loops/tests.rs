@@ -1,0 +1,174 @@
+//! What `tests/programs/loops` cannot say in its notes.
+
+use std::path::Path;
+
+use crate::check::check_source;
+use crate::cli::parse_options;
+use crate::options::Pass;
+use crate::peg::{Role, Stmt, walk};
+use crate::pipeline::{optimize, with_large_stack};
+use crate::remark::{Remark, Verdict, Witness};
+use crate::testing::{compile, interpret};
+
+const NO_PLAN: &str = "--disable fusion,contraction,distribution,interchange,skewing,tiling,packing,unroll,simd";
+
+fn remarks(source: &str, flags: &str) -> Vec<Remark> {
+    let tree = check_source(source.as_bytes()).unwrap_or_else(|errors| panic!("{errors:?} in\n{source}"));
+    let options = crate::options::Options { lists_loops: true, ..parse_options(flags).unwrap() };
+    with_large_stack(|| optimize(&tree, &options, Some("loops")).remarks)
+}
+
+fn output(source: &str, arguments: &[i64]) -> String {
+    let arguments: Vec<String> = arguments.iter().map(i64::to_string).collect();
+    let outcome = interpret("test.loop", source.as_bytes(), &arguments, b"").unwrap();
+    assert_eq!(outcome.status, 0, "{}\n{source}", outcome.errors);
+    String::from_utf8(outcome.output).unwrap()
+}
+
+#[test]
+fn lifting_and_regenerating_a_kernel_changes_no_result() {
+    for folder in ["affine", "pipelines"] {
+        for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/kernels").join(folder).read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            let source = std::fs::read_to_string(&path).unwrap();
+            let left_out = |remark: &Remark| remark.pass == Pass::Simd && remark.verdict == Verdict::Unsupported;
+            assert!(!remarks(&source, "-O2").iter().any(left_out), "{path:?} has a loop that is not lifted");
+            let regenerated = compile("kernel.loop", source.as_bytes(), NO_PLAN).unwrap().run(&[] as &[String], b"");
+            assert_eq!(String::from_utf8(regenerated.output).unwrap(), output(&source, &[]), "{path:?}");
+        }
+    }
+}
+
+/// The bodies of two neighbouring loops over `i`, whose subscripts stay within `0..8 * n`.
+struct Neighbours([String; 2]);
+
+impl Neighbours {
+    fn random(random: &mut fastrand::Rng) -> Neighbours {
+        let mut cell = || {
+            let (array, step, lead) = (["a", "b"][random.usize(..2)], random.i64(-1..=2), random.i64(-1..=1));
+            format!("{array}[{step} * i + {} * n + {lead}]", random.i64(3..=4))
+        };
+        Neighbours([3, 5].map(|factor| format!("{} = {} * {factor} + i + 1000;", cell(), cell())))
+    }
+
+    /// A program that runs `work` on arrays whose elements all differ, and prints them.
+    fn program(work: &str) -> String {
+        format!(
+            "fn main(n: i64) {{ var a: [8 * n]i64; var b: [8 * n]i64; println(n);
+            for k in 0..8 * n {{ a[k] = k * k + 7; b[k] = -k * k * k - 11; }} println(n);\n{work}
+            println(a); println(b); }}"
+        )
+    }
+
+    fn as_written(&self) -> String {
+        Neighbours::program(&format!("for i in 0..n {{ {} }}\nfor i in 0..n {{ {} }}", self.0[0], self.0[1]))
+    }
+
+    /// Runs only the witness's two iterations, in their order and in the one that fusion would give them.
+    fn replay(&self, witness: &Witness) {
+        let ([(_, source)], [(_, sink)]) = (&witness.source[..], &witness.sink[..]) else { panic!("{witness:?}") };
+        let n = witness.symbols.iter().find(|symbol| &*symbol.0 == "n").unwrap().1;
+        assert!(0 <= *sink && sink < source && *source < n, "{witness:?} does not flip");
+        let [first, second] =
+            [(source, &self.0[0]), (sink, &self.0[1])].map(|(i, body)| format!("if true {{ let i = {i}; {body} }}"));
+        let in_order = output(&Neighbours::program(&format!("{first} {second}")), &[n]);
+        let flipped = output(&Neighbours::program(&format!("{second} {first}")), &[n]);
+        assert_ne!(in_order, flipped, "{witness:?} for {:?}", self.0);
+    }
+}
+
+#[test]
+fn each_witness_replays_and_each_pair_without_one_fuses_by_hand() {
+    let (mut random, mut counts) = (fastrand::Rng::with_seed(6), [0, 0]);
+    for _ in 0..120 {
+        let pair = Neighbours::random(&mut random);
+        let said = remarks(&pair.as_written(), "-O2");
+        let as_written = said.iter().find(|remark| remark.pass == Pass::Fusion && remark.lines == [3, 4]).unwrap();
+        if let Verdict::Illegal(witness) = &as_written.verdict {
+            pair.replay(witness);
+            counts[0] += 1;
+            continue;
+        }
+        assert!(matches!(as_written.verdict, Verdict::Applied | Verdict::Unprofitable), "{as_written:?}");
+        let fused = Neighbours::program(&format!("for i in 0..n {{ {} {} }}", pair.0[0], pair.0[1]));
+        (1..=6).for_each(|n| assert_eq!(output(&fused, &[n]), output(&pair.as_written(), &[n]), "{:?}", pair.0));
+        counts[1] += 1;
+    }
+    assert!(counts.iter().all(|&count| count >= 20), "{counts:?}");
+}
+
+#[test]
+fn contracted_arrays_are_not_allocated() {
+    let source = include_str!("../../benches/kernels/pipelines/vector_chain.loop");
+    let (tree, options) = (check_source(source.as_bytes()).unwrap(), parse_options("-O2").unwrap());
+    let program = with_large_stack(|| optimize(&tree, &options, None).program);
+    let mut allocated = Vec::new();
+    for function in program.functions.values().filter(|function| function.role != Role::Unused) {
+        let mut waiting = vec![&function.body];
+        while let Some(block) = waiting.pop() {
+            for stmt in block {
+                match stmt {
+                    Stmt::Allocate { array, .. }
+                        if function.graph.as_i64(function.arrays[*array].sizes[0]).is_none() =>
+                    {
+                        allocated.push(function.arrays[*array].name.to_string());
+                    }
+                    Stmt::If(branch) if branch.guard => waiting.push(&branch.then),
+                    _ => waiting.extend(stmt.blocks()),
+                }
+            }
+        }
+    }
+    assert_eq!(allocated, ["x", "y", "out"]);
+}
+
+#[test]
+fn the_fast_side_of_a_guard_has_no_bounds_checks() {
+    for source in [
+        include_str!("../../benches/kernels/scalar/matmul_flat.loop"),
+        "fn main(n: i64, m: i64, k: i64) { var a: [n]u8; for i in k..m step k { a[i] = 1; } println(a); }",
+    ] {
+        let (tree, options) = (check_source(source.as_bytes()).unwrap(), parse_options("-O2").unwrap());
+        let program = with_large_stack(|| optimize(&tree, &options, Some("loops")).program);
+        let (mut loops, mut waiting) = (0, vec![&program.functions[program.main.unwrap()].body]);
+        while let Some(block) = waiting.pop() {
+            for stmt in block {
+                match stmt {
+                    Stmt::If(branch) if branch.guard => waiting.push(&branch.then),
+                    Stmt::Loop(repeat) => {
+                        walk(&repeat.body, &mut |inner| assert!(!matches!(inner, Stmt::Check { .. }), "{source}"));
+                        loops += 1;
+                    }
+                    _ => waiting.extend(stmt.blocks()),
+                }
+            }
+        }
+        assert!(loops > 0);
+    }
+}
+
+#[test]
+fn a_listing_shows_the_fused_loop_as_source() {
+    let source = "export fn f(a: [n]f64, b: mut [n]f64, c: mut [n]f64) {
+        for i in 0..n { b[i] = a[i] + 1; }
+        for j in 0..n - 1 { c[j] = b[j + 1] / a[j]; }
+    }";
+    let listing: Vec<String> =
+        remarks(source, "--disable simd,unroll").into_iter().flat_map(|remark| remark.listing).collect();
+    let expected = "\
+for i in 0..n {
+    b[i] = a[i] + 1.0;
+    if i >= 1 {
+        c[i - 1] = b[i] / a[i - 1];
+    }
+}";
+    assert_eq!(listing.join("\n"), expected);
+}
+
+#[test]
+fn a_strict_float_sum_gets_advice_and_fast_math_takes_it() {
+    let source = "export fn total(a: [n]f64) -> f64 { var s = 0.0; for i in 0..n { s += a[i]; } return s; }";
+    let simd = |flags| remarks(source, flags).into_iter().find(|remark| remark.pass == Pass::Simd).unwrap();
+    assert!(simd("-O2").advice.unwrap().contains("--fast-math"));
+    assert_eq!(simd("--fast-math").verdict, Verdict::Applied);
+}
