@@ -30,11 +30,14 @@ pub struct Timeline<'a> {
     last_use: Vec<Time>,
     /// Effects and evals, in the order in which they come to exist.
     results: Vec<Value>,
-    /// The first and the last statement that reads or writes each array. A guard's fallback only repeats its other arm.
+    /// The first and the last statement that reads or writes each array.
     array_uses: FxHashMap<ArrayId, (Time, Time)>,
+    /// Uses in fallbacks count apart: these are the times for which all of them stand in.
+    fallback_uses: FxHashMap<ArrayId, (Time, Time)>,
     pub loops: IdVec<LoopId, LoopValues>,
     now: Time,
-    in_fallback: bool,
+    /// In a guard's fallback, the times of its other arm.
+    instead_of: Option<(Time, Time)>,
 }
 
 impl<'a> Timeline<'a> {
@@ -51,7 +54,8 @@ impl<'a> Timeline<'a> {
             array_uses: FxHashMap::default(),
             loops: graph.loops.ids().map(|_| LoopValues::default()).collect(),
             now: 0,
-            in_fallback: false,
+            instead_of: None,
+            fallback_uses: FxHashMap::default(),
         };
         timeline.number(&function.body);
         function.results.iter().for_each(|result| timeline.last_use[result.index()] = Time::MAX);
@@ -73,10 +77,11 @@ impl<'a> Timeline<'a> {
                 self.loop_starts.push(start);
             }
             for (place, inner) in stmt.blocks().enumerate() {
-                let outside = self.in_fallback;
-                self.in_fallback |= place == 1 && matches!(stmt, Stmt::If(branch) if branch.guard);
+                let is_fallback = place == 1 && matches!(stmt, Stmt::If(branch) if branch.guard);
+                let outside = self.instead_of;
+                self.instead_of = outside.or(is_fallback.then_some((start, self.now)));
                 self.number(inner);
-                self.in_fallback = outside;
+                self.instead_of = outside;
             }
             self.now += 1;
             self.spans.insert(stmt, (start, self.now));
@@ -99,7 +104,10 @@ impl<'a> Timeline<'a> {
         };
         for array in used {
             self.need_sizes(array);
-            if !self.in_fallback {
+            if let Some((first, last)) = self.instead_of {
+                let common = self.fallback_uses.entry(array).or_insert((first, last));
+                *common = (common.0.max(first), common.1.min(last));
+            } else {
                 self.array_uses.entry(array).or_insert((self.now, self.now)).1 = self.now;
             }
         }
@@ -210,5 +218,6 @@ impl<'a> Timeline<'a> {
 
     pub fn used_only_within(&self, array: ArrayId, span: &Span) -> bool {
         self.array_uses.get(&array).is_none_or(|(first, last)| span.contains(first) && span.contains(last))
+            && self.fallback_uses.get(&array).is_none_or(|(first, last)| first <= span.start() && span.end() <= last)
     }
 }
