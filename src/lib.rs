@@ -36,6 +36,7 @@ mod schedule;
 mod semantics;
 mod source;
 mod style;
+mod swaps;
 mod syntax;
 mod target;
 #[doc(hidden)]

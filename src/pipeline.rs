@@ -6,7 +6,7 @@ use std::thread;
 use crate::check::tree;
 use crate::options::{Level, Options};
 use crate::remark::Remark;
-use crate::{inline, linear, lockstep, loops, lower, memory, outline, peg, saturate, schedule};
+use crate::{inline, linear, lockstep, loops, lower, memory, outline, peg, saturate, schedule, swaps};
 
 type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
 
@@ -15,6 +15,7 @@ const STAGES: &[(&str, Stage)] = &[
     ("build", |_, _, _| {}),
     ("axioms", saturate::user::run),
     ("inline", inline::run),
+    ("swaps", swaps::run),
     ("zeroing", memory::skip_zeroing),
     ("loops", loops::run),
     ("lockstep", lockstep::run),

@@ -131,10 +131,12 @@ fn entry_point(program: &Program, main: FunctionId, support: &mut Support) -> St
         "
 int main(int argc, char **argv) {{
     const char *names[] = {{{names}NULL}}, *given[{}] = {{NULL}};
-    if (argc > 1) match_arguments(argv, names, given);
+    const bool is_flag[] = {{{}}};
+    if (argc > 1) match_arguments(argv, names, is_flag, given);
     {finish};
 }}
 ",
-        params.len() + 1
+        params.len() + 1,
+        params.iter().map(|param| (param.ty == Scalar::Bool).to_string()).collect::<Vec<_>>().join(", ")
     )
 }

@@ -14,8 +14,12 @@ fn checked(source: &str) -> crate::check::tree::Program {
 }
 
 fn agrees_with_the_interpreter(source: &str) {
-    let program = checked(source);
-    let expected = interpret::run(&program, &[], &[], u64::MAX);
+    agrees_with_arguments(source, "");
+}
+
+fn agrees_with_arguments(source: &str, arguments: &str) {
+    let (program, arguments) = (checked(source), arguments.split_whitespace().map(String::from).collect::<Vec<_>>());
+    let expected = interpret::run(&program, &arguments, &[], u64::MAX);
     assert_eq!(expected.status(), Some(0), "{:?}", expected.end);
     let folder = tempfile::tempdir().unwrap();
     let (file, executable) = (folder.path().join("t.c"), folder.path().join("t"));
@@ -24,7 +28,7 @@ fn agrees_with_the_interpreter(source: &str) {
         -fno-sanitize=vla-bound -fsanitize-undefined-trap-on-error -lm -o";
     let built = Command::new("cc").arg(&file).args(flags.split(' ')).arg(&executable).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-    let ran = Command::new(&executable).stdin(std::process::Stdio::null()).output().unwrap();
+    let ran = Command::new(&executable).args(&arguments).stdin(std::process::Stdio::null()).output().unwrap();
     let [found, expected] = [&ran.stdout, &expected.output].map(|bytes| String::from_utf8_lossy(bytes));
     found.lines().zip(expected.lines()).for_each(|(found, expected)| assert_eq!(found, expected));
     assert!(ran.status.success() && found == expected, "{}", ran.status);
@@ -142,11 +146,14 @@ void fn_smooth(int64_t n, int64_t m, double (*restrict dst)[m], const double (*r
 
 #[test]
 fn views_and_swaps_keep_their_meaning() {
-    let programs = [
-        include_str!("../../tests/programs/language/rows_and_slices.loop").to_string(),
-        include_str!("../../tests/programs/language/swap.loop").replace("steps: i64,", "steps: i64 = 9,"),
-    ];
-    programs.iter().for_each(|source| agrees_with_the_interpreter(source));
+    agrees_with_the_interpreter(include_str!("../../tests/programs/language/rows_and_slices.loop"));
+    agrees_with_arguments(include_str!("../../tests/programs/language/swap.loop"), "9");
+}
+
+#[test]
+fn arguments_are_read_as_the_runtime_reads_them() {
+    let source = r#"fn main(n: i64, x: f64, a: bool, b: bool, c: bool) { println("{} {} {} {} {}", n, x, a, b, c); }"#;
+    agrees_with_arguments(source, "--a -1_000 --b false --x=2_0.5 --c");
 }
 
 #[test]

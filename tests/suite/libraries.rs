@@ -5,10 +5,9 @@ use std::process::Command;
 use libtest_mimic::Trial;
 
 use crate::cli::{Folder, assert_fails, printed};
-use crate::tools::{ROOT, can_run_aarch64, outcome};
+use crate::tools::{ROOT, can_run_aarch64, has_numpy, outcome};
 
 pub fn trials() -> Vec<Trial> {
-    let has_numpy = Command::new("python3").args(["-c", "import numpy"]).output().is_ok_and(|it| it.status.success());
     let only_if = |can_run: bool, trials: Vec<Trial>| trials.into_iter().map(move |it| it.with_ignored_flag(!can_run));
     let mut trials = trials![
         two_objects_link_into_one_program_and_leak_nothing,
@@ -20,7 +19,7 @@ pub fn trials() -> Vec<Trial> {
         an_object_without_exports_holds_main,
     ];
     trials.extend(only_if(can_run_aarch64() && cfg!(target_arch = "x86_64"), trials![both_kinds_work_on_aarch64]));
-    trials.extend(only_if(has_numpy, trials![python_checks_its_arguments]));
+    trials.extend(only_if(has_numpy(), trials![python_checks_its_arguments]));
     trials
 }
 

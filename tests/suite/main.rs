@@ -27,6 +27,7 @@ mod programs;
 mod shapes;
 mod sources;
 mod tools;
+mod tutorial;
 
 fn main() -> std::process::ExitCode {
     let trials: Vec<Trial> = [
@@ -39,6 +40,7 @@ fn main() -> std::process::ExitCode {
         faults::trials(),
         libraries::trials(),
         sources::trials(),
+        tutorial::trials(),
     ]
     .into_iter()
     .flatten()

@@ -2,6 +2,7 @@
 
 use std::io::{Seek, Write};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use loopc::Outcome;
 
@@ -25,4 +26,10 @@ pub fn can_run_aarch64() -> bool {
     let installed = |program| Command::new(program).arg("--version").output().is_ok();
     let has_library = || std::path::Path::new("/usr/aarch64-linux-gnu/include/stdio.h").exists();
     cfg!(target_arch = "aarch64") || installed("qemu-aarch64") && installed("aarch64-linux-gnu-gcc") && has_library()
+}
+
+pub fn has_numpy() -> bool {
+    static FOUND: OnceLock<bool> = OnceLock::new();
+    let imports = || Command::new("python3").args(["-c", "import numpy"]).output().is_ok_and(|it| it.status.success());
+    *FOUND.get_or_init(imports)
 }
