@@ -52,6 +52,9 @@ impl Axis {
     pub fn header(self, dice: &Dice) -> String {
         let Axis { counter, size, before, after } = self;
         let (end, last) = (plus(size, -after), plus(size, -after - 1));
+        if dice.chance(4) {
+            return self.disguised_header(dice);
+        }
         dice.resolve(&format!(
             "for {counter} in `~rev ``{before}~{}~{}`{} `~step 2~step 3~step s`{{",
             before + 1,
@@ -65,6 +68,17 @@ impl Axis {
                 _ => format!("..{end} - d"),
             },
         ))
+    }
+
+    /// The lines that open a loop whose counter is computed from another, which may be far away or wrap.
+    fn disguised_header(self, dice: &Dice) -> String {
+        let (i, first, end) = (self.counter, self.before, plus(self.size, -self.after));
+        dice.resolve(&match dice.below(4) {
+            0 => format!("var raw = {first}; while raw `<~<=` {end} {{\nlet {i} = raw;\nraw += 1;"),
+            1 => format!("var raw = {end}; while raw `>~>=` {first} {{\nraw -= 1;\nlet {i} = raw;"),
+            2 => format!("for raw in x + {first}..x + {end} {{\nlet {i} = raw - x;"),
+            _ => format!("for raw in 2 * {first}..2 * ({end}) step 2 {{\nlet {i} = raw `/ 2¦>> 1`;"),
+        })
     }
 
     /// As `header`, with one bound from the counter of an outer loop.

@@ -17,6 +17,7 @@ mod layout;
 mod loops;
 mod scalar;
 mod stencils;
+mod subscripts;
 mod tensors;
 mod views;
 
@@ -27,7 +28,7 @@ use super::case::Case;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 24] = [
+const TEMPLATES: [(u32, Template); 25] = [
     (14, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -50,6 +51,7 @@ const TEMPLATES: [(u32, Template); 24] = [
     (4, cells::strides),
     (4, views::rows_and_slices),
     (2, views::swaps),
+    (10, subscripts::near_the_bounds),
     (8, counters::counters),
     (12, scalar::functions),
 ];
