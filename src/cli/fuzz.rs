@@ -77,11 +77,12 @@ pub fn run(command: &Fuzz) -> Result<u8, Failure> {
     drop(progress);
     let tally = tally.map_err(|error| Failure::cannot("run a worker process", &error))?;
     console::print(&tally.to_string())?;
-    Ok(if tally.failed_seeds.is_empty() { 0 } else { REJECTED })
+    Ok(if tally.failed == 0 { 0 } else { REJECTED })
 }
 
 fn publish(Finding { seed, summary, test }: &Finding, command: &Fuzz) -> Result<(), Failure> {
     console::print(&format!("seed {seed}: {summary}\n"))?;
+    let Some(test) = test else { return Ok(()) };
     match &command.out {
         Some(folder) => write_text(&folder.join(format!("seed_{seed}.loop")), test),
         None => console::print(&format!("{test}\n")),

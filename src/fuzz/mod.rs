@@ -46,8 +46,8 @@ pub struct Finding {
     pub seed: u64,
     /// What went wrong, under which flags.
     pub summary: String,
-    /// The reduced program with its closing comments.
-    pub test: String,
+    /// The reduced program with its closing comments. A panic at a place that is known already is not reduced.
+    pub test: Option<String>,
 }
 
 /// The seed's program as it is, before any reduction.
@@ -62,7 +62,7 @@ pub fn run(campaign: &Campaign, watch: impl Fn(Option<&Finding>) + Sync) -> io::
     let lock = || state.lock().expect("no job panics while it holds the lock");
     let next_seed = || {
         let (seeds, tally) = &mut *lock();
-        (tally.failed_seeds.len() < campaign.most_faults).then(|| seeds.next()).flatten()
+        (tally.faults.len() < campaign.most_faults).then(|| seeds.next()).flatten()
     };
     let job = |number: usize| -> io::Result<()> {
         let mut worker = Worker::new(campaign.scratch.join(number.to_string()));
@@ -75,8 +75,11 @@ pub fn run(campaign: &Campaign, watch: impl Fn(Option<&Finding>) + Sync) -> io::
                     watch(None);
                 }
                 Err(fault) => {
-                    lock().1.failed_seeds.push(seed);
-                    watch(Some(&investigate(seed, case, fault, &mut worker)));
+                    let is_new = lock().1.count_fault(&fault);
+                    watch(Some(&match is_new {
+                        true => investigate(seed, case, fault, &mut worker),
+                        false => Finding { seed, summary: format!("again {}", fault.kind), test: None },
+                    }));
                 }
             }
         }
@@ -119,6 +122,11 @@ fn ways(seed: u64, case: &Case, aarch64_percent: u64) -> [String; 2] {
 
 fn investigate(seed: u64, mut case: Case, mut fault: Fault, worker: &mut Worker) -> Finding {
     case.runs = vec![case.runs.swap_remove(fault.run.unwrap_or(0))];
+    // A verifier names the stage at fault.
+    let verified = [format!("{} --check-stages", fault.flags.replace(" --check-stages", ""))];
+    if let Ok(Err(earlier)) = worker.trial(&case, &verified) {
+        fault = earlier;
+    }
     let mut fails = |case: &Case, flags: &str, fault: &mut Fault| match worker.trial(case, &[flags.to_owned()]) {
         Ok(Err(again)) if again.kind == fault.kind => {
             *fault = again;
@@ -126,8 +134,7 @@ fn investigate(seed: u64, mut case: Case, mut fault: Fault, worker: &mut Worker)
         }
         _ => false,
     };
-    fails(&case, &fault.flags.replace(" --probes", " --check-stages"), &mut fault);
-    for flag in [" --check-stages", " --parallel", " --tiny-tiles"] {
+    for flag in [" --check-stages", " --probes", " --parallel", " --tiny-tiles"] {
         fails(&case, &fault.flags.replace(flag, ""), &mut fault);
     }
     let flags = fault.flags.clone();
@@ -144,6 +151,6 @@ fn investigate(seed: u64, mut case: Case, mut fault: Fault, worker: &mut Worker)
     Finding {
         seed,
         summary: format!("{} at `{flags}`: {}{cure}", fault.kind, fault.detail),
-        test: case.as_test(&flags),
+        test: Some(case.as_test(&flags)),
     }
 }

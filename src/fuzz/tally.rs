@@ -3,12 +3,15 @@
 use std::fmt;
 
 use super::trial::Passed;
+use super::worker::Fault;
 use crate::options::Pass;
 use crate::probe::{Part, Probe};
 
 #[derive(Default)]
 pub struct Tally {
-    pub failed_seeds: Vec<u64>,
+    pub failed: u64,
+    /// The kind of each fault that was not known to repeat an earlier one.
+    pub(super) faults: Vec<String>,
     /// These count only programs that passed.
     programs: u64,
     on_aarch64: u64,
@@ -23,6 +26,14 @@ fn passes() -> impl Iterator<Item = Pass> {
 }
 
 impl Tally {
+    /// Whether the fault may be a new one. Only a panic tells by its place.
+    pub(super) fn count_fault(&mut self, fault: &Fault) -> bool {
+        self.failed += 1;
+        let is_new = !(fault.kind.starts_with("a panic") && self.faults.contains(&fault.kind));
+        self.faults.extend(is_new.then(|| fault.kind.clone()));
+        is_new
+    }
+
     pub(super) fn count(&mut self, passed: &Passed, on_aarch64: bool) {
         self.programs += 1;
         self.on_aarch64 += u64::from(on_aarch64);
@@ -46,7 +57,7 @@ impl fmt::Display for Tally {
             writeln!(f, "{:<16}{body:>10}{remainder:>15}", pass.name())?;
         }
         let Tally { programs, on_aarch64, runs, .. } = self;
-        let (traps, failed) = (share(self.traps, *runs), self.failed_seeds.len());
+        let (traps, failed) = (share(self.traps, *runs), self.failed);
         writeln!(
             f,
             "\n{programs} programs agree ({on_aarch64} on aarch64) in {runs} runs, {traps} of which trap; {failed} failed"

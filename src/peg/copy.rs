@@ -97,9 +97,11 @@ impl<'a> Copier<'a> {
 
     /// Forgets the values copied or bound since `mark`, so that the same statements can be copied once more.
     pub fn forget_since(&mut self, mark: usize) {
-        for old in self.journal.drain(mark..) {
-            // A θ of a loop that is still open must stay the one that the loop will close.
-            if !matches!(self.from.graph.node(old), Node::Theta(id, _) if self.open.contains_key(id)) {
+        for old in self.journal.split_off(mark) {
+            // A θ of a loop that is still open must stay the one that the loop will close. It is forgotten with the loop.
+            if matches!(self.from.graph.node(old), Node::Theta(id, _) if self.open.contains_key(id)) {
+                self.journal.push(old);
+            } else {
                 self.values.remove(&old);
             }
         }

@@ -92,6 +92,8 @@ impl Assembler {
         };
         let later = &FORMS[FORMS.partition_point(|code| code.mnemonic() < mnemonic)..];
         let codes = later.iter().take_while(|code| code.mnemonic() == mnemonic);
+        // Only Knights Corner runs these forms, though they take the same operands and can be shorter.
+        let codes = codes.filter(|code| !format!("{code:?}").contains("_KNC_"));
         let forms = codes.flat_map(|&code| kinds.iter().map(move |&kind| (code, kind)));
         let fitting = forms.filter_map(|form| Some((self.encode(form, operands, mask)?, form)));
         // An EVEX form is shorter only for some offsets, so it is the last choice.

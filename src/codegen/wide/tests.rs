@@ -59,3 +59,11 @@ fn the_listing_shows_leaves_unless_they_are_disabled() {
     assert!(has_leaf(&options));
     assert!(!has_leaf(&Options { disabled: vec![Pass::Wide], ..options }));
 }
+
+#[test]
+fn a_bit_count_has_its_usual_encoding() {
+    use iced_x86::{Mnemonic, Register};
+    let mut assembler = super::assembler::Assembler::new(true);
+    assembler.plain(Mnemonic::Popcnt, &[Register::R15D, Register::ESI].map(super::assembler::Operand::Register));
+    assert_eq!(assembler.bytes, [0xF3, 0x44, 0x0F, 0xB8, 0xFE]);
+}

@@ -62,7 +62,7 @@ pub fn near_the_bounds(draft: &mut Draft) {
     draft.reach_depth(1 + usize::from(is_nested));
     let dice = &draft.dice;
     let atoms = ["k", "k", "k", "k", "c", "c", "d", "x", &data, if is_nested { "i" } else { "k" }];
-    let any = |most| subscript(dice, &atoms, size, dice.below(most + 1));
+    let any = |most: usize| subscript(dice, &atoms, size, dice.below(most + 1));
     let (at, other) = (any(3), any(1));
     let test = match dice.below(8) {
         0..3 => "true".to_owned(),
