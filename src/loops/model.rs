@@ -56,6 +56,8 @@ pub enum Kind {
     Private,
     /// A copy of a tile, with these sizes.
     Packed(Vec<i64>),
+    /// This many elements of a private array, which move along with the strips of a loop.
+    Window(i64),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

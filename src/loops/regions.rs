@@ -159,10 +159,11 @@ impl<'a> Optimizer<'_, 'a> {
                 }
                 _ => "needs no memory".to_owned(),
             };
-            let writer = statements(&region.trees).into_iter().find(|statement| statement.write.buffer == id);
-            let line = writer
-                .and_then(|writer| writer.counters.last())
-                .map_or(buffer.position.line, |counter| model.line(counter.0));
+            let Some(writer) = statements(&region.trees).into_iter().find(|statement| statement.write.buffer == id)
+            else {
+                continue;
+            };
+            let line = writer.counters.last().map_or(buffer.position.line, |counter| model.line(counter.0));
             remarks.push(Remark::new(
                 Pass::Contraction,
                 vec![line],

@@ -64,6 +64,9 @@ pub fn choose(model: &Model, solver: &Solver, trees: &[Tree], outputs: &[BufferI
         };
         let loops = &first.loops[..users.iter().map(|site| first.common(site)).min().unwrap_or(0)];
         let parallel = loops.iter().find(|nest| nest.parallel).map(|nest| nest.var);
+        if let Kind::Window(size) = *kind {
+            return Some(Layout::Memory { extents: vec![Extent::Fixed(size)], per_task: false });
+        }
         if let Kind::Packed(sizes) = kind {
             let per_task = parallel.is_some();
             return Some(Layout::Memory { extents: sizes.iter().map(|&size| Extent::Fixed(size)).collect(), per_task });

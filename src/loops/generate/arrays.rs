@@ -119,6 +119,14 @@ impl Generator<'_, '_> {
                 }
             });
         }
+        // Rows that all start on a cache line.
+        if let [_, .., row] = &mut sizes[..]
+            && matches!(extents.last(), Some(Extent::Declared(_) | Extent::Between(_)))
+        {
+            let line = 64 / i64::from(buffer.element.bytes());
+            let padded = self.with_constant(Op::Add, *row, line - 1);
+            *row = self.with_constant(Op::And, padded, -line);
+        }
         if sizes.is_empty() {
             sizes.push(self.graph().constant(1i64));
         }

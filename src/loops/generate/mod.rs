@@ -9,6 +9,7 @@ mod expression;
 mod fold;
 mod memory;
 mod repeat;
+mod stages;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};

@@ -1,38 +1,18 @@
 //! Turns one loop of a plan into loops of the PEG.
 //!
 //! The *core* of a loop is the range in which all of its statements run, so it needs no test. It is covered in
-//! *stages*: whole groups of iterations first, then smaller groups, then single ones. What lies before and after the
+//! `stages`. What lies before and after the
 //! core runs one iteration at a time, each statement under its own conditions.
 
 use super::Generator;
+use super::stages::Stage;
 use crate::loops::affine::Affine;
 use crate::loops::bounds::{Limits, VALUE};
-use crate::loops::model::{Access, LaneOrder, Nest, Site, Tree, statements, substitute};
+use crate::loops::model::{Access, Nest, Site, Tree, statements, substitute};
 use crate::loops::solver::constrain;
 use crate::peg::{Loop, Node, Range, Stmt, Value};
 use crate::probe::Part;
 use crate::semantics::Op;
-
-/// One loop of the PEG.
-#[derive(Clone, Copy)]
-struct Stage<'s> {
-    first: Value,
-    end: Value,
-    lanes: u32,
-    unroll: u32,
-    /// The counter stops here, so that the last vector overlaps the one before.
-    last: Option<Value>,
-    few_trips: Option<u32>,
-    part: Part,
-    /// What holds in each iteration.
-    facts: &'s [Affine],
-}
-
-impl<'s> Stage<'s> {
-    fn single(first: Value, end: Value, facts: &'s [Affine]) -> Stage<'s> {
-        Stage { first, end, lanes: 1, unroll: 1, last: None, few_trips: None, part: Part::Body, facts }
-    }
-}
 
 impl Generator<'_, '_> {
     pub(super) fn nest(&mut self, nest: &Nest) {
@@ -73,101 +53,17 @@ impl Generator<'_, '_> {
         let (core_end, all_run) = (self.bound(&upper.core(), nest.var), self.test(&conditions));
         let core_end = self.graph().phi(all_run, core_end, first);
         core_facts.extend(conditions);
-        let (stages, reached) = self.stages(nest, Stage::single(first, core_end, &core_facts), is_uniform);
-        let held = held_elements(nest, |access| self.is_cell(access));
+        let (held, mut reached) = (held_elements(nest, |access| self.is_cell(access)), first);
         let runs = if held.is_empty() { self.graph().constant(true) } else { self.op(Op::Lt, first, core_end) };
-        self.when(runs, |this| {
-            this.holding(&held, |this| stages.into_iter().for_each(|stage| this.stage(nest, stage)))
-        });
+        let core = Stage::single(first, core_end, &core_facts);
+        self.when(runs, |this| this.holding(&held, |this| reached = this.cover(nest, core, is_uniform)));
         if !is_uniform {
+            // Where the core is empty the stages stop at its start, so `reached` holds whether or not they ran.
             self.stage(nest, edge(reached, end));
         }
     }
 
-    /// The stages that cover `core`, and the value at which they stop. Only where `to_the_end` do they take it all.
-    fn stages<'s>(&mut self, nest: &Nest, core: Stage<'s>, to_the_end: bool) -> (Vec<Stage<'s>>, Value) {
-        let overlaps = to_the_end && nest.lanes > 2 && self.is_idempotent(nest);
-        let mut shapes = vec![(nest.lanes, nest.unroll)];
-        shapes.extend((nest.lanes > 1 && nest.unroll > 1 && !overlaps).then_some((nest.lanes, 1)));
-        shapes.extend(
-            (nest.lanes >= 16 && !overlaps || nest.lanes == 8 && !nest.is_innermost()).then_some((nest.lanes / 4, 1)),
-        );
-        shapes.extend((to_the_end && nest.lanes * nest.unroll > 1 && !overlaps).then_some((1, 1)));
-        let (mut stages, mut next, mut earlier) = (Vec::new(), core, None);
-        if let Some(skipped) = to_the_end.then(|| self.misalignment(nest, core.first)).flatten() {
-            // A first vector costs less than single iterations, so then it pays for shorter rows too.
-            let least = i64::from(nest.lanes) * if overlaps || self.options.tiny_tiles { 2 } else { 24 };
-            let (count, least, none) =
-                (self.count(core.first, core.end), self.graph().constant(least), self.graph().constant(0i64));
-            let pays = self.op(Op::Le, least, count);
-            let skipped = self.graph().phi(pays, skipped, none);
-            next.first = self.op(Op::Add, core.first, skipped);
-            let lanes = if overlaps { nest.lanes } else { 1 };
-            stages.push(Stage {
-                end: next.first,
-                lanes,
-                few_trips: Some(nest.lanes / lanes),
-                part: Part::Remainder,
-                ..core
-            });
-        }
-        for (lanes, unroll) in shapes {
-            let group = i64::from(lanes * unroll);
-            let count = self.count(next.first, core.end);
-            let whole = match group.count_ones() {
-                1 if group == 1 => count,
-                1 => self.with_constant(Op::And, count, -group),
-                _ => {
-                    let groups = self.with_constant(Op::Div, count, group);
-                    self.with_constant(Op::Mul, groups, group)
-                }
-            };
-            let stop = self.op(Op::Add, next.first, whole);
-            let few_trips = earlier.replace(lanes * unroll).map(|earlier| (earlier / (lanes * unroll) / 2).max(1));
-            stages.push(Stage { end: if group == 1 { core.end } else { stop }, lanes, unroll, few_trips, ..next });
-            next = Stage { first: stop, part: Part::Remainder, ..core };
-        }
-        if overlaps {
-            let last = self.with_constant(Op::Add, core.end, -i64::from(nest.lanes));
-            let fits = self.op(Op::Le, core.first, last);
-            let reached = self.graph().phi(fits, core.end, next.first);
-            stages.push(Stage {
-                end: reached,
-                lanes: nest.lanes,
-                last: Some(last),
-                few_trips: Some(nest.unroll),
-                ..next
-            });
-            stages.push(Stage { first: reached, few_trips: Some(1), ..next });
-        }
-        (stages, next.first)
-    }
-
-    /// The iterations from `first` until the loop's stores stop crossing cache lines, in an array that starts on one.
-    fn misalignment(&mut self, nest: &Nest, first: Value) -> Option<Value> {
-        let write = &nest.statements().find(|statement| !self.is_cell(&statement.write) && nest.aligns)?.write;
-        let lanes = write.stride(nest.var).filter(|&stride| stride == 1).map(|_| i64::from(nest.lanes))?;
-        self.values.insert(nest.var, first);
-        let position = self.position(write);
-        let ahead = self.graph().op(Op::Neg, &[position]);
-        Some(self.with_constant(Op::And, ahead, lanes - 1))
-    }
-
-    /// Whether an iteration may run twice: it reads nothing that the loop writes, but what it has just written itself.
-    fn is_idempotent(&self, nest: &Nest) -> bool {
-        let is_written = |read: &Access| nest.statements().any(|statement| statement.write.buffer == read.buffer);
-        nest.is_innermost()
-            && !nest.parallel
-            && nest.statements().enumerate().all(|(index, statement)| {
-                let is_fresh = |read: &Access| {
-                    read.is_affine() && nest.statements().take(index).any(|earlier| earlier.write == *read)
-                };
-                statement.order == LaneOrder::Together
-                    && statement.reads.iter().all(|read| !is_written(read) || is_fresh(read))
-            })
-    }
-
-    fn stage(&mut self, nest: &Nest, stage: Stage) {
+    pub(super) fn stage(&mut self, nest: &Nest, stage: Stage) {
         let has_none = self.op(Op::Le, stage.end, stage.first);
         if self.graph().truth(has_none) == Some(true) {
             return;

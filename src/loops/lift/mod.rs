@@ -382,6 +382,9 @@ impl<'a> Lifter<'_, 'a> {
         let ends = self.bounds(range.end, Op::Min, 2).ok_or(UNKNOWN)?;
         let source = graph.loops[repeat.id].source.clone();
         let name = source.counter.clone().filter(|name| &**name != "_").unwrap_or_else(|| "round".into());
+        // Inlining can nest two counters of one name.
+        let is_taken = self.scope.loops.iter().any(|&outer| self.model.name(outer) == name);
+        let name = if is_taken { format!("{name}{}", self.scope.loops.len() + 1).into() } else { name };
         let var = self.model.new_var(LoopVar { name, source });
         let reach = starts.iter().chain(&ends).map(|form| self.reach_of(form)).max().unwrap_or(0);
         self.reach.insert(var, if step == 1 { reach } else { 2 * reach / i128::from(step) + 1 });

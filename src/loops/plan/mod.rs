@@ -17,6 +17,7 @@ mod simplify;
 mod split;
 mod stencil;
 mod tile;
+mod window;
 
 use super::affine::Var;
 use super::gate::{Flip, Gate};
@@ -46,6 +47,7 @@ pub fn plan(region: &mut Region, hot_depth: usize, solver: &Solver, options: &Op
     trees = planner.unroll_short(trees);
     trees = planner.arrange(trees);
     planner.report_fusions(&trees, neighbours);
+    planner.slide_windows(&mut trees);
     planner.mark(&mut trees);
     if options.runs(Pass::Parallel) {
         planner.parallelize(&mut trees);
