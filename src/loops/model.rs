@@ -54,8 +54,8 @@ pub enum Kind {
     /// Nothing outside the region sees it. It has a subscript for each loop that makes it anew, so only true
     /// dependences remain, and its storage is chosen after its schedule.
     Private,
-    /// A copy of a tile, with these sizes.
-    Packed(Vec<i64>),
+    /// A copy of a tile, in two dimensions.
+    Packed { columns: i64 },
     /// This many elements of a private array, which move along with the strips of a loop.
     Window(i64),
 }
@@ -143,6 +143,8 @@ pub struct Nest {
     pub aligns: bool,
     /// It counts tiles, and the nest inside has its final order.
     pub is_tile: bool,
+    /// It serves sizes that are too small to gain from any change.
+    pub stays: bool,
     /// Its iterations are independent, and are to run on threads.
     pub parallel: bool,
     /// The loops of the source that it runs, each with the iterations by which it lags.
@@ -432,7 +434,18 @@ impl Statement {
 impl Nest {
     pub fn new(var: Var, body: Vec<Tree>) -> Nest {
         let (members, passes) = (vec![(var, 0)], Vec::new());
-        Nest { var, body, lanes: 1, unroll: 1, aligns: false, is_tile: false, parallel: false, members, passes }
+        Nest {
+            var,
+            body,
+            lanes: 1,
+            unroll: 1,
+            aligns: false,
+            is_tile: false,
+            stays: false,
+            parallel: false,
+            members,
+            passes,
+        }
     }
 
     /// The same loop around another body.

@@ -67,9 +67,14 @@ pub fn choose(model: &Model, solver: &Solver, trees: &[Tree], outputs: &[BufferI
         if let Kind::Window(size) = *kind {
             return Some(Layout::Memory { extents: vec![Extent::Fixed(size)], per_task: false });
         }
-        if let Kind::Packed(sizes) = kind {
-            let per_task = parallel.is_some();
-            return Some(Layout::Memory { extents: sizes.iter().map(|&size| Extent::Fixed(size)).collect(), per_task });
+        if let Kind::Packed { columns } = *kind {
+            let filling = first.statement;
+            let rows =
+                Scope::new(model, solver).range(filling.write.forms().take(1).map(|row| (row, &filling.domain[..])))?;
+            return Some(Layout::Memory {
+                extents: vec![Extent::Between(rows), Extent::Fixed(columns)],
+                per_task: parallel.is_some(),
+            });
         }
         let accesses = users.iter().flat_map(|site| site.statement.accesses().map(|access| (site.statement, access)));
         let rows = users.iter().flat_map(|site| &site.loops).filter(|nest| nest.lanes > 1 || nest.is_innermost());

@@ -4,10 +4,12 @@
 //! which the cell's row runs, and `row`. One operand ignores `row`, so a panel of it can stay in the first cache while
 //! all rows go by, and a block of cells can stay in registers while `depth` runs.
 
+use rustc_hash::FxHashMap;
+
 use super::Planner;
 use super::tile::{band, confine};
 use crate::loops::affine::{Affine, Var};
-use crate::loops::bounds::most_trips;
+use crate::loops::bounds::{VALUE, most_trips};
 use crate::loops::model::{Access, Nest, Site, Statement, Tree, for_each_nest, for_each_statement, retain, statements};
 use crate::options::Pass;
 use crate::remark::Verdict;
@@ -19,6 +21,8 @@ const PANEL_BYTES: i64 = 32 << 10;
 const ROWS: i64 = 384;
 const FACTORIZATION_TILE: i64 = 32;
 const FEWEST_TRIPS: i64 = 16;
+/// Of the three loops together.
+const MOST_TRIPS_WITHOUT_TILES: i64 = 20;
 
 #[derive(Clone, Copy)]
 pub struct Roles {
@@ -43,15 +47,53 @@ impl Planner<'_, '_> {
             .filter_map(|(index, site)| Some((index, self.roles(site).filter(is_top)?)))
             .collect();
         let &(index, roles) = hearts.first()?;
-        let verdict = match self.isolated(nest, index, roles) {
-            Ok(trees) => return Some(trees),
-            Err(verdict) => verdict,
-        };
-        self.blocked_in_place(nest, &hearts).or_else(|| {
-            let message = "The nest reuses its data, but cannot be cut into tiles.";
-            self.remark(Pass::Tiling, &[nest.var], verdict, message);
-            None
-        })
+        let (mut large, mut trees) = (nest.clone(), Vec::new());
+        if let Some(is_small) = self.smallness(sites[index].statement, roles) {
+            for_each_statement(&mut large.body, &mut |statement| statement.restrict(is_small.negated()));
+            trees.push(Tree::Loop(self.as_written(nest, is_small)));
+        }
+        match self
+            .isolated(&large, index, roles)
+            .or_else(|verdict| self.blocked_in_place(&large, &hearts).ok_or(verdict))
+        {
+            Ok(blocked) => Some([trees, blocked].concat()),
+            Err(verdict) => {
+                self.remark(
+                    Pass::Tiling,
+                    &[nest.var],
+                    verdict,
+                    "The nest reuses its data, but cannot be cut into tiles.",
+                );
+                None
+            }
+        }
+    }
+
+    /// The condition under which the three loops are too short for tiles to pay.
+    fn smallness(&self, heart: &Statement, roles: Roles) -> Option<Affine> {
+        let mut slack = Affine::from(if self.options.tiny_tiles { 4 } else { MOST_TRIPS_WITHOUT_TILES });
+        for var in [roles.row, roles.column, roles.depth] {
+            let sides = self.scope().range([(&var.into(), &heart.domain[..])])?;
+            let [lower, upper] =
+                sides.each_ref().map(|side| side.0[0].iter().find(|bound| bound.coefficient(VALUE).abs() == 1));
+            slack = slack - lower? - upper? - 1;
+        }
+        slack.as_constant().is_none().then_some(slack)
+    }
+
+    /// A copy of the nest for where `condition` holds, with scalars of its own, which no step is to touch.
+    fn as_written(&mut self, nest: &Nest, condition: Affine) -> Nest {
+        let (mut copy, mut renamed) = (Nest { stays: true, ..nest.clone() }, FxHashMap::default());
+        for_each_statement(&mut copy.body, &mut |statement| {
+            statement.restrict(condition.clone());
+            for access in statement.accesses_mut().filter(|access| access.has(nest.var)) {
+                if self.model.buffers[access.buffer].rank == 0 {
+                    let twin = self.model.buffers[access.buffer].clone();
+                    access.buffer = *renamed.entry(access.buffer).or_insert_with(|| self.model.buffers.push(twin));
+                }
+            }
+        });
+        copy
     }
 
     fn roles(&self, site: &Site) -> Option<Roles> {

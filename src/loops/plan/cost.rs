@@ -315,7 +315,7 @@ impl<'s> Profiler<'_, 's> {
             other.offsets_from(access).is_some_and(|offsets| offsets.iter().rev().skip(1).all(|&offset| offset == 0))
         };
         let is_new_row = self.counted.iter().filter(|(other, _)| same_row(other)).count() <= 1;
-        if !is_new_row || self.inner == 0 || matches!(buffer.kind, Kind::Packed(_)) {
+        if !is_new_row || self.inner == 0 || matches!(buffer.kind, Kind::Packed { .. }) {
             return;
         }
         let rows = self.bits(|var| access.stride(var).is_none());

@@ -58,7 +58,19 @@ impl Planner<'_, '_> {
         let is_alike = first.depth() == second.depth() || shared.iter().any(|access| self.model.is_private(access));
         let is_small = first.sites().len() + second.sites().len() <= MOST_STATEMENTS;
         let gains = !shared.is_empty() || self.hides(first, second) || self.hides(second, first);
-        !first.is_tile && !second.is_tile && gains && is_alike && is_small
+        let is_open = |nest: &Nest| !nest.is_tile && !nest.stays;
+        is_open(first)
+            && is_open(second)
+            && self.conditions(first) == self.conditions(second)
+            && gains
+            && is_alike
+            && is_small
+    }
+
+    /// The constraints of a nest's first statement that hold only symbols.
+    fn conditions<'n>(&self, nest: &'n Nest) -> Vec<&'n Affine> {
+        let domain = &statements(&nest.body)[0].domain;
+        domain.iter().filter(|form| form.vars().all(|var| self.model.is_symbol(var))).collect()
     }
 
     /// A float sum over a whole nest waits for each addition, and independent work fits in between for nothing.

@@ -52,6 +52,9 @@ impl Planner<'_, '_> {
         }
         for tree in trees {
             let Tree::Loop(nest) = tree else { continue };
+            if nest.stays {
+                continue;
+            }
             match self.marked(nest) {
                 Some(marked) => *nest = marked,
                 None => self.inside(&[nest.var], |this| this.mark(&mut nest.body)),

@@ -94,7 +94,7 @@ impl Planner<'_, '_> {
         let mut arranged = Vec::new();
         for tree in self.fuse(reordered) {
             match tree {
-                Tree::Loop(nest) if nest.is_tile => arranged.push(Tree::Loop(nest)),
+                Tree::Loop(nest) if nest.is_tile || nest.stays => arranged.push(Tree::Loop(nest)),
                 Tree::Loop(nest) if nest.is_innermost() => arranged.extend(self.split(nest)),
                 Tree::Loop(mut nest) => {
                     nest.body = self.inside(&[nest.var], |this| this.arrange(std::mem::take(&mut nest.body)));
@@ -116,7 +116,7 @@ impl Planner<'_, '_> {
     }
 
     fn reorder(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
-        if nest.is_tile || nest.is_innermost() {
+        if nest.is_tile || nest.stays || nest.is_innermost() {
             return None;
         }
         let tiled = self.options.runs(Pass::Tiling).then(|| self.block(nest).or_else(|| self.tile_in_time(nest)));

@@ -82,7 +82,7 @@ impl Planner<'_, '_> {
         }
         let origin = self.model.buffers[copy.reads.first()?.buffer].clone();
         let element = heart.terms[term].1;
-        let [rows, mut columns] = dimensions.map(|(_, (_, size))| size);
+        let [_, (_, (_, mut columns))] = dimensions;
         // Long rows of a power of two would all fall into a few sets of the cache.
         if columns * i64::from(element.bytes()) >= 512 {
             columns += 64 / i64::from(element.bytes());
@@ -90,7 +90,7 @@ impl Planner<'_, '_> {
         let buffer = self.model.buffers.push(Buffer {
             name: format!("{}_packed", origin.name).into(),
             element,
-            kind: Kind::Packed(vec![rows, columns]),
+            kind: Kind::Packed { columns },
             array: None,
             rank: 2,
             position: origin.position,
@@ -98,6 +98,11 @@ impl Planner<'_, '_> {
         copy.write =
             Access::new(buffer, dimensions.map(|(var, (tile, size))| Affine::from(var) - Affine::from(tile) * size));
         (copy.domain, copy.time) = (shadow.constraints, Vec::new());
+        // This lets storage see that a small array needs only a few rows.
+        let first_tile = Affine::from(dimensions[0].1.0);
+        if self.solver.implies(&copy.domain, &first_tile) {
+            copy.restrict(first_tile);
+        }
 
         let mut terms = heart.terms.to_vec();
         terms[term].0 = Term::Read(heart.reads.len());

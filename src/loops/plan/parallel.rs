@@ -15,6 +15,9 @@ impl Planner<'_, '_> {
     pub(super) fn parallelize(&mut self, trees: &mut [Tree]) {
         for tree in trees {
             let Tree::Loop(nest) = tree else { continue };
+            if nest.stays {
+                continue;
+            }
             let verdict = self.independence(nest);
             // Of tiles that share a packed copy, the innermost are the most and the evenest.
             let has_finer = nest.is_tile
@@ -64,7 +67,7 @@ impl Planner<'_, '_> {
     fn packs(&self, nest: &Nest) -> bool {
         statements(&nest.body)
             .iter()
-            .any(|statement| matches!(self.model.buffers[statement.write.buffer].kind, Kind::Packed(_)))
+            .any(|statement| matches!(self.model.buffers[statement.write.buffer].kind, Kind::Packed { .. }))
     }
 
     /// The pairs of instances in a loop that touch one cell. A packed copy that it both fills and reads is made anew for
@@ -72,7 +75,7 @@ impl Planner<'_, '_> {
     fn shared_cells<'s>(&'s self, nest: &'s Nest) -> Vec<Pairs<'s>> {
         let all = statements(&nest.body);
         let is_own = |buffer| {
-            matches!(self.model.buffers[buffer].kind, Kind::Packed(_))
+            matches!(self.model.buffers[buffer].kind, Kind::Packed { .. })
                 && all.iter().any(|reader| reader.reads.iter().any(|read| read.buffer == buffer))
         };
         let conflicts = all.iter().flat_map(|source| all.iter().flat_map(|sink| self.gate().conflicts(source, sink)));
