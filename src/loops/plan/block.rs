@@ -48,7 +48,8 @@ impl Planner<'_, '_> {
             .collect();
         let &(index, roles) = hearts.first()?;
         let (mut large, mut trees) = (nest.clone(), Vec::new());
-        if let Some(is_small) = self.smallness(sites[index].statement, roles) {
+        // A part of a distributed nest may share its scalars with the other parts.
+        if let Some(is_small) = self.smallness(sites[index].statement, roles).filter(|_| nest.passes.is_empty()) {
             for_each_statement(&mut large.body, &mut |statement| statement.restrict(is_small.negated()));
             trees.push(Tree::Loop(self.as_written(nest, is_small)));
         }
