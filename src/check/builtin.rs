@@ -24,7 +24,7 @@ pub enum Callee {
 #[derive(Clone, Copy)]
 pub enum FloatFunction {
     ToBits,
-    /// Without a type, the operand's width decides.
+    /// Without a type, the operand's width decides, or else the place.
     FromBits(Option<Scalar>),
     IsNan,
     IsInfinite,
@@ -140,19 +140,23 @@ impl<'a> Checker<'a> {
     pub(super) fn float_function(
         &mut self,
         function: FloatFunction,
-        name: Span,
-        operand: &ast::Expr<'a>,
-    ) -> Checked<Expr> {
+        call: &ast::Call<'a>,
+        span: Span,
+    ) -> Checked<Inferred<'a>> {
+        let name = call.name.span;
         let position = self.position(name);
         let op = |op: Op, operands: Vec<Expr>| Expr {
             ty: op.result(operands[0].ty),
             kind: ExprKind::Op(op, operands, position),
         };
-        let inferred = self.infer(operand)?;
+        let inferred = self.infer(&call.arguments[0])?;
+        if let (FloatFunction::FromBits(None), None) = (function, inferred.own_type()) {
+            return Ok(inferred.into_float_bits(span));
+        }
         let ty = self.operand_type(function, name, &inferred)?;
         let value = self.settle(inferred, ty)?;
         let infinity = || constant(Constant::float(ty, f64::INFINITY));
-        Ok(match function {
+        let result = match function {
             FloatFunction::ToBits => op(Op::Bitcast(Scalar::integer(ty.bits(), false)), vec![value]),
             FloatFunction::FromBits(_) => {
                 op(Op::Bitcast(if ty.bits() == 32 { Scalar::F32 } else { Scalar::F64 }), vec![value])
@@ -160,21 +164,21 @@ impl<'a> Checker<'a> {
             FloatFunction::IsNan => op(Op::Not, vec![op(Op::Le, vec![value, infinity()])]),
             FloatFunction::IsInfinite => op(Op::Eq, vec![op(Op::Abs, vec![value]), infinity()]),
             FloatFunction::IsFinite => op(Op::Lt, vec![op(Op::Abs, vec![value]), infinity()]),
-        })
+        };
+        Ok(Inferred::typed(result, span))
     }
 
     fn operand_type(&mut self, function: FloatFunction, name: Span, operand: &Inferred) -> Checked<Scalar> {
-        let (ty, wanted) = match function {
+        let ty = operand.own_type().unwrap_or(Scalar::F64);
+        let (is_right, wanted) = match function {
             FloatFunction::FromBits(Some(float)) => return Ok(Scalar::integer(float.bits(), false)),
-            FloatFunction::FromBits(None) => {
-                let ty = operand.own_type().unwrap_or(Scalar::U64);
-                (Some(ty).filter(|ty| ty.is_integer() && ty.bits() >= 32).ok_or(ty), "an integer of 32 or 64 bits")
-            }
-            _ => {
-                let ty = operand.own_type().unwrap_or(Scalar::F64);
-                (Some(ty).filter(|ty| ty.is_float()).ok_or(ty), "a float")
-            }
+            FloatFunction::FromBits(None) => (ty.is_integer() && ty.bits() >= 32, "an integer of 32 or 64 bits"),
+            _ => (ty.is_float(), "a float"),
         };
-        ty.map_err(|found| self.error(name, format!("`{}` takes {wanted}, not `{found}`", self.quote(name))))
+        if is_right {
+            Ok(ty)
+        } else {
+            Err(self.error(name, format!("`{}` takes {wanted}, not `{ty}`", self.quote(name))))
+        }
     }
 }

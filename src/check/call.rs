@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
             }
             Callee::Float(function) => {
                 self.require_arguments(call, 1)?;
-                return Ok(Inferred::typed(self.float_function(function, name, &call.arguments[0])?, span));
+                return self.float_function(function, call, span);
             }
             Callee::Length => return Ok(Inferred::typed(self.length(call)?, span)),
             Callee::Input(input) => {

@@ -27,6 +27,8 @@ enum State<'a> {
 enum Open<'a> {
     Number(Number<'a>, Sign),
     Float(f64),
+    /// `from_bits` of a number without a type.
+    Bits(Box<Inferred<'a>>),
     /// The operands that share the result's type, and a shift's count.
     Op(Op, Span, Vec<Inferred<'a>>, Option<Expr>),
     If(Expr, Box<[Inferred<'a>; 2]>),
@@ -42,6 +44,11 @@ enum Sign {
 }
 
 impl Inferred<'_> {
+    /// The float with these bits, of the type that its place asks for.
+    pub fn into_float_bits(self, span: Span) -> Self {
+        Inferred { span, state: State::Open(Open::Bits(Box::new(self)), Scalar::F64) }
+    }
+
     pub fn typed(expr: Expr, span: Span) -> Self {
         Inferred { span, state: State::Typed(expr) }
     }
@@ -130,9 +137,7 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Bool(value) => constant((*value).into()),
             ast::ExprKind::Character => constant(literal::character(self.text(), span).map_err(|e| self.report(e))?),
             ast::ExprKind::String => {
-                return Err(
-                    self.error(span, "a string can only be the format of a print or the message of an `assert`")
-                );
+                return Err(self.error(span, "a string can only be printed, or be the message of an `assert`"));
             }
             ast::ExprKind::Place(place) => match self.lookup(place.name)? {
                 Meaning::Float(value) if place.indices.is_none() => {
@@ -165,7 +170,11 @@ impl<'a> Checker<'a> {
                 Err(self.mismatch(span, ty, default))
             }
             State::Open(Open::Float(value), _) if ty.is_float() => Ok(constant(Constant::float(ty, value))),
-            State::Open(Open::Float(_), default) => Err(self.mismatch(span, ty, default)),
+            State::Open(Open::Bits(bits), _) if ty.is_float() => {
+                let bits = self.settle(*bits, Scalar::integer(ty.bits(), false))?;
+                Ok(Expr { ty, kind: ExprKind::Op(Op::Bitcast(ty), vec![bits], self.position(span)) })
+            }
+            State::Open(Open::Float(_) | Open::Bits(_), default) => Err(self.mismatch(span, ty, default)),
             State::Open(Open::Number(number, sign), _) => self.number_as(number, sign, ty, span),
             State::Open(Open::Op(op, at, operands, count), _) => self.operate(op, at, operands, count, ty),
             State::Open(Open::If(condition, branches), _) => {

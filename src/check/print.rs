@@ -9,7 +9,7 @@ use crate::syntax::{ast, literal};
 
 /// Enough to write any `f64` exactly.
 const MAX_DIGITS: u16 = 1_100;
-const MAX_WIDTH: u16 = 10_000;
+const MAX_WIDTH: u16 = 1_000;
 
 /// What stands between one pair of braces.
 struct Place {
@@ -61,7 +61,9 @@ fn place(inside: &str, span: Span) -> Result<Place, Diagnostic> {
         .into_iter()
         .find(|&(mark, _)| take(mark));
     let plus = take('+');
-    let padding = aligned.map(|(_, padding)| padding).or_else(|| take('0').then_some(Padding::Zeros));
+    let padding = aligned.map(|(_, padding)| padding);
+    let padding =
+        if matches!(padding, None | Some(Padding::Before)) && take('0') { Some(Padding::Zeros) } else { padding };
     let (numbers, letter) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(rest.len()));
     let (width, digits) = numbers.split_once('.').map_or((numbers, None), |(width, digits)| (width, Some(digits)));
     if width.starts_with('0') || digits.is_some_and(|digits| digits.is_empty() || digits.contains('.')) {
@@ -74,7 +76,8 @@ fn place(inside: &str, span: Span) -> Result<Place, Diagnostic> {
     let width = if width.is_empty() { 0 } else { count(width, MAX_WIDTH, "columns")? };
     let notation = match (letter, digits.map(|digits| count(digits, MAX_DIGITS, "digits after the point")).transpose()?)
     {
-        ("", None) => Notation::Plain,
+        ("" | "d", None) => Notation::Plain,
+        ("f", None) => Notation::Fixed(6),
         ("" | "f", Some(digits)) => Notation::Fixed(digits),
         ("e", digits) => Notation::Scientific(digits),
         ("x", None) => Notation::Hex,
@@ -121,6 +124,9 @@ impl<'a> Checker<'a> {
     }
 
     fn piece(&mut self, value: &ast::Expr<'a>, place: Place) -> Checked<Piece> {
+        if matches!(value.kind, ast::ExprKind::String) {
+            return self.label(value.span, place);
+        }
         Ok(match self.view(value)? {
             Some(NamedView { view, name, .. }) if !view.indices.is_empty() && view.slice.is_none() => {
                 let wanted = counted(self.scope.locals.arrays[view.array].rank, "index", "indices");
@@ -138,6 +144,18 @@ impl<'a> Checker<'a> {
                 Piece::Scalar(scalar, format)
             }
         })
+    }
+
+    /// A string as a value, such as the head of a column.
+    fn label(&mut self, span: Span, place: Place) -> Checked<Piece> {
+        let (text, width) = (self.string(span)?, usize::from(place.width));
+        let padded = match (place.notation, place.plus, place.padding) {
+            (Notation::Plain, false, None | Some(Padding::After)) => format!("{text:<width$}"),
+            (Notation::Plain, false, Some(Padding::Before)) => format!("{text:>width$}"),
+            (Notation::Plain, false, Some(Padding::Around)) => format!("{text:^width$}"),
+            _ => return Err(self.error(span, "a string takes only a width and an alignment, as in `{:>8}`")),
+        };
+        Ok(Piece::Text(padded.into()))
     }
 
     fn format(&mut self, Place { notation, plus, width, padding }: Place, ty: Scalar, value: Span) -> Checked<Format> {

@@ -89,6 +89,10 @@ impl<'a> Scope<'a> {
         self.locals.arrays.push(Array { name: name.into(), element, rank, mutable, table: None, swapped: false })
     }
 
+    pub fn is_array(&self, name: &str) -> bool {
+        matches!(self.visible.get(name), Some(Ok(Meaning::Array(..))))
+    }
+
     pub fn is_visible(&self, name: &str) -> bool {
         self.visible.contains_key(name)
     }
@@ -124,7 +128,7 @@ impl<'a> Checker<'a> {
         if let Some(&meaning) = self.scope.visible.get(name.text) {
             let problem = match (self.scope.context, meaning?) {
                 (Context::Constant, _) => "is not a constant",
-                (Context::Signature, Meaning::Array(..)) => "is an array, which a size in a signature cannot use",
+                (Context::Signature, Meaning::Array(..)) => "is an array; a signature uses the names of its sizes",
                 (_, meaning) => {
                     self.scope.usage.count(meaning, 1);
                     return Ok(meaning);

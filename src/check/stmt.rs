@@ -116,6 +116,16 @@ impl<'a> Checker<'a> {
     }
 
     fn assignment(&mut self, ast::Assignment { place, update, value }: &ast::Assignment<'a>) -> Checked<Stmt> {
+        if let Some(source) = value.bare_name().filter(|_| update.is_none() && place.indices.is_none())
+            && [place.name, source].iter().all(|name| self.scope.is_array(name.text))
+        {
+            let hint = format!(
+                "copy it in a loop, or exchange the two: `swap({}, {});`",
+                excerpt(place.name.text),
+                excerpt(source.text)
+            );
+            return Err(self.error_with_hint(place.name.span, "an array cannot be assigned as a whole", hint));
+        }
         let target = self.target(place).inspect_err(|_| drop(self.infer(value)))?;
         let ty = target.ty;
         let value = match *update {

@@ -3,7 +3,7 @@
 use super::words::{Kind, Word};
 use crate::syntax::Token;
 
-/// A block stays on one line only if it ends within this many columns.
+/// A block of statements stays on one line only if it ends within this many columns.
 const WIDTH: usize = 120;
 const INDENT: usize = 4;
 
@@ -127,7 +127,8 @@ impl<'s> Layout<'s> {
         self.level.is_under_way = true;
         if token.opens() {
             let is_broken = word.block.is_some_and(|block| {
-                !block.is_empty && (self.chain_is_broken || block.width.is_none_or(|own| width - 1 + own > WIDTH))
+                let is_too_wide = |own: usize| has_statements && width - 1 + own > WIDTH;
+                !block.is_empty && (self.chain_is_broken || block.width.is_none_or(is_too_wide))
             });
             let outer = if has_statements { self.level.inner } else { indent };
             self.around.push(self.level);

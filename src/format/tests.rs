@@ -74,6 +74,8 @@ fn f(/*a*/ x: i64 /*b*/) { // open
 fn a_block_that_is_too_wide_gets_lines() {
     let call = format!("{}();", "g".repeat(100));
     let tidy = format!("fn f() {{\n    if c {{ {call} }}\n    {call}\n}}\n");
+    let value = format!("const K = {} + if C {{ 1 }} else {{ 2 }};\n", "N".repeat(120));
+    assert_eq!(formatted(&value), value);
     assert_eq!(formatted(&format!("fn f(){{if c{{{call}}}{call}}}")), tidy);
 }
 

@@ -117,6 +117,12 @@ fn habits_in_bodies() {
         int y = 1;
         let mut y = 1;
         loop { }
+        println!(1);
+        swap(&k, &k);
+        k, x = x, k;
+        let y = std::PI;
+        for i in (0..n).rev() { }
+        a = a;
         var t[3];
         var t: [3][3]f64;
         var t: [f64; 3];
@@ -145,6 +151,7 @@ fn habits_in_items() {
         const int N = 10;
         const N = 10
         fn f(int n) { }
+        fn f(a: &[f64]) { }
         fn f(mut a: [n]f64) { }
         fn f(): i64 { return 1; }
         fn f(x: i64) -> i64 { x }
@@ -253,6 +260,7 @@ fn views_and_their_built_ins() {
         total = PI;
         println("{:05}", c);
         println("{:e}", k);
+        println("{:e}", "text");
         println("{:20000}", k);
         "#
     ));

@@ -24,10 +24,18 @@ fn literals_take_the_type_of_their_place() {
         ("let x: f64 = 1000000000000000000000000000000000000000000; println(x);", "1e+42"),
         // Through `f64` this would land on a tie, and round down.
         ("println(1.00000005960464477539062500001f32);", "1.0000001"),
+        ("let x: f32 = from_bits(0x3FC0_0000); println(x + from_bits(1 << 30));", "3.5"),
+        ("let x: f32 = PI; println(x);", "3.1415927"),
         ("for i in 0..5step 2 { print(i); }", "024"),
     ] {
         assert_eq!(printed(statements), expected, "{statements}");
     }
+}
+
+#[test]
+fn strings_and_the_formats_of_other_languages_can_be_printed() {
+    let line = r#"println("{:4}|{:>4}|{:^4}|{:3d}|{:>04}|{:f}", "é", "{}", "c", 7, -7, 0.5);"#;
+    assert_eq!(printed(line), "é   |  {}| c  |  7|-007|0.500000");
 }
 
 #[test]
