@@ -46,6 +46,8 @@ enum Term {
     Reverse(Box<Term>),
     /// Each lane is taken out, and packed in the place before it.
     Rotate(Box<Term>),
+    /// Each lane is loaded by itself, this far after its own row of the second column.
+    Gather(Scalar, usize),
     /// Goes through a block parameter.
     Joined(Box<Term>),
     /// Goes through a variable, a block parameter and a call.
@@ -54,6 +56,10 @@ enum Term {
 
 fn column_table(ty: Scalar, k: usize) -> usize {
     3 * ty as usize + k
+}
+
+fn gathered_row(lane: usize) -> usize {
+    lane * 37 % (ROWS - 16)
 }
 
 impl Term {
@@ -66,6 +72,7 @@ impl Term {
         match self {
             Term::Column(ty, k) => COLUMNS[column_table(*ty, *k)][row],
             Term::Splat(ty, k) => COLUMNS[column_table(*ty, *k)][first],
+            Term::Gather(ty, shift) => COLUMNS[column_table(*ty, 1)][gathered_row(row % lanes) + shift],
             Term::Constant(value) => *value,
             Term::Op(op, terms) => op.apply(&terms.iter().map(|term| term.value(row, lanes)).collect::<Vec<_>>()),
             Term::Select(terms) => terms[if terms[0].value(row, lanes).is_true() { 1 } else { 2 }].value(row, lanes),
@@ -79,11 +86,16 @@ impl Term {
 struct Builder<'a> {
     program: &'a mut Program,
     function: Function,
+    second_columns: Vec<Reg>,
 }
 
 impl Builder<'_> {
     fn new(program: &mut Program) -> Builder<'_> {
-        Builder { program, function: Function { name: "case".into(), ..Function::default() } }
+        Builder {
+            program,
+            function: Function { name: "case".into(), ..Function::default() },
+            second_columns: Vec::new(),
+        }
     }
 
     fn block(&mut self, params: &[Type]) -> (BlockId, Vec<Reg>) {
@@ -136,6 +148,15 @@ impl Builder<'_> {
                 let lane = self.term(&Term::Column(element, k), row, 1);
                 if lanes == 1 { lane } else { self.define(of(element), |result| Inst::Splat(result, lane)) }
             }
+            Term::Gather(element, shift) => {
+                let load = |lane: u8| {
+                    let offset = (gathered_row(lane.into()) + shift) as i32 * element.bytes() as i32;
+                    let address = Address { base: self.second_columns[element as usize], index: None, offset };
+                    self.define(element, |result| Inst::Load(result, address))
+                };
+                let loaded = (0..lanes).map(load).collect();
+                self.define(of(element), |result| Inst::Pack(result, loaded))
+            }
             Term::Constant(value) => self.define(of(value.ty()), |result| Inst::Const(result, value)),
             Term::Op(op, _) => self.op(op, &regs),
             Term::Select(_) => self.define(ty.unwrap(), |result| Inst::Select(result, [regs[0], regs[1], regs[2]])),
@@ -174,7 +195,7 @@ fn term_operands(term: &Term) -> &[Term] {
         Term::Reverse(term) | Term::Rotate(term) | Term::Joined(term) | Term::Carried(term) => {
             std::slice::from_ref(term)
         }
-        Term::Column(..) | Term::Splat(..) | Term::Constant(_) => &[],
+        Term::Column(..) | Term::Splat(..) | Term::Gather(..) | Term::Constant(_) => &[],
     }
 }
 
@@ -188,6 +209,8 @@ fn case_function(program: &mut Program, term: &Term, lanes: u8) -> FunctionId {
     builder.block(&[]);
     let slot = builder.function.stack_slots.push(8 * ROWS as u32);
     let cells = builder.define(Scalar::I64, |result| Inst::StackAddress(result, slot));
+    let tables = Scalar::ALL.map(|ty| TableId(column_table(ty, 1) as u32));
+    builder.second_columns = tables.map(|table| builder.define(Scalar::I64, |to| Inst::TableAddress(to, table))).into();
     let [zero, step, rows] = [0, lanes.into(), ROWS].map(|value| builder.word(value));
     builder.last().end = End::Jump(builder.next_jump(vec![rows]));
     let (head, left) = builder.block(&[Scalar::I64.into()]);
@@ -336,6 +359,20 @@ fn constant_operands() {
         }
     }
     check(&terms, &[1, 2]);
+}
+
+#[test]
+fn neighbouring_columns() {
+    let mut terms = Vec::new();
+    for ty in [Scalar::U16, Scalar::U32, Scalar::U64] {
+        let scaled_sum = |sum, &shift: &usize| {
+            let scaled = Term::Op(Op::Mul, vec![sum, Term::Constant(Constant::integer(ty, 3))]);
+            Term::Op(Op::Add, vec![scaled, Term::Gather(ty, shift)])
+        };
+        let shifts: [&[usize]; 3] = [&[0, 2, 3], &[7, 6, 5, 4, 3, 2, 1, 0], &[1, 2, 3, 4, 5, 6, 8]];
+        terms.extend(shifts.map(|shifts| shifts.iter().fold(Term::Gather(ty, 1), scaled_sum)));
+    }
+    check(&terms, &[2, 4, 8, 16, 32]);
 }
 
 fn masks() -> Vec<Term> {

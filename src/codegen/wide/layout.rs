@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, Mnemonic, Register};
-use regalloc2::{Allocation, PReg};
 use smallvec::SmallVec;
 
-use super::allocate::{Allocated, CALLEE_SAVED, Step};
+use super::allocate::{Allocated, CALLEE_SAVED, Location, Step};
 use super::assembler::{Assembler, Operand};
-use super::machine::{Arg, Code, Condition, GENERAL, Inst, MASK, VECTOR};
+use super::machine::{Arg, Code, Condition, FIRST_MASK, FIRST_VECTOR, Inst};
 
 const LOOP_ALIGNMENT: usize = 32;
 /// Of the stack slots and the constants.
@@ -46,7 +45,7 @@ pub fn write(code: &Code, allocated: &Allocated) -> Binary {
         code,
         out: Assembler::new(code.has_avx512),
         saved: saved_registers(allocated),
-        slot_bytes: 8 * allocated.stack_slots as i32,
+        slot_bytes: allocated.stack_bytes,
         starts: vec![None; code.blocks.len()],
         jumps: Vec::new(),
         references: Vec::new(),
@@ -63,7 +62,7 @@ pub fn write(code: &Code, allocated: &Allocated) -> Binary {
         }
         writer.starts[index] = Some(writer.out.bytes.len());
         allocated.blocks[index].iter().for_each(|step| writer.step(step));
-        let mut successors: SmallVec<[_; 2]> = block.successors.iter().map(|to| targets[to.index()]).collect();
+        let mut successors: SmallVec<[_; 2]> = block.successors.iter().map(|to| targets[*to]).collect();
         if let Some(mut condition) = block.condition {
             let is_behind = |to: usize| writer.starts[to].is_some();
             if next == Some(successors[0]) || is_behind(successors[1]) && !is_behind(successors[0]) {
@@ -82,22 +81,22 @@ pub fn write(code: &Code, allocated: &Allocated) -> Binary {
 }
 
 fn saved_registers(allocated: &Allocated) -> Vec<Operand> {
-    let places = allocated.blocks.iter().flatten().flat_map(|step| match step {
-        Step::Inst(_, places) => &places[..],
-        Step::Move { to, .. } => std::slice::from_ref(to),
-    });
-    let used: regalloc2::PRegSet = places.filter_map(|place| place.as_reg()).collect();
-    let saved = CALLEE_SAVED.into_iter().map(|number| PReg::new(number, GENERAL)).filter(|&reg| used.contains(reg));
-    saved.map(|reg| Operand::Register(register(reg, 8))).collect()
+    let is_used = |location: &Location| {
+        allocated.blocks.iter().flatten().any(|step| match step {
+            Step::Inst(_, locations) => locations.contains(location),
+            Step::Move { to, .. } => to == location,
+        })
+    };
+    CALLEE_SAVED.map(Location::Reg).into_iter().filter(is_used).map(|location| operand(location, 8)).collect()
 }
 
 /// Where a jump to each block should go: past it, if it is an edge that needed no moves.
 fn final_targets(code: &Code, allocated: &Allocated) -> Vec<usize> {
     let mut entries = vec![0; code.blocks.len()];
-    code.blocks.iter().flat_map(|block| &block.successors).for_each(|to| entries[to.index()] += 1);
+    code.blocks.iter().flat_map(|block| &block.successors).for_each(|to| entries[*to] += 1);
     let follow = |mut index: usize| {
         while let ([to], 1, []) = (&code.blocks[index].successors[..], entries[index], &allocated.blocks[index][..]) {
-            index = to.index();
+            index = *to;
         }
         index
     };
@@ -107,7 +106,7 @@ fn final_targets(code: &Code, allocated: &Allocated) -> Vec<usize> {
 fn innermost_loop_heads(code: &Code) -> BTreeSet<usize> {
     let (mut heads, mut last_latch) = (BTreeSet::new(), 0);
     for (index, block) in code.blocks.iter().enumerate() {
-        for head in block.successors.iter().map(|to| to.index()).filter(|&to| to <= index) {
+        for head in block.successors.iter().copied().filter(|&to| to <= index) {
             heads.extend((head > last_latch).then_some(head));
             last_latch = index;
         }
@@ -115,26 +114,26 @@ fn innermost_loop_heads(code: &Code) -> BTreeSet<usize> {
     heads
 }
 
-fn register(reg: PReg, bytes: u8) -> Register {
-    let number = reg.hw_enc() as u32;
-    number
-        + match (reg.class(), bytes) {
-            (MASK, _) => Register::K0,
-            (VECTOR, 64) => Register::ZMM0,
-            (VECTOR, 32) => Register::YMM0,
-            (VECTOR, _) => Register::XMM0,
-            (GENERAL, 8) => Register::RAX,
-            (GENERAL, 4) => Register::EAX,
-            (GENERAL, 2) => Register::AX,
-            // The four high bytes stand between BL and SPL.
-            (GENERAL, _) => Register::AL + if number < 4 { 0u32 } else { 4 },
-        }
+fn register(location: Location, bytes: u8) -> Register {
+    let Location::Reg(number) = location else { unreachable!("the operand's role asks for a register") };
+    let (first, index) = match (number, bytes) {
+        (FIRST_MASK.., _) => (Register::K0, number - FIRST_MASK),
+        (FIRST_VECTOR.., 64) => (Register::ZMM0, number - FIRST_VECTOR),
+        (FIRST_VECTOR.., 32) => (Register::YMM0, number - FIRST_VECTOR),
+        (FIRST_VECTOR.., _) => (Register::XMM0, number - FIRST_VECTOR),
+        (_, 8) => (Register::RAX, number),
+        (_, 4) => (Register::EAX, number),
+        (_, 2) => (Register::AX, number),
+        (..4, _) => (Register::AL, number),
+        _ => (Register::SPL, number - 4),
+    };
+    first + u32::from(index)
 }
 
-fn operand(place: Allocation, bytes: u8) -> Operand {
-    match place.as_stack() {
-        Some(slot) => Operand::at(Register::RSP, 8 * slot.index() as i32, bytes),
-        None => Operand::Register(register(place.as_reg().expect("every operand has a place"), bytes)),
+fn operand(location: Location, bytes: u8) -> Operand {
+    match location {
+        Location::Stack(offset) => Operand::at(Register::RSP, offset, bytes),
+        Location::Reg(_) => Operand::Register(register(location, bytes)),
     }
 }
 
@@ -192,35 +191,30 @@ impl Writer<'_> {
         match *step {
             Step::Inst(Inst { mnemonic: Mnemonic::INVALID, .. }, _) => {}
             Step::Inst(inst, ref places) => self.inst(inst, places),
-            Step::Move { to, from } => {
-                let (mnemonic, bytes) = match to.as_reg().or(from.as_reg()).expect("one end is a register").class() {
-                    GENERAL => (Mnemonic::Mov, 8),
-                    VECTOR => (Mnemonic::Vmovaps, self.code.widest),
-                    MASK => (Mnemonic::Kmovq, 8),
-                };
-                self.out.plain(mnemonic, &[operand(to, bytes), operand(from, bytes)]);
+            Step::Move { to, from, value } => {
+                let mnemonic = [Mnemonic::Mov, Mnemonic::Vmovups, Mnemonic::Kmovq][value.class as usize];
+                self.out.plain(mnemonic, &[operand(to, value.bytes), operand(from, value.bytes)]);
             }
         }
     }
 
-    fn inst(&mut self, inst: &Inst, places: &[Allocation]) {
+    fn inst(&mut self, inst: &Inst, places: &[Location]) {
         let (mut places, mut constant) = (places.iter().copied(), None);
         let mut next = || places.next().expect("each register has an operand");
-        let address_part = |place: Allocation| register(place.as_reg().expect("an address is in registers"), 8);
         let convert = |arg: &Arg| match *arg {
             Arg::Reg(_, bytes) | Arg::Either(_, bytes) => operand(next(), bytes),
             Arg::Immediate(value) => Operand::Immediate(value),
             Arg::Memory(memory, bytes) | Arg::Broadcast(memory, bytes) => {
                 constant = memory.base.is_none().then_some(memory.offset);
-                let base = memory.base.map_or(Register::RIP, |_| address_part(next()));
+                let base = memory.base.map_or(Register::RIP, |_| register(next(), 8));
                 let (index, shift) =
-                    memory.index.map_or((Register::None, 0), |(_, shift)| (address_part(next()), shift));
+                    memory.index.map_or((Register::None, 0), |(_, shift)| (register(next(), 8), shift));
                 let is_broadcast = matches!(arg, Arg::Broadcast(..));
                 Operand::Memory { base, index, shift, offset: memory.offset, bytes, is_broadcast }
             }
         };
         let operands: SmallVec<[_; 4]> = inst.args.iter().map(convert).collect();
-        let mask = places.filter_map(|place| place.as_reg()).find(|reg| reg.class() == MASK);
+        let mask = places.find(|place| matches!(place, Location::Reg(FIRST_MASK..)));
         let start = self.out.bytes.len();
         if inst.line != self.lines.last().map_or(0, |&(_, line)| line) {
             self.lines.push((start as u32, inst.line));

@@ -1,18 +1,59 @@
 //! x86-64 instructions on virtual registers, in SSA.
 
 use iced_x86::Mnemonic;
-use regalloc2::{Operand, RegClass, VReg};
 use smallvec::SmallVec;
 
-pub const GENERAL: RegClass = RegClass::Int;
-/// Vectors and floats.
-pub const VECTOR: RegClass = RegClass::Float;
-/// The mask registers of AVX-512.
-pub const MASK: RegClass = RegClass::Vector;
+/// Registers are numbered from 0 as the processor numbers the general ones, and the other classes follow.
+pub const FIRST_VECTOR: u8 = 16;
+pub const FIRST_MASK: u8 = 48;
+pub const RAX: u8 = 0;
+pub const RDX: u8 = 2;
+pub const RDI: u8 = 7;
 
-pub const RAX: usize = 0;
-pub const RDX: usize = 2;
-pub const RDI: usize = 7;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    General,
+    /// Floats too.
+    Vector,
+    /// Only under AVX-512.
+    Mask,
+}
+
+impl Class {
+    pub const ALL: [Class; 3] = [Class::General, Class::Vector, Class::Mask];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct VReg {
+    pub number: u32,
+    pub class: Class,
+    /// What a move must copy.
+    pub bytes: u8,
+}
+
+impl VReg {
+    pub fn index(self) -> usize {
+        self.number as usize
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Read,
+    /// From a register or from the stack.
+    ReadAnywhere,
+    ReadFrom(u8),
+    /// The last operand is read from the register to which the first is written.
+    Tied,
+    Write,
+    WriteTo(u8),
+}
+
+impl Role {
+    pub fn writes(self) -> bool {
+        matches!(self, Role::Write | Role::WriteTo(_))
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
@@ -39,7 +80,7 @@ pub struct Inst {
     pub mnemonic: Mnemonic,
     pub args: SmallVec<[Arg; 4]>,
     /// The registers of `args` in order, then those that the instruction implies. A mask among these is its `{k}`.
-    pub operands: SmallVec<[Operand; 4]>,
+    pub operands: SmallVec<[(VReg, Role); 4]>,
     /// In the source, or 0.
     pub line: u32,
 }
@@ -78,7 +119,7 @@ impl Condition {
 pub struct Block {
     pub params: Vec<VReg>,
     pub insts: Vec<Inst>,
-    pub successors: SmallVec<[regalloc2::Block; 2]>,
+    pub successors: SmallVec<[usize; 2]>,
     pub arguments: Vec<VReg>,
     pub condition: Option<Condition>,
     pub is_cold: bool,

@@ -3,7 +3,7 @@
 //!
 //! - `nest` finds the outermost loops that have vectors and call nothing, and the values that cross their borders.
 //! - `select` chooses instructions on virtual registers, splitting each vector into as many as it needs.
-//! - `allocate` has regalloc2 give them real ones.
+//! - `allocate` gives them real ones.
 //! - `layout` writes the function's bytes, each instruction by way of `assembler` and iced-x86.
 //! - `call` stands in for the nest in the function that held it.
 //!
@@ -45,9 +45,8 @@ pub fn leaves<'a>(function: &'a Function, options: &Options) -> Vec<Leaf<'a>> {
         return Vec::new();
     }
     let compile = |nest: Nest<'a>| {
-        let code = select::select(function, &nest, register_bytes)?;
-        let allocated = allocate::allocate(&code, options.check_stages);
-        Some(Leaf { binary: layout::write(&code, &allocated), nest })
+        let code = select::select(function, &nest, register_bytes);
+        Leaf { binary: layout::write(&code, &allocate::allocate(&code)), nest }
     };
-    nest::find(function).into_iter().filter_map(compile).collect()
+    nest::find(function).into_iter().map(compile).collect()
 }

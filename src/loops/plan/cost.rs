@@ -91,6 +91,16 @@ fn scalar_cost(op: Op, ty: Scalar, by_constant: bool) -> (f32, f32, f32) {
     }
 }
 
+/// Whether the lanes of `across` read rows that `inner` walks, in a body that stores nothing. The back end loads the
+/// neighbouring columns of such rows together, and transposes them.
+pub fn reads_columns(read: &Access, body: &[&Statement], [across, inner]: [Var; 2], options: &Options) -> bool {
+    options.vector_bits() > 128
+        && read.is_affine()
+        && read.stride(across).is_none()
+        && matches!(read.stride(inner), Some(1 | -1))
+        && body.iter().all(|statement| statement.write.ignores(inner))
+}
+
 impl Planner<'_, '_> {
     /// `orders` has each statement's order in the vector loop.
     pub(super) fn profile(
@@ -177,6 +187,14 @@ impl<'s> Profiler<'_, 's> {
         (self.profile.lanes * element.bits()).div_ceil(self.options.vector_bits()) as f32
     }
 
+    /// The bit of the innermost loop, where its copies share the work of gathering this read.
+    fn shared_gather(&self, read: &Access) -> u32 {
+        let inner = self.profile.loops[self.profile.loops.len() - 1];
+        let is_shared = |across| reads_columns(read, self.body, [across, inner], self.options);
+        let is_large = self.model.buffers[read.buffer].element.bits() >= 32;
+        if is_large && self.vector.is_some_and(is_shared) { self.inner } else { 0 }
+    }
+
     fn is_hoisted(&self, changes: u32) -> bool {
         self.inner != 0 && changes & self.inner == 0
     }
@@ -235,7 +253,8 @@ impl<'s> Profiler<'_, 's> {
                 Way::Uniform => f32::from(wants_vector && !matches!(node, Term::Read(_))),
                 _ => 1.25 * lanes * f32::from(wants_vector && !by_vector || wants_lanes && !by_lanes),
             };
-            self.add(Unit::Arithmetic, moves, changes);
+            let overlaps = if let Term::Read(read) = *node { self.shared_gather(&statement.reads[read]) } else { 0 };
+            self.profile.work.push(Work { unit: Unit::Arithmetic, amount: moves, changes, overlaps });
             let operands = node.operands(&statement.reads);
             let (scalar, vector, divider) = match *node {
                 Term::Read(read) => {
@@ -308,7 +327,7 @@ impl<'s> Profiler<'_, 's> {
             unit: if is_write { Unit::Store } else { Unit::Load },
             amount,
             changes,
-            overlaps,
+            overlaps: overlaps | self.shared_gather(access),
         });
 
         let same_row = |other: &Access| {

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::Planner;
-use super::cost::{Profile, Shape};
+use super::cost::{Profile, Shape, reads_columns};
 use super::fuse::are_close;
 use crate::loops::affine::{Affine, Var};
 use crate::loops::bounds::most_trips;
@@ -308,7 +308,15 @@ impl Search<'_, '_, '_, '_> {
             let unrolls: &[u32] = if is_innermost { &[1, 2, 4] } else { &[1, 2, 3, 4] };
             choices.extend(unrolls.iter().map(|&unroll| (lanes, unroll, 1)));
         }
+        let has_columns = |(across, _): (Var, u32)| {
+            let body: Vec<_> = level.nest.statements().collect();
+            let mut reads = body.iter().flat_map(|statement| &statement.reads);
+            reads.any(|read| reads_columns(read, &body, [across, var], options))
+        };
         match is_innermost {
+            true if around.copies[0].is_none() && around.vector.is_some_and(has_columns) => {
+                choices.push((1, most.min(4), 0));
+            }
             true if around == Shape::default() => choices.extend([(1, 2, 1), (1, 4, 1)]),
             false if around.copies[0].is_none() => choices.extend([2, 4, 6, 8].map(|unroll| (1, unroll, 0))),
             _ => {}

@@ -4,7 +4,7 @@ use iced_x86::Mnemonic::{self, *};
 
 use super::Selector;
 use super::value::{Form, Place, Value};
-use crate::codegen::wide::machine::{Arg, GENERAL};
+use crate::codegen::wide::machine::{Arg, Class};
 use crate::semantics::Scalar::{self, Bool, F32, F64, I32, I64, U8, U32, U64};
 use crate::semantics::{Op, Type};
 
@@ -87,7 +87,7 @@ impl Selector<'_> {
             _ if is_signed => (Movsx, 8),
             _ => (Movzx, 4),
         };
-        Value::in_reg(to.into(), self.make(mnemonic, GENERAL, bytes, &[source]))
+        Value::in_reg(to.into(), self.make(mnemonic, Class::General, bytes, &[source]))
     }
 
     fn narrow(&mut self, value: &Value, to: Scalar) -> Value {
@@ -189,7 +189,7 @@ impl Selector<'_> {
             self.convert(mnemonic, &value, to)
         } else {
             let source = self.only_reg_or_memory(&value);
-            Value::in_reg(ty, self.make(mnemonic, GENERAL, 8, &[source]))
+            Value::in_reg(ty, self.make(mnemonic, Class::General, 8, &[source]))
         };
         let (zero, top) = (Value::integer(ty, 0), Value::float(value.ty, 2f64.powi(to.bits() as i32 - 1)));
         if to.is_signed() {

@@ -1,16 +1,16 @@
 //! The shapes of instructions, and the constants.
 
 use iced_x86::Mnemonic;
-use regalloc2::{Operand, RegClass, VReg};
 
 use super::{ENTRY, Selector};
-use crate::codegen::wide::machine::{Arg, Inst, Memory, VECTOR};
+use crate::codegen::wide::machine::{Arg, Class, Inst, Memory, Role, VReg};
 
 impl Selector<'_> {
-    pub fn new_reg(&mut self, class: RegClass, bytes: u8) -> VReg {
+    pub fn new_reg(&mut self, class: Class, bytes: u8) -> VReg {
         self.code.widest = self.code.widest.max(bytes);
         self.code.register_count += 1;
-        VReg::new((self.code.register_count - 1).min(VReg::MAX), class)
+        let bytes = if class == Class::Vector { bytes.max(16) } else { 8 };
+        VReg { number: self.code.register_count as u32 - 1, class, bytes }
     }
 
     /// The instruction that was emitted last.
@@ -23,11 +23,11 @@ impl Selector<'_> {
         let mut inst = Inst { mnemonic, args: args.into(), operands: Default::default(), line: self.line };
         for arg in args {
             match *arg {
-                Arg::Reg(reg, _) => inst.operands.push(Operand::reg_use(reg)),
-                Arg::Either(reg, _) => inst.operands.push(Operand::any_use(reg)),
+                Arg::Reg(reg, _) => inst.operands.push((reg, Role::Read)),
+                Arg::Either(reg, _) => inst.operands.push((reg, Role::ReadAnywhere)),
                 Arg::Memory(memory, _) | Arg::Broadcast(memory, _) => {
                     let regs = memory.base.into_iter().chain(memory.index.map(|(index, _)| index));
-                    inst.operands.extend(regs.map(Operand::reg_use));
+                    inst.operands.extend(regs.map(|reg| (reg, Role::Read)));
                 }
                 Arg::Immediate(_) => {}
             }
@@ -36,30 +36,28 @@ impl Selector<'_> {
     }
 
     /// Ties a value to a register at this point.
-    pub fn constrain(&mut self, operand: Operand) {
+    pub fn constrain(&mut self, reg: VReg, role: Role) {
         self.effect(Mnemonic::INVALID, &[]);
-        self.last().operands.push(operand);
+        self.last().operands.push((reg, role));
     }
 
     /// An instruction that writes its first operand, a new register, from `sources`.
-    pub fn make(&mut self, mnemonic: Mnemonic, class: RegClass, bytes: u8, sources: &[Arg]) -> VReg {
+    pub fn make(&mut self, mnemonic: Mnemonic, class: Class, bytes: u8, sources: &[Arg]) -> VReg {
         let result = self.new_reg(class, bytes);
         self.effect(mnemonic, sources);
         self.last().args.insert(0, Arg::Reg(result, bytes));
-        self.last().operands.insert(0, Operand::reg_def(result));
+        self.last().operands.insert(0, (result, Role::Write));
         result
     }
 
     pub fn vector(&mut self, mnemonic: Mnemonic, bytes: u8, sources: &[Arg]) -> VReg {
-        self.make(mnemonic, VECTOR, bytes, sources)
+        self.make(mnemonic, Class::Vector, bytes, sources)
     }
 
     /// An instruction that reads its first operand too.
     pub fn update(&mut self, mnemonic: Mnemonic, old: VReg, bytes: u8, sources: &[Arg]) -> VReg {
-        let result = self.make(mnemonic, old.class(), bytes, sources);
-        let operands = &mut self.last().operands;
-        operands[0] = Operand::reg_reuse_def(result, operands.len());
-        operands.push(Operand::reg_use(old));
+        let result = self.make(mnemonic, old.class, bytes, sources);
+        self.last().operands.push((old, Role::Tied));
         result
     }
 
@@ -74,7 +72,7 @@ impl Selector<'_> {
         self.code.constants.extend(&bytes);
         let here = (std::mem::replace(&mut self.current, ENTRY), std::mem::take(&mut self.line));
         let stored = Arg::Memory(Memory { base: None, index: None, offset: offset as i32 }, size);
-        let reg = self.vector(Mnemonic::Vmovaps, size, &[stored]);
+        let reg = self.vector(Mnemonic::Vmovups, size, &[stored]);
         (self.current, self.line) = here;
         *self.constants.entry(bytes).or_insert(reg)
     }

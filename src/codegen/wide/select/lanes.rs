@@ -1,11 +1,10 @@
 //! Making vectors, and taking them apart.
 
 use iced_x86::Mnemonic::*;
-use regalloc2::VReg;
 
 use super::value::{Place, Value};
 use super::{Selector, by_size, unsigned};
-use crate::codegen::wide::machine::{Arg, GENERAL};
+use crate::codegen::wide::machine::{Arg, Class, VReg};
 use crate::semantics::{Scalar, Type};
 
 impl Selector<'_> {
@@ -50,7 +49,7 @@ impl Selector<'_> {
     /// The integer in the first lane.
     pub fn to_general(&mut self, reg: VReg, element: Scalar) -> Value {
         let (mnemonic, bytes) = if element.bytes() == 8 { (Vmovq, 8) } else { (Vmovd, 4) };
-        Value::in_reg(element.into(), self.make(mnemonic, GENERAL, bytes, &[Arg::Reg(reg, 16)]))
+        Value::in_reg(element.into(), self.make(mnemonic, Class::General, bytes, &[Arg::Reg(reg, 16)]))
     }
 
     pub fn pack(&mut self, ty: Type, lanes: &[Value]) -> Value {

@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use iced_x86::Mnemonic::*;
-use regalloc2::Operand;
 
 use super::packed::float_form;
 use super::value::{Comparison, Form, Parts, Place, Value};
 use super::{Selector, by_size, signed};
-use crate::codegen::wide::machine::{Arg, MASK, VECTOR};
+use crate::codegen::wide::machine::{Arg, Class, Role};
 use crate::semantics::{Op, Scalar, Type};
 
 fn mask_value(lanes: Type, parts: Parts) -> Value {
@@ -23,7 +22,7 @@ fn mask_arg(place: Place) -> Arg {
 impl Selector<'_> {
     pub fn compare_lanes(&mut self, op: Op, a: &Value, b: &Value) -> Value {
         let (ty, element) = (a.ty, a.ty.element);
-        let class = if self.code.has_avx512 { MASK } else { VECTOR };
+        let class = if self.code.has_avx512 { Class::Mask } else { Class::Vector };
         let predicate = Some(match op {
             Op::Eq => 0,
             Op::Lt => 1,
@@ -32,10 +31,10 @@ impl Selector<'_> {
         });
         let (mnemonic, operands, immediate) = match op {
             _ if element.is_float() => (float_form(ty, [INVALID, INVALID, Vcmpps, Vcmppd]), [a, b], predicate),
-            _ if class == MASK && element.is_signed() => {
+            _ if class == Class::Mask && element.is_signed() => {
                 (by_size(element, [Vpcmpb, Vpcmpw, Vpcmpd, Vpcmpq]), [a, b], predicate)
             }
-            _ if class == MASK => (by_size(element, [Vpcmpub, Vpcmpuw, Vpcmpud, Vpcmpuq]), [a, b], predicate),
+            _ if class == Class::Mask => (by_size(element, [Vpcmpub, Vpcmpuw, Vpcmpud, Vpcmpuq]), [a, b], predicate),
             Op::Eq => (by_size(element, [Vpcmpeqb, Vpcmpeqw, Vpcmpeqd, Vpcmpeqq]), [a, b], None),
             Op::Lt if element.is_signed() => (by_size(element, [Vpcmpgtb, Vpcmpgtw, Vpcmpgtd, Vpcmpgtq]), [b, a], None),
             Op::Lt => {
@@ -54,7 +53,7 @@ impl Selector<'_> {
     }
 
     /// The parts of a vector of truths as `Form::Mask(lane, _)` has them.
-    fn mask(&mut self, truths: &Value, lane: Scalar) -> Parts {
+    pub fn mask(&mut self, truths: &Value, lane: Scalar) -> Parts {
         let ty = truths.ty.with_element(lane);
         match &truths.form {
             Form::Mask(own, parts) if *own == lane => parts.clone(),
@@ -124,7 +123,7 @@ impl Selector<'_> {
             Op::Xor => Kxorq,
             _ => Knotq,
         };
-        let combine = |(&a, &b)| Place::Reg(self.make(mnemonic, MASK, 8, &[a, b].map(mask_arg)[..op.arity()]));
+        let combine = |(&a, &b)| Place::Reg(self.make(mnemonic, Class::Mask, 8, &[a, b].map(mask_arg)[..op.arity()]));
         mask_value(ty, masks[0].iter().zip(&masks[1]).map(combine).collect())
     }
 
@@ -140,11 +139,11 @@ impl Selector<'_> {
         let choose = |k: usize| {
             let (otherwise, then) = (self.reg(otherwise[k], ty), self.reg_or_memory(then[k], ty));
             let mask = self.load(masks[k], ty);
-            if mask.class() == VECTOR {
+            if mask.class == Class::Vector {
                 return self.vector(mnemonic, bytes, &[otherwise, then, Arg::Reg(mask, bytes)]);
             }
             let result = self.vector(mnemonic, bytes, &[otherwise, then]);
-            self.last().operands.push(Operand::reg_use(mask));
+            self.last().operands.push((mask, Role::Read));
             result
         };
         Value::new(ty, (0..masks.len()).map(choose).map(Place::Reg))

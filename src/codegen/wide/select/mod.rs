@@ -10,14 +10,14 @@ mod mask;
 mod ops;
 mod packed;
 mod scalar;
+mod transpose;
 mod value;
 
 use iced_x86::Mnemonic;
-use regalloc2::{Operand, PReg, VReg};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::machine::{Arg, Block, Code, GENERAL, Memory, RAX, RDI, VECTOR};
+use super::machine::{Arg, Block, Class, Code, Memory, RAX, RDI, Role, VReg};
 use super::nest::{CONTEXT_OFFSET, Nest, is_fixed};
 use crate::codegen::runtime::PROBES_OFFSET;
 use crate::linear::{Address, BlockId, End, Function, Inst, Jump, Reg};
@@ -51,12 +51,12 @@ struct Selector<'a> {
     values: FxHashMap<Reg, Value>,
     /// The values that may still be in memory, where a store could change them.
     unloaded: Vec<Reg>,
+    columns: FxHashMap<Reg, transpose::Columns>,
     constants: FxHashMap<Vec<u8>, VReg>,
     area: VReg,
 }
 
-/// `None` where the nest needs more virtual registers than the allocator can number.
-pub fn select(function: &Function, nest: &Nest, register_bytes: u8) -> Option<Code> {
+pub fn select(function: &Function, nest: &Nest, register_bytes: u8) -> Code {
     let has_avx512 = register_bytes == 64;
     let mut selector = Selector {
         function,
@@ -71,13 +71,14 @@ pub fn select(function: &Function, nest: &Nest, register_bytes: u8) -> Option<Co
         usage: FxHashMap::default(),
         values: FxHashMap::default(),
         unloaded: Vec::new(),
+        columns: FxHashMap::default(),
         constants: FxHashMap::default(),
-        area: VReg::new(0, GENERAL),
+        area: VReg { number: 0, class: Class::General, bytes: 8 },
     };
     selector.survey();
     selector.enter();
     nest.blocks.iter().for_each(|&id| selector.block(id));
-    (selector.code.register_count < VReg::MAX).then(|| selector.finish())
+    selector.finish()
 }
 
 impl Selector<'_> {
@@ -114,7 +115,7 @@ impl Selector<'_> {
 
     fn enter(&mut self) {
         let (function, nest) = (self.function, self.nest);
-        self.constrain(Operand::reg_fixed_def(self.area, PReg::new(RDI, GENERAL)));
+        self.constrain(self.area, Role::WriteTo(RDI));
         for &reg in &nest.inputs {
             let stored = self.in_memory(function.regs[reg], self.in_area(nest.offsets[&reg]));
             let value = self.in_registers(&stored);
@@ -130,11 +131,20 @@ impl Selector<'_> {
         self.order.push(self.current);
         for &param in &block.params {
             let ty = self.function.regs[param];
-            let class = if is_general(ty) { GENERAL } else { VECTOR };
-            let regs: Vec<_> = (0..self.part_count(ty)).map(|_| self.new_reg(class, self.part_bytes(ty))).collect();
+            let lane = self.mask_lane(id, ty);
+            let class = match lane {
+                Some(_) if self.code.has_avx512 => Class::Mask,
+                _ if is_general(ty) => Class::General,
+                _ => Class::Vector,
+            };
+            let held = ty.with_element(lane.unwrap_or(ty.element));
+            let regs: Vec<_> = (0..self.part_count(held)).map(|_| self.new_reg(class, self.part_bytes(held))).collect();
             self.code.blocks[self.current].params.extend(&regs);
-            self.values.insert(param, Value::new(ty, regs.into_iter().map(Place::Reg)));
+            let parts = regs.into_iter().map(Place::Reg).collect();
+            let form = if let Some(lane) = lane { Form::Mask(lane, parts) } else { Form::Parts(parts) };
+            self.values.insert(param, Value { ty, form });
         }
+        self.columns = self.find_columns(block);
         let mut lines = block.lines.iter().peekable();
         for index in 0..=block.insts.len() {
             self.line = lines.next_if(|&&(start, _)| start <= index).map_or(self.line, |&(_, line)| line);
@@ -146,22 +156,33 @@ impl Selector<'_> {
                 let (here, condition) = (self.current, self.read(*condition));
                 self.code.blocks[here].condition = Some(self.flags(&condition));
                 let (otherwise, then) = (self.edge(id, otherwise), self.edge(id, then));
-                self.code.blocks[here].successors = [then, otherwise].map(regalloc2::Block::new).into();
+                self.code.blocks[here].successors = [then, otherwise].into();
             }
             _ => unreachable!("a block of a loop leads on"),
         }
         self.unloaded.clear();
     }
 
+    /// A vector of truths arrives in a block as a mask for the widest of the vectors that arrive with it.
+    fn mask_lane(&self, block: BlockId, ty: Type) -> Option<Scalar> {
+        let others = self.function.blocks[block].params.iter().map(|&param| self.function.regs[param]);
+        let lanes = others.filter(|other| other.lanes == ty.lanes).map(|other| signed(other.element));
+        lanes.max().filter(|_| ty.is_vector() && ty.element == Scalar::Bool)
+    }
+
     fn jump(&mut self, jump: &Jump) {
         for &reg in &jump.arguments {
             let value = self.read(reg);
-            for place in self.parts(&value) {
+            let parts = match self.mask_lane(jump.to, value.ty) {
+                Some(lane) => self.mask(&value, lane),
+                None => self.parts(&value),
+            };
+            for place in parts {
                 let reg = self.load(place, value.ty);
                 self.code.blocks[self.current].arguments.push(reg);
             }
         }
-        self.code.blocks[self.current].successors = smallvec![regalloc2::Block::new(self.blocks[&jump.to].0)];
+        self.code.blocks[self.current].successors = smallvec![self.blocks[&jump.to].0];
     }
 
     /// The block for one side of a branch: its target, or a new one where the edge has work of its own.
@@ -183,7 +204,7 @@ impl Selector<'_> {
                     self.store(self.in_area(nest.offsets[reg]), &value);
                 }
                 let number = self.load(Place::Immediate(number as i64), Scalar::I32.into());
-                self.constrain(Operand::reg_fixed_use(number, PReg::new(RAX, GENERAL)));
+                self.constrain(number, Role::ReadFrom(RAX));
             }
         }
         self.current
@@ -209,6 +230,12 @@ impl Selector<'_> {
             Inst::Op(_, op, _) => self.op(op, &operands.iter().collect::<Vec<_>>()),
             Inst::Select(..) => self.select(&operands[0], &operands[1], &operands[2]),
             Inst::Splat(result, _) => self.splat(ty(result), &operands[0]),
+            Inst::Pack(result, _) if let Some(columns) = self.columns.remove(&result) => {
+                if !self.values.contains_key(&result) {
+                    self.load_columns(&columns);
+                }
+                return;
+            }
             Inst::Pack(result, _) => self.pack(ty(result), &operands),
             Inst::Lane(_, _, lane) => self.lane(&operands[0], lane),
             Inst::Reverse(..) => self.reverse(&operands[0]),
@@ -281,7 +308,7 @@ impl Selector<'_> {
         self.order.iter().enumerate().for_each(|(position, &index)| positions[index] = position);
         let mut blocks: Vec<_> = self.order.iter().map(|&index| std::mem::take(&mut self.code.blocks[index])).collect();
         for to in blocks.iter_mut().flat_map(|block| &mut block.successors) {
-            *to = regalloc2::Block::new(positions[to.index()]);
+            *to = positions[*to];
         }
         Code { blocks, ..self.code }
     }

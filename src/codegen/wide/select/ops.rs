@@ -1,5 +1,7 @@
 //! Operators: by the machine's own instructions where it has them, else by way of other operators, else lane by lane.
 
+use std::cmp::Reverse;
+
 use super::value::{Form, Value};
 use super::{Selector, is_general, signed, unsigned};
 use crate::semantics::Op::{self, *};
@@ -11,7 +13,11 @@ impl Selector<'_> {
         if let Some(constants) = operands.iter().map(|operand| operand.known()).collect::<Option<Vec<_>>>() {
             return Value::constant(a.ty.with_element(op.result(a.ty.element)), op.apply(&constants));
         }
-        let rank = |value: &Value| (value.prefers_last(), is_general(value.ty) && value.known().is_some());
+        // Of two vector registers, the older is likelier to be on the stack.
+        let rank = |value: &Value| {
+            let birth = value.birth().filter(|_| !is_general(value.ty));
+            (value.prefers_last(), is_general(value.ty) && value.known().is_some(), Reverse(birth))
+        };
         let direct = match op {
             Gt => Some(self.op(Lt, &[b, a])),
             Ge => Some(self.op(Le, &[b, a])),

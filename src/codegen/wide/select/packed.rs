@@ -1,23 +1,16 @@
 //! Instructions on vector registers: for floats, scalar ones too, and for vectors of integers.
 
 use iced_x86::Mnemonic::{self, *};
-use regalloc2::RegClass;
 use smallvec::SmallVec;
 
 use super::value::{Parts, Place, Value};
 use super::{Selector, by_size};
-use crate::codegen::wide::machine::{Arg, VECTOR};
+use crate::codegen::wide::machine::{Arg, Class};
 use crate::semantics::{Op, Scalar, Type};
 
 impl Selector<'_> {
     /// One instruction for each part, whose last operand may be in memory.
-    pub fn each_part(
-        &mut self,
-        mnemonic: Mnemonic,
-        class: RegClass,
-        operands: &[&Value],
-        immediate: Option<u8>,
-    ) -> Parts {
+    pub fn each_part(&mut self, mnemonic: Mnemonic, class: Class, operands: &[&Value], immediate: Option<u8>) -> Parts {
         let (ty, last) = (operands[0].ty, operands.len() - 1);
         let parts: SmallVec<[_; 3]> = operands.iter().map(|operand| self.parts(operand)).collect();
         let compute = |k: usize| {
@@ -30,7 +23,7 @@ impl Selector<'_> {
     }
 
     fn packed(&mut self, mnemonic: Mnemonic, operands: &[&Value]) -> Value {
-        Value::new(operands[0].ty, self.each_part(mnemonic, VECTOR, operands, None))
+        Value::new(operands[0].ty, self.each_part(mnemonic, Class::Vector, operands, None))
     }
 
     pub fn float_op(&mut self, op: Op, operands: &[&Value]) -> Value {
@@ -40,7 +33,7 @@ impl Selector<'_> {
         let unary = |out: &mut Self, mnemonics, immediate| {
             let a = if ty.is_vector() { a } else { &out.in_registers(a) };
             let operands = &[a, a][usize::from(ty.is_vector())..];
-            Value::new(ty, out.each_part(float_form(ty, mnemonics), VECTOR, operands, immediate))
+            Value::new(ty, out.each_part(float_form(ty, mnemonics), Class::Vector, operands, immediate))
         };
         let round = match self.code.has_avx512 {
             true => [Vrndscaless, Vrndscalesd, Vrndscaleps, Vrndscalepd],

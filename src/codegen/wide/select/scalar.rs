@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use iced_x86::Mnemonic::{self, *};
-use regalloc2::{Operand, PReg, VReg};
 
 use super::Selector;
 use super::value::{Comparison, Form, Place, Value};
-use crate::codegen::wide::machine::{Arg, Condition, GENERAL, Memory, RAX, RDX};
+use crate::codegen::wide::machine::{Arg, Class, Condition, Memory, RAX, RDX, Role, VReg};
 use crate::semantics::{Op, Scalar, Type};
 
 impl Selector<'_> {
@@ -40,7 +39,7 @@ impl Selector<'_> {
             (Op::Xor, _) => self.two_address(Xor, a, b),
             (Op::Mul, Some(_)) if let Place::Immediate(factor @ -0x8000_0000..0x8000_0000) = self.only(b) => {
                 let source = self.only_reg_or_memory(a);
-                self.make(Imul, GENERAL, bytes, &[source, Arg::Immediate(factor)])
+                self.make(Imul, Class::General, bytes, &[source, Arg::Immediate(factor)])
             }
             (Op::Mul, _) => self.two_address(Imul, a, b),
             (Op::Shl, Some(count @ 1..=3)) => return Some(Value { ty, form: Form::Scaled(self.only_reg(a), count) }),
@@ -52,12 +51,12 @@ impl Selector<'_> {
             (Op::Shl | Op::Shr, None) => {
                 let sources = [self.only_reg_or_memory(a), Arg::Reg(self.only_reg(b), bytes)];
                 let right = if is_signed { Sarx } else { Shrx };
-                self.make(if op == Op::Shl { Shlx } else { right }, GENERAL, bytes, &sources)
+                self.make(if op == Op::Shl { Shlx } else { right }, Class::General, bytes, &sources)
             }
             (Op::Rotl | Op::Rotr, Some(count)) => {
                 let count = if op == Op::Rotr { count } else { count.wrapping_neg() % bits as u8 };
                 let source = self.only_reg_or_memory(a);
-                self.make(Rorx, GENERAL, bytes, &[source, Arg::Immediate(count.into())])
+                self.make(Rorx, Class::General, bytes, &[source, Arg::Immediate(count.into())])
             }
             (Op::Popcount, _) => self.count(Popcnt, a),
             (Op::Clz, _) => self.count(Lzcnt, a),
@@ -76,7 +75,7 @@ impl Selector<'_> {
 
     fn count(&mut self, mnemonic: Mnemonic, value: &Value) -> VReg {
         let source = self.only_reg_or_memory(value);
-        self.make(mnemonic, GENERAL, self.working_bytes(value.ty), &[source])
+        self.make(mnemonic, Class::General, self.working_bytes(value.ty), &[source])
     }
 
     /// `lea` leaves both operands as they are.
@@ -90,18 +89,18 @@ impl Selector<'_> {
             },
         };
         let sum = Memory { base: Some(self.only_reg(a)), index, offset };
-        self.make(Lea, GENERAL, self.working_bytes(a.ty), &[Arg::Memory(sum, 0)])
+        self.make(Lea, Class::General, self.working_bytes(a.ty), &[Arg::Memory(sum, 0)])
     }
 
     /// An instruction that reads `inputs` from rax and rdx, and writes both.
     fn in_pair(&mut self, mnemonic: Mnemonic, inputs: &[&Value], other: &Value) -> [VReg; 2] {
-        let fixed = [RAX, RDX].map(|number| PReg::new(number, GENERAL));
+        let fixed = [RAX, RDX];
         let inputs: Vec<_> = inputs.iter().map(|input| self.only_reg(input)).collect();
-        let (source, results) = (self.only_reg_or_memory(other), [(); 2].map(|()| self.new_reg(GENERAL, 8)));
+        let (source, results) = (self.only_reg_or_memory(other), [(); 2].map(|()| self.new_reg(Class::General, 8)));
         self.effect(mnemonic, &[source]);
         let operands = &mut self.last().operands;
-        operands.extend(inputs.into_iter().zip(fixed).map(|(reg, fixed)| Operand::reg_fixed_use(reg, fixed)));
-        operands.extend(results.into_iter().zip(fixed).map(|(reg, fixed)| Operand::reg_fixed_def(reg, fixed)));
+        operands.extend(inputs.into_iter().zip(fixed).map(|(reg, fixed)| (reg, Role::ReadFrom(fixed))));
+        operands.extend(results.into_iter().zip(fixed).map(|(reg, fixed)| (reg, Role::WriteTo(fixed))));
         results
     }
 
@@ -149,10 +148,11 @@ impl Selector<'_> {
                 let (below, above) = (self.compare(Op::Le, a, b), self.compare(Op::Le, b, a));
                 return self.op(Op::And, &[&below, &above]);
             }
-            // Only the second operand can be an immediate.
-            Op::Lt | Op::Le if !element.is_float() && a.known().is_some() => {
-                let op = if op == Op::Lt { Op::Le } else { Op::Lt };
-                Comparison { op, operands: [b.clone(), a.clone()], is_negated: true }
+            // Only the second operand can be an immediate, or on the stack, where a loop's older bound is likelier.
+            _ if !element.is_float() && a.birth() < b.birth() => {
+                let opposite = if op == Op::Lt { Op::Le } else { Op::Lt };
+                let (op, is_negated) = if op == Op::Eq { (op, false) } else { (opposite, true) };
+                Comparison { op, operands: [b.clone(), a.clone()], is_negated }
             }
             _ => Comparison { op, operands, is_negated: false },
         };

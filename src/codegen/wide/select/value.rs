@@ -6,11 +6,10 @@
 use std::rc::Rc;
 
 use iced_x86::Mnemonic::*;
-use regalloc2::VReg;
 use smallvec::SmallVec;
 
 use super::{Selector, by_size, is_general, signed};
-use crate::codegen::wide::machine::{Arg, GENERAL, Memory};
+use crate::codegen::wide::machine::{Arg, Class, Memory, VReg};
 use crate::semantics::{Constant, Op, Scalar, Type};
 
 #[derive(Clone, Copy)]
@@ -77,6 +76,12 @@ impl Value {
         if let Form::Constant(constant) = self.form { Some(constant) } else { None }
     }
 
+    /// The number of its first register. A lower one was made earlier.
+    pub fn birth(&self) -> Option<u32> {
+        let Form::Parts(parts) = &self.form else { return None };
+        if let Place::Reg(reg) = parts[0] { Some(reg.number) } else { None }
+    }
+
     /// Whether it can be an instruction's last operand for free.
     pub fn prefers_last(&self) -> bool {
         match &self.form {
@@ -134,7 +139,7 @@ impl Selector<'_> {
             }
             Form::Test(_) => {
                 let condition = self.flags(value);
-                Place::Reg(self.make(condition.set(), GENERAL, 1, &[]))
+                Place::Reg(self.make(condition.set(), Class::General, 1, &[]))
             }
             Form::Scaled(reg, shift) => {
                 Place::Reg(self.update(Shl, reg, self.working_bytes(ty), &[Arg::Immediate(shift.into())]))
@@ -171,11 +176,11 @@ impl Selector<'_> {
         let (bytes, working) = (self.part_bytes(ty), self.working_bytes(ty));
         match place {
             Place::Reg(reg) => reg,
-            Place::Immediate(value) => self.make(Mov, GENERAL, working, &[Arg::Immediate(value)]),
+            Place::Immediate(value) => self.make(Mov, Class::General, working, &[Arg::Immediate(value)]),
             Place::Broadcast(memory) => self.broadcast(ty, Arg::Memory(memory, ty.element.bytes() as u8)),
             Place::Memory(memory) if is_general(ty) => self.make(
                 by_size(ty.element, [Movzx, Movzx, Mov, Mov]),
-                GENERAL,
+                Class::General,
                 working,
                 &[Arg::Memory(memory, bytes)],
             ),
