@@ -64,6 +64,7 @@ mod notation;
 mod parametric;
 mod query;
 mod region;
+mod residues;
 mod row;
 mod search;
 mod simplex;

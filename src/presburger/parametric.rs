@@ -26,9 +26,13 @@ pub(super) struct Case {
     pub minimum: Vec<Row>,
 }
 
-/// Minimizes the `outputs` variables from column `first` on, for each value of the variables before them. Later
-/// variables are existential. The contexts are disjoint, and together are the parameters that have a solution.
-pub(super) fn minimize(system: &System, first: usize, outputs: usize, budget: &mut Budget) -> Budgeted<Vec<Case>> {
+/// Does what [`minimize`](super::residues::minimize) promises.
+pub(super) fn minimize_by_cuts(
+    system: &System,
+    first: usize,
+    outputs: usize,
+    budget: &mut Budget,
+) -> Budgeted<Vec<Case>> {
     let mut order: Columns = (0..first).collect();
     order.extend(find_divisions(system, first, first + outputs).iter().map(|division| division.column));
     let variables: Columns = (first..system.width()).filter(|column| !order.contains(column)).collect();

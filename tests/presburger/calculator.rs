@@ -51,6 +51,22 @@ fn optima_are_told_from_empty_and_unbounded() {
     );
 }
 
+/// Cuts alone find ever more divisions here, and no answer.
+#[test]
+fn optima_under_two_remainders_are_found_for_each_residue() {
+    let budget = &mut Budget::new(200_000);
+    let text =
+        "[n] -> { [i, j] : 0 <= i <= 9 and 0 <= j <= n and (2 - 3j - 3i - n) mod 5 <= 1 and (2j + n + 2) mod 5 <= 1 }";
+    let optimum = crate::model::read(text).lexmin(budget).unwrap().optimum;
+    for n in -1_i64..=16 {
+        let points = || (0..=9).flat_map(|i| (0..=16).map(move |j| [n, i, j]));
+        let holds =
+            |&[n, i, j]: &[i64; 3]| j <= n && (2 - 3 * j - 3 * i - n).rem_euclid(5) <= 1 && (2 * j + n + 2) % 5 <= 1;
+        let found = points().filter(|point| optimum.contains(&point.map(Into::into), &mut Budget::default()).unwrap());
+        assert_eq!(Vec::from_iter(found), Vec::from_iter(points().find(holds)));
+    }
+}
+
 #[test]
 fn errors_point_at_the_operation() {
     check(
