@@ -1,5 +1,6 @@
 //! What instructions cost on each target. Only ratios matter: one simple instruction is 8.
 
+use crate::options::Options;
 use crate::semantics::{Constant, Op, Scalar, Type};
 use crate::target::{Arch, Cpu, Target};
 
@@ -94,11 +95,17 @@ impl Bank {
 pub struct Costs {
     target: Target,
     table: &'static Table,
+    /// The widest vectors that a loop may use, and how many registers it then has.
+    vector_bits: u32,
+    vector_registers: u32,
 }
 
 impl Costs {
-    pub fn new(target: Target) -> Costs {
-        Costs { target, table: if target.arch == Arch::X86_64 { &X86_64 } else { &AARCH64 } }
+    pub fn new(options: &Options) -> Costs {
+        let (target, vector_bits, vector_registers) =
+            (options.target, options.vector_bits(), options.vector_registers());
+        let table = if target.arch == Arch::X86_64 { &X86_64 } else { &AARCH64 };
+        Costs { target, table, vector_bits, vector_registers }
     }
 
     fn is_x86(self) -> bool {
@@ -111,7 +118,8 @@ impl Costs {
         if !ty.is_vector() {
             return scalar;
         }
-        match self.target.vector_cost(op, ty.element).map(i64::from) {
+        let count = if self.vector_bits > self.target.vector_bits() { Target::wide_cost } else { Target::vector_cost };
+        match count(self.target, op, ty.element).map(i64::from) {
             Some(count) if ty.element.is_float() => {
                 self.for_each_register(price(scalar.work * count, scalar.latency), ty)
             }
@@ -121,7 +129,7 @@ impl Costs {
     }
 
     fn for_each_register(self, one: Price, ty: Type) -> Price {
-        let registers = (ty.element.bits() * u32::from(ty.lanes)).div_ceil(self.target.vector_bits());
+        let registers = (ty.element.bits() * u32::from(ty.lanes)).div_ceil(self.vector_bits);
         price(one.work * i64::from(registers), one.latency)
     }
 
@@ -216,7 +224,7 @@ impl Costs {
     pub fn registers(self, bank: Bank) -> u32 {
         match bank {
             Bank::Integer => self.target.integer_registers() - self.table.scratch,
-            Bank::Vector => self.target.vector_registers() - 2,
+            Bank::Vector => self.vector_registers - 2,
         }
     }
 }

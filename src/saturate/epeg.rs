@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use egg::{Analysis, DidMerge, EGraph, Id, Language};
+use egg::{Analysis, DidMerge, EClass, EGraph, Id, Language};
 use smallvec::SmallVec;
 
 use super::interval::Interval;
@@ -202,6 +202,23 @@ pub struct Step {
     pub result: Id,
 }
 
+/// The classes by their canonical number, without hashing.
+pub struct View<'e>(Vec<Option<&'e EClass<Term, Facts>>>);
+
+impl<'e> View<'e> {
+    fn class(&self, class: Id) -> &'e EClass<Term, Facts> {
+        self.0[usize::from(class)].expect("the nodes of a tidy e-graph name canonical classes")
+    }
+
+    pub fn facts(&self, class: Id) -> &'e Facts {
+        &self.class(class).data
+    }
+
+    pub fn terms(&self, class: Id) -> &'e [Term] {
+        &self.class(class).nodes
+    }
+}
+
 pub struct Epeg {
     pub graph: EGraph<Term, Analyzer>,
     pub steps: Vec<Step>,
@@ -248,6 +265,13 @@ impl Epeg {
     /// Every node that is not set aside, with its class.
     pub fn all_terms(&self) -> impl Iterator<Item = (Id, &Term)> {
         self.graph.classes().flat_map(|class| class.nodes.iter().map(|term| (class.id, term)))
+    }
+
+    /// A quicker way into a tidy e-graph.
+    pub fn view(&self) -> View<'_> {
+        let mut classes = vec![None; self.size()];
+        self.graph.classes().for_each(|class| classes[usize::from(class.id)] = Some(class));
+        View(classes)
     }
 
     pub fn canonical(&self, term: &Term) -> Term {
@@ -345,7 +369,8 @@ impl Epeg {
         for (class, term) in std::mem::take(&mut self.set_aside) {
             self.graph[class].nodes.push(term);
         }
-        self.graph.rebuild();
+        // egg times each rebuild for its log, and setting up its real clock takes longer than all the rest.
+        quanta::with_clock(&quanta::Clock::mock().0, || self.graph.rebuild());
         let crowded: Vec<Id> = self.graph.classes().filter(|class| class.len() > 1).map(|class| class.id).collect();
         for class in crowded {
             let Facts { anchor, constant, ty, .. } = *self.facts(class);

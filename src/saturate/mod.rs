@@ -43,12 +43,11 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
 }
 
 fn run_within(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>, budget: impl Fn(usize) -> Budget) {
-    let for_division = |topic: Topic| matches!(topic, Topic::Division | Topic::Algebra);
     let mut saturator = Saturator {
         options,
         budget: &budget,
         axioms: Index::new(BUILT_IN.iter()),
-        cold_axioms: Index::new(BUILT_IN.iter().filter(|axiom| for_division(axiom.reason.topic))),
+        cold_axioms: Index::new(BUILT_IN.iter().filter(|axiom| axiom.reason.topic == Topic::Division)),
         record: Record::default(),
     };
     for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
@@ -153,7 +152,7 @@ impl Saturator<'_> {
 
     fn piece(&mut self, function: &Function, piece: &Piece, mut imported: Imported, changes: &mut Changes) {
         let line = |level| piece.line(function, level);
-        let (costs, input_size) = (Costs::new(self.options.target), imported.epeg.size());
+        let (costs, input_size) = (Costs::new(self.options), imported.epeg.size());
         let (roots, branches) = (imported.roots.clone(), imported.branches.clone());
         let setting = Setting { costs, roots: &roots, branches: &branches, input_size };
         let input_cost = extract::input_cost(&imported.epeg, &setting);

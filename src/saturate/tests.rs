@@ -139,7 +139,8 @@ fn the_axioms_alone_get_there_in_any_order() {
         let is_shift_add =
             |term: &epeg::Term| term.kind == Kind::Op(Op::Add) && has(term.operands[0], Kind::Op(Op::Shl));
         assert!(has(product, Kind::Op(Op::Mul)) && has(product, theta) && epeg.terms(product).iter().any(is_shift_add));
-        let setting = Setting { costs: Costs::new(Target::host()), roots: &roots, branches: &branches, input_size };
+        let setting =
+            Setting { costs: Costs::new(&case(body).options), roots: &roots, branches: &branches, input_size };
         let extraction = extract::extract(&epeg, &setting, None).unwrap();
         let printed = roots.iter().position(|&(class, _)| class == product).unwrap();
         assert_eq!(extraction.nodes[extraction.roots[printed]].kind, theta, "{body}");

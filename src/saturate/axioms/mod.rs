@@ -3,6 +3,7 @@
 //! The patterns are typed and compute constants, which egg's own cannot, and the tests prove the very tables that run.
 
 pub mod helpers;
+mod index;
 pub mod pattern;
 mod tables;
 #[cfg(test)]
@@ -11,13 +12,14 @@ mod tests;
 use std::sync::LazyLock;
 
 use egg::Id;
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::epeg::{Epeg, Kind, Reason, Term, Topic};
+use super::epeg::{Epeg, Kind, Reason, Term, Topic, View};
 use crate::peg::{Level, LoopId};
 use crate::semantics::{Op, Scalar};
 use helpers::{Bindings, Known, Shape, number};
+pub use index::Index;
+use index::{Entry, Marks, mark};
 use pattern::{Axiom, Head, Pattern, Sort, TypeName};
 
 pub static BUILT_IN: LazyLock<Vec<Axiom>> = LazyLock::new(|| {
@@ -32,34 +34,6 @@ pub static BUILT_IN: LazyLock<Vec<Axiom>> = LazyLock::new(|| {
     }
     axioms
 });
-
-/// Axioms by the node at the top of their left side, in the order in which they are applied.
-pub struct Index<'a>(FxHashMap<Kind, Vec<&'a Axiom>>);
-
-fn key(kind: Kind) -> Kind {
-    if let Kind::Op(Op::Cast(_)) = kind { Kind::Op(Op::Cast(Scalar::I64)) } else { kind }
-}
-
-impl<'a> Index<'a> {
-    pub fn new(axioms: impl IntoIterator<Item = &'a Axiom>) -> Index<'a> {
-        let mut index: FxHashMap<Kind, Vec<&Axiom>> = FxHashMap::default();
-        for axiom in axioms {
-            let kind = match axiom.left.head {
-                Head::Op(op) => Kind::Op(op),
-                Head::Cast(_) => Kind::Op(Op::Cast(Scalar::I64)),
-                Head::Phi => Kind::Phi,
-                Head::Call(id, ty) => Kind::Call(id, ty),
-                _ => continue,
-            };
-            index.entry(key(kind)).or_default().push(axiom);
-        }
-        Index(index)
-    }
-
-    pub fn has(&self, kind: Kind) -> bool {
-        self.0.contains_key(&key(kind))
-    }
-}
 
 /// Applies the axioms once wherever a tidy e-graph has changed since the last time, until it has `most_nodes`. Says
 /// whether anything was new.
@@ -93,14 +67,26 @@ pub fn search<'a>(
     most_nodes: usize,
     wanted: impl Fn(Id, &Term) -> bool,
 ) -> Vec<Match<'a>> {
-    let mut search = Search { epeg, goals: Vec::new(), found: Vec::new(), fuel: MATCH_STEPS * most_nodes };
+    let (view, fuel) = (epeg.view(), MATCH_STEPS * most_nodes);
+    let mut search = Search { epeg, view: &view, entry: None, goals: Vec::new(), found: Vec::new(), fuel };
+    let marks_of = |&class: &Id| view.terms(class).iter().fold(0, |marks, term| marks | mark(term.kind));
     for (class, term) in epeg.all_terms().filter(|&(class, term)| wanted(class, term)) {
-        let Some(axioms) = axioms.0.get(&key(term.kind)) else { continue };
-        let operand = epeg.facts(term.operands.last().copied().unwrap_or(class)).ty.element;
-        let facts = epeg.facts(class);
+        let entries @ [_, ..] = axioms.entries(term.kind) else { continue };
+        let operand = view.facts(term.operands.last().copied().unwrap_or(class)).ty.element;
+        let facts = view.facts(class);
         // Under a cast or a `bool`, `T` may be another type than the operand's.
         let telling = operand != Scalar::Bool && !matches!(term.kind, Kind::Op(Op::Cast(_)));
-        for &axiom in axioms.iter().filter(|axiom| !telling || (axiom.domain)(operand)) {
+        let marks: SmallVec<[Marks; 3]> = term.operands.iter().map(marks_of).collect();
+        let commutes = matches!(term.kind, Kind::Op(op) if op.is_commutative());
+        let may_match = |entry: &&Entry| {
+            let has = |(wanted, found): (&Marks, &Marks)| wanted & !found == 0;
+            let wanted = entry.marks.iter();
+            (wanted.clone().zip(&marks).all(has) || commutes && wanted.rev().zip(&marks).all(has))
+                && (!telling || (entry.axiom.domain)(operand))
+        };
+        for entry in entries.iter().filter(may_match) {
+            let axiom = entry.axiom;
+            search.entry = Some(entry);
             let mut partial = Match {
                 axiom,
                 class,
@@ -134,6 +120,8 @@ pub struct Match<'a> {
 
 struct Search<'e, 'a> {
     epeg: &'e Epeg,
+    view: &'e View<'e>,
+    entry: Option<&'e Entry<'a>>,
     /// What must still match for the match under way.
     goals: Vec<(&'a Pattern, Id)>,
     found: Vec<Match<'a>>,
@@ -141,19 +129,30 @@ struct Search<'e, 'a> {
 }
 
 impl<'a> Search<'_, 'a> {
+    fn is_allowed(&self, found: &Match) -> bool {
+        let condition = found.axiom.condition.as_ref().filter(|_| found.axiom.reason.topic != Topic::User);
+        let matched = Matched { epeg: self.epeg, found };
+        let asked = self.entry.and_then(|entry| entry.answers.as_ref());
+        match asked.and_then(|(index, answers)| Some((self.view.facts(matched.class(*index)).constant?, answers))) {
+            Some((constant, answers)) => {
+                *answers.borrow_mut().entry(constant).or_insert_with(|| matched.proves(condition))
+            }
+            None => matched.proves(condition),
+        }
+    }
+
     /// Finds every way to meet the goals, and leaves them and `partial` as they were.
     fn solve(&mut self, partial: &mut Match<'a>) {
         let Some(fuel) = self.fuel.checked_sub(1) else { return };
         self.fuel = fuel;
         let Some((pattern, class)) = self.goals.pop() else {
-            let condition = partial.axiom.condition.as_ref().filter(|_| partial.axiom.reason.topic != Topic::User);
-            if (Matched { epeg: self.epeg, found: partial }).proves(condition) {
+            if self.is_allowed(partial) {
                 self.found.push(partial.clone());
             }
             return;
         };
-        let (epeg, types) = (self.epeg, partial.types);
-        let facts = epeg.facts(class);
+        let (view, types) = (self.view, partial.types);
+        let facts = view.facts(class);
         let ty = facts.ty.element;
         match pattern.head {
             Head::Variable(index) => {
@@ -170,7 +169,7 @@ impl<'a> Search<'_, 'a> {
             Head::Number(value) if facts.constant != Some(number(ty, value)) || !partial.bind_type(0, ty) => {}
             Head::Constant(constant) if facts.constant != Some(constant) => {}
             Head::Number(_) | Head::Constant(_) => self.solve(partial),
-            _ => epeg.terms(class).iter().for_each(|term| self.term(pattern, class, term, partial)),
+            _ => view.terms(class).iter().for_each(|term| self.term(pattern, class, term, partial)),
         }
         partial.types = types;
         self.goals.push((pattern, class));
@@ -208,13 +207,23 @@ impl Match<'_> {
         *self.types[index].get_or_insert(ty) == ty && (index > 0 || (self.axiom.domain)(ty))
     }
 
+    /// Whether a pattern is made of constants and helpers alone.
+    fn is_closed(&self, pattern: &Pattern) -> bool {
+        match pattern.head {
+            Head::Variable(index) => self.axiom.variables[index] == Sort::Constant,
+            Head::Helper(_) => true,
+            _ => pattern.operands.iter().all(|operand| self.is_closed(operand)),
+        }
+    }
+
     /// Adds a pattern to the e-graph, unless a helper in it has no answer.
     pub fn build(&self, epeg: &mut Epeg, pattern: &Pattern) -> Option<Id> {
         if let Head::Variable(index) = pattern.head {
             return self.classes[index];
         }
         let matched = Matched { epeg, found: self };
-        let kind = match (matched.evaluate(pattern)?.constant, pattern.head) {
+        let constant = if self.is_closed(pattern) { matched.evaluate(pattern)?.constant } else { None };
+        let kind = match (constant, pattern.head) {
             (Some(constant), _) => return Some(epeg.constant(constant, self.lanes)),
             (_, Head::Op(op)) => Kind::Op(op),
             (_, Head::Cast(name)) => Kind::Op(Op::Cast(matched.resolve(name))),

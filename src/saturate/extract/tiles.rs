@@ -12,7 +12,7 @@ use super::problem::{Choice, ClassId, Components, Pool, PoolId, Problem};
 use crate::cost::{self, Bank, Costs, Price};
 use crate::index::IdVec;
 use crate::peg::{Level, LoopId};
-use crate::saturate::epeg::{Epeg, Kind, Term};
+use crate::saturate::epeg::{Epeg, Kind, Term, View};
 use crate::saturate::pieces::Usage;
 use crate::semantics::{Op, Type};
 
@@ -53,6 +53,7 @@ pub struct Setting<'a> {
 
 struct Tiler<'e> {
     epeg: &'e Epeg,
+    view: View<'e>,
     costs: Costs,
     branches: FxHashSet<Id>,
     familiar: Option<FxHashSet<Term>>,
@@ -69,6 +70,7 @@ pub fn tile<'e>(epeg: &'e Epeg, setting: &Setting) -> Tiling<'e> {
     let input = &epeg.graph.nodes()[..setting.input_size];
     let mut tiler = Tiler {
         epeg,
+        view: epeg.view(),
         costs: setting.costs,
         branches: setting.branches.iter().map(|&class| epeg.find(class)).collect(),
         familiar: (input.len() < epeg.size()).then(|| input.iter().map(|term| epeg.canonical(term)).collect()),
@@ -84,7 +86,9 @@ pub fn tile<'e>(epeg: &'e Epeg, setting: &Setting) -> Tiling<'e> {
     let mut tiles: IdVec<ClassId, Vec<Tile>> = IdVec::default();
     while tiles.len() < tiler.goals.len() {
         match tiler.goals[ClassId(tiles.len() as u32)] {
-            Goal::Needed(class, Usage::Value) => epeg.terms(class).iter().for_each(|term| tiler.value(class, term)),
+            Goal::Needed(class, Usage::Value) => {
+                tiler.view.terms(class).iter().for_each(|term| tiler.value(class, term))
+            }
             Goal::Needed(class, Usage::Address(level, bytes)) => tiler.address(class, level, bytes),
             Goal::Held(class, id) => tiler.held(class, id),
         }
@@ -119,7 +123,7 @@ impl<'e> Tiler<'e> {
     }
 
     fn operand(&mut self, class: Id, level: Level) -> ClassId {
-        let outside = level.filter(|&id| self.epeg.is_invariant(class, id));
+        let outside = level.filter(|&id| self.view.facts(class).anchor < self.epeg.spans()[id].start);
         self.class(outside.map_or(Goal::Needed(class, Usage::Value), |id| Goal::Held(class, id)))
     }
 
@@ -132,7 +136,7 @@ impl<'e> Tiler<'e> {
 
     fn held(&mut self, class: Id, id: LoopId) {
         let operands = smallvec![self.class(Goal::Needed(class, Usage::Value))];
-        let (cost, pool) = (cost::REGISTER * self.weight(Some(id)), Some(self.pool(id, self.epeg.facts(class).ty)));
+        let (cost, pool) = (cost::REGISTER * self.weight(Some(id)), Some(self.pool(id, self.view.facts(class).ty)));
         self.push(Choice { cost, operands, pool, ..Choice::default() }, Chain::new(), 0);
     }
 
@@ -142,7 +146,7 @@ impl<'e> Tiler<'e> {
         for (index, (_, term)) in chain.iter().enumerate() {
             let link = chain.get(index + 1).map(|&(class, _)| class);
             for (place, &operand) in term.operands.iter().enumerate().filter(|&(_, &operand)| Some(operand) != link) {
-                let facts = self.epeg.facts(operand);
+                let facts = self.view.facts(operand);
                 let is_immediate = facts.constant.is_some_and(|constant| match term.kind {
                     _ if is_address => true,
                     Kind::Op(op) if place > 0 || op.is_commutative() || op.is_comparison() => {
@@ -161,8 +165,8 @@ impl<'e> Tiler<'e> {
     }
 
     fn value(&mut self, class: Id, term: &'e Term) {
-        let (epeg, costs) = (self.epeg, self.costs);
-        let (ty, level) = (epeg.facts(class).ty, epeg.level(class));
+        let costs = self.costs;
+        let (ty, level) = (self.view.facts(class).ty, self.view.facts(class).anchor.level);
         let price = match term.kind {
             Kind::Open(_) | Kind::Call(..) => return,
             Kind::Theta(id) => {
@@ -184,7 +188,7 @@ impl<'e> Tiler<'e> {
             }
             Kind::Op(op) => {
                 self.fused(class, term, op);
-                costs.op(op, epeg.facts(term.operands[0]).ty)
+                costs.op(op, self.view.facts(term.operands[0]).ty)
             }
             Kind::Phi if self.branches.contains(&term.operands[0]) => cost::JOIN,
             Kind::Phi => costs.select(ty),
@@ -197,23 +201,23 @@ impl<'e> Tiler<'e> {
     /// Whether the node takes a θ to its next value.
     fn is_step(&self, class: Id, term: &Term) -> bool {
         let is_source = |theta: &Term| matches!(theta.kind, Kind::Theta(_)) && theta.operands[1] == class;
-        term.operands.iter().any(|&operand| self.epeg.terms(operand).iter().any(is_source))
+        term.operands.iter().any(|&operand| self.view.terms(operand).iter().any(is_source))
     }
 
     /// The nodes with this operator in a class that varies in `level`; others are better hoisted.
     fn links(&self, class: Id, op: Op, level: Level) -> impl Iterator<Item = &'e Term> + use<'e> {
-        let terms = if self.epeg.level(class) == level { self.epeg.terms(class) } else { &[] };
+        let terms = if self.view.facts(class).anchor.level == level { self.view.terms(class) } else { &[] };
         terms.iter().filter(move |term| term.kind == Kind::Op(op))
     }
 
     /// The shifts to the left by a constant in a class, with their counts.
-    fn shifts(&self, class: Id, level: Level) -> impl Iterator<Item = (&'e Term, u64)> + use<'e> {
-        let epeg = self.epeg;
-        self.links(class, Op::Shl, level).filter_map(|term| Some((term, epeg.facts(term.operands[1]).constant?.bits())))
+    fn shifts(&self, class: Id, level: Level) -> SmallVec<[(&'e Term, u64); 2]> {
+        let with_count = |term: &'e Term| Some((term, self.view.facts(term.operands[1]).constant?.bits()));
+        self.links(class, Op::Shl, level).filter_map(with_count).collect()
     }
 
     fn fused(&mut self, class: Id, term: &'e Term, op: Op) {
-        let (ty, level) = (self.epeg.facts(class).ty, self.epeg.level(class));
+        let (ty, level) = (self.view.facts(class).ty, self.view.facts(class).anchor.level);
         if !ty.element.is_integer()
             || ty.is_vector()
             || term.operands.len() != 2
@@ -239,8 +243,8 @@ impl<'e> Tiler<'e> {
         let whole = Choice { operands: smallvec![self.operand(class, level)], ..Choice::default() };
         self.push(whole, Chain::new(), 0);
         self.indexed(Chain::new(), class, level, bytes, 0);
-        for term in self.epeg.terms(class).iter().filter(|term| term.kind == Kind::Op(Op::Add)) {
-            if let Some(offset) = self.epeg.facts(term.operands[1]).constant {
+        for term in self.view.terms(class).iter().filter(|term| term.kind == Kind::Op(Op::Add)) {
+            if let Some(offset) = self.view.facts(term.operands[1]).constant {
                 let chain: Chain = smallvec![(class, term)];
                 self.addressing(chain.clone(), level, self.costs.address(bytes, None, offset.to_integer()));
                 self.indexed(chain, term.operands[0], level, bytes, offset.to_integer());
@@ -251,7 +255,7 @@ impl<'e> Tiler<'e> {
     /// Offers `above`, followed by the ways in which `class` is a base and an index.
     fn indexed(&mut self, above: Chain<'e>, class: Id, level: Level, bytes: u32, offset: i128) {
         for sum in self.links(class, Op::Add, level) {
-            if sum.operands.iter().any(|&operand| self.epeg.facts(operand).constant.is_some()) {
+            if sum.operands.iter().any(|&operand| self.view.facts(operand).constant.is_some()) {
                 continue;
             }
             let chain: Chain = above.iter().copied().chain([(class, sum)]).collect();

@@ -9,7 +9,7 @@ use super::Normalizer;
 use super::polynomial::Polynomial;
 use crate::peg::LoopId;
 use crate::saturate::axioms::helpers::inverse;
-use crate::saturate::epeg::{Kind, Term, Topic};
+use crate::saturate::epeg::{Facts, Kind, Term, Topic};
 use crate::saturate::interval::Interval;
 use crate::semantics::{Op, Scalar, Type};
 
@@ -59,13 +59,23 @@ impl Normalizer<'_> {
     fn find_counter(&mut self, atom: Id) -> Option<Counter> {
         let (ty, id) = (self.epeg.facts(atom).ty, self.epeg.level(atom)?);
         let terms = self.epeg.terms(atom).iter().filter(|_| ty.element.is_integer());
-        let term = terms.filter(|term| matches!(term.kind, Kind::Theta(_) | Kind::Op(Op::Cast(_)))).max()?.clone();
+        let term = terms
+            .filter(|term| matches!(term.kind, Kind::Theta(_) | Kind::Op(Op::Cast(_)) | Kind::Splat(_)))
+            .max()?
+            .clone();
         if let Kind::Theta(_) = term.kind {
             let step = self.polynomial(term.operands[1]).minus(&Polynomial::atom(ty, atom))?;
             let known = step.atoms().all(|atom| self.epeg.is_invariant(atom, id) || self.counter(atom).is_some());
             return known.then(|| Counter { id, first: (*self.polynomial(term.operands[0])).clone(), step });
         }
         let source = term.operands[0];
+        if let Kind::Splat(_) = term.kind {
+            let [first, step] = self.invariant_progression(source, id)?.map(|part| {
+                let splat = self.epeg.add(term.kind, &[part]);
+                (*self.polynomial(splat)).clone()
+            });
+            return Some(Counter { id, first, step });
+        }
         let widens = self.epeg.facts(source).ty.element.bits() < ty.element.bits();
         let (first, step) = if widens { self.exact_progression(source, id) } else { self.progression(source, id) }?;
         let first = self.epeg.cast(first, ty.element);
@@ -85,6 +95,14 @@ impl Normalizer<'_> {
         let first = polynomial.substitute(|atom| image(false, atom))?;
         let step = polynomial.substitute(|atom| image(true, atom))?.minus(polynomial)?;
         Some(Counter { id, first, step })
+    }
+
+    /// The first value and the step of a class whose step does not vary in the loop.
+    fn invariant_progression(&mut self, class: Id, id: LoopId) -> Option<[Id; 2]> {
+        let polynomial = self.polynomial(class);
+        let Counter { first, step, .. } = self.evolution(&polynomial, id)?;
+        let is_fixed = step.atoms().all(|atom| self.epeg.is_invariant(atom, id));
+        is_fixed.then(|| [self.build_value(&first), self.build_value(&step)])
     }
 
     /// The first value and the step of a class whose step is a constant.
@@ -131,39 +149,31 @@ impl Normalizer<'_> {
     pub(super) fn count_division(&mut self, class: Id, term: &Term) -> Option<()> {
         let (dividend, divisor) = (term.operands[0], term.operands[1]);
         let id = self.epeg.level(dividend).filter(|&id| self.epeg.is_invariant(divisor, id))?;
-        let (ty, constant) = (self.epeg.facts(class).ty, self.epeg.facts(divisor).constant);
-        if ty.is_vector()
-            || self.epeg.facts(dividend).range.lo < 0
-            || constant.is_some_and(|c| c.bits().count_ones() < 2)
-        {
+        let (Facts { ty, range, .. }, by) = (*self.epeg.facts(dividend), *self.epeg.facts(divisor));
+        if !ty.element.is_integer() || range.lo < 0 || by.constant.is_some_and(|c| c.bits().count_ones() < 2) {
             return None;
         }
-        let (first, step) = self.exact_progression(dividend, id)?;
-        let (step, epeg) = (i128::from(step), &mut *self.epeg);
+        let [first, step] = self.invariant_progression(dividend, id)?;
+        let (steps, epeg) = (self.epeg.facts(step).range, &mut *self.epeg);
+        let may_wrap = steps.lo < 0 || steps.hi >= (1 << ty.element.bits()) - (range.hi - range.lo);
+        let is_unit = steps == Interval::point(1);
+        if may_wrap || !is_unit && by.range.lo <= 0 {
+            return None;
+        }
         let remainder = epeg.open_theta(id, ty, Interval::full(ty.element));
-        let plus = |epeg: &mut super::Epeg, amount: i128| {
-            let amount = epeg.integer(ty, amount);
-            epeg.op(Op::Add, &[remainder, amount])
+        let [zero, one] = [0, 1].map(|value| epeg.integer(ty, value));
+        let (carries, choices, strides) = if is_unit {
+            let (more, size) = (epeg.op(Op::Add, &[remainder, one]), epeg.op(Op::Abs, &[divisor]));
+            let (negative, minus_one) = (epeg.op(Op::Lt, &[divisor, zero]), epeg.integer(ty, -1));
+            (epeg.op(Op::Eq, &[more, size]), [zero, more], [epeg.add(Kind::Phi, &[negative, minus_one, one]), zero])
+        } else {
+            let [whole, part] = [Op::Div, Op::Rem].map(|op| epeg.op(op, &[step, divisor]));
+            let threshold = epeg.op(Op::Sub, &[divisor, part]);
+            let choices = [epeg.op(Op::Sub, &[remainder, threshold]), epeg.op(Op::Add, &[remainder, part])];
+            (epeg.op(Op::Le, &[threshold, remainder]), choices, [epeg.op(Op::Add, &[whole, one]), whole])
         };
-        let (carries, choices, strides) = match constant.map(|constant| constant.to_integer()) {
-            Some(divisor) if divisor > 0 && step > 1 => {
-                let (whole, part) = (step / divisor, step % divisor);
-                let threshold = epeg.integer(ty, divisor - part);
-                let carries = epeg.op(Op::Le, &[threshold, remainder]);
-                let strides = [whole + 1, whole].map(|stride| epeg.integer(ty, stride));
-                (carries, [plus(epeg, part - divisor), plus(epeg, part)], strides)
-            }
-            _ if step == 1 => {
-                let [zero, one, minus_one] = [0, 1, -1].map(|value| epeg.integer(ty, value));
-                let (more, size) = (plus(epeg, 1), epeg.op(Op::Abs, &[divisor]));
-                let negative = epeg.op(Op::Lt, &[divisor, zero]);
-                (epeg.op(Op::Eq, &[more, size]), [zero, more], [epeg.add(Kind::Phi, &[negative, minus_one, one]), zero])
-            }
-            // An unused placeholder is harmless.
-            _ => return None,
-        };
-        let (start, next) =
-            (epeg.op(Op::Rem, &[first, divisor]), epeg.add(Kind::Phi, &[carries, choices[0], choices[1]]));
+        let start = epeg.op(Op::Rem, &[first, divisor]);
+        let next = epeg.add(Kind::Phi, &[carries, choices[0], choices[1]]);
         epeg.close_theta(remainder, id, start, next);
         let mut result = remainder;
         if term.kind == Kind::Op(Op::Div) {

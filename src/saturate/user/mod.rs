@@ -44,7 +44,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     }
     let rules = Rules::new(&program.axioms);
     inline::run_except(program, &rules.named, options, remarks);
-    let costs = Costs::new(options.target);
+    let costs = Costs::new(options);
     let (prices, sealed) = (rules.prices(program, costs), rules.sealed(program));
     let helps = |name: &str, topic: Topic| topic == Topic::Algebra || matches!(name, "phi-true" | "phi-false");
     let helpers = BUILT_IN.iter().filter(|axiom| helps(&axiom.reason.name, axiom.reason.topic));
@@ -218,7 +218,7 @@ impl Rewriter<'_> {
             Node::Phi(_) => Kind::Phi,
             _ => Kind::Call(self.calls.get(&value)?.0, self.graph.ty(value).element),
         };
-        if !self.heads.has(kind) {
+        if self.heads.entries(kind).is_empty() {
             return None;
         }
         if self.fuel <= 0 {
