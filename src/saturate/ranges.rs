@@ -64,7 +64,13 @@ impl<'a> Ranges<'a> {
                 Interval::apply(op, graph.ty(operands[0]).element, first, second)
             }
             Node::Phi([_, then, otherwise]) => operand(then).hull(operand(otherwise)),
-            Node::Eval(_, [inner, _]) | Node::Splat(_, inner) => operand(inner),
+            Node::Eval(_, [inner, _]) | Node::Splat(_, inner) | Node::Lane(_, inner) | Node::Reverse(inner) => {
+                operand(inner)
+            }
+            Node::Pack(ref lanes) => {
+                let lane = |&lane: &Value| self.search(lane, position, (depth - 1).min(1));
+                lanes.iter().map(lane).reduce(Interval::hull).expect("a vector has lanes")
+            }
             Node::Counter(id) if self.counted.contains_key(&id) => {
                 let range = self.counted[&id];
                 let [start, end] = [range.start, range.end].map(|bound| self.search(bound, position, depth - 1));

@@ -202,6 +202,29 @@ fn operations_move_across_choices() {
 }
 
 #[test]
+fn a_factor_leaves_a_sum() {
+    for term in ["(i ^ m) * m", "(i ^ m) * 1001 - (i & m) * 7007"] {
+        let sum = Outcome::of(&format!("var s = n; for i in 0..n {{ s += {term}; }} println(s);"));
+        sum.has(1, Op::Mul, usize::from(term.contains("7007"))).says("`factor-theta`");
+    }
+}
+
+#[test]
+fn vectors_of_counters_and_their_remainders_are_counters() {
+    let fill = "let s = n & 255; var a: [s + 64]i32; var b: [s + 64]i32; let k = (m & 1023) as i32;
+        for i in 0..s + 64 { a[i] = i as i32 * k + 5; b[i] = (i as i32 * 7 + k) % 102; } println(a); println(b);";
+    let source = format!("fn main(n: i64, m: i64) {{ {fill} }}");
+    let (mut case, tree) = (Case::new(&source), crate::check::check_source(source.as_bytes()).unwrap());
+    case.run_lowered(&crate::pipeline::optimize(&tree, &case.options, None).program, &RUNS);
+    case.options.target = Target::parse(Some("x86_64"), Some("x86-64-v3")).unwrap();
+    let program = crate::pipeline::optimize(&tree, &case.options, None).program;
+    let graph = &program.functions[program.main.unwrap()].graph;
+    let is_counter = |&value: &Value| graph.ty(value).is_vector() && matches!(graph.node(value), Node::Theta(..));
+    assert!(graph.values().filter(is_counter).count() >= 2, "{program}");
+    assert!(!program.to_string().contains("mul_high"), "{program}");
+}
+
+#[test]
 fn a_polynomial_is_factored() {
     Outcome::of("println(m * n * n * n + 7 * n * n + m * n + 1);").has(0, Op::Mul, 3);
 }
@@ -240,6 +263,8 @@ fn bounds_unlock_axioms() {
 fn the_quotient_and_remainder_of_a_counter_are_counters() {
     let clock = "let d = (m & 7) + 2; for i in 0..n { println(\"{} {}\", i / d, i % d); }";
     Outcome::of(clock).lacks(1, &DIVIDING).says("`counted-division`");
+    let stride = "let d = (m & 7) + 2; let k = m & 63; for i in 0..n & 255 { println(i * k / d); println(i * k % d); }";
+    Outcome::of(stride).lacks(1, &DIVIDING);
     Outcome::of("for i in 0..n & 255 { println(i * 7 % 102); }").lacks(1, &[Op::Rem, Op::MulHigh]);
 }
 

@@ -13,6 +13,7 @@ use egg::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::epeg::{Epeg, Kind, Reason, Term, Topic};
+use super::interval::Interval;
 use super::pieces::Usage;
 use crate::peg::{Level, LoopId};
 use crate::semantics::Op;
@@ -113,7 +114,13 @@ impl Normalizer<'_> {
         let term = terms.iter().find(|term| is_arithmetic(term) || matches!(term.kind, Kind::Eval(_)))?.clone();
         let (first, last) = (term.operands[0], term.operands[term.operands.len() - 1]);
         let op = match term.kind {
-            Kind::Eval(id) => return self.closed_form(class, id, first, last),
+            Kind::Eval(id) => {
+                let closed = self.closed_form(class, id, first, last);
+                if closed.is_none() {
+                    self.factor_sum(class, id, first, last);
+                }
+                return closed;
+            }
             Kind::Op(op) => op,
             _ => return None,
         };
@@ -188,12 +195,10 @@ impl Normalizer<'_> {
         let quotient = with.without(common);
 
         // A constant factor goes into an invariant one where there is one, and else outside, as an address wants it.
-        let scale = polynomial.terms.iter().fold(0, |scale, &(_, value)| gcd(scale, value.unsigned_abs())) as i64;
-        let scale = if polynomial.terms.iter().all(|&(_, value)| value < 0) { scale.wrapping_neg() } else { scale };
+        let scale = polynomial.scale();
         let has_invariant_factor = others.terms.is_empty() && quotient.atoms().any(|a| self.epeg.level(a) != level);
         if scale != 1 && !has_invariant_factor {
-            let terms = polynomial.terms.iter().map(|(factors, value)| (factors.clone(), value.wrapping_div(scale)));
-            let unscaled = Polynomial::new(polynomial.ty, terms);
+            let unscaled = polynomial.divided(scale);
             // The least integer is its own negation.
             if unscaled != *polynomial {
                 let unscaled = self.build(&unscaled);
@@ -212,6 +217,32 @@ impl Normalizer<'_> {
             }
             _ => self.sum(&others, &with),
         }
+    }
+
+    /// Takes an invariant factor of all that a loop adds to `sum` out of the θ. `class` is the sum after the loop.
+    fn factor_sum(&mut self, class: Id, id: LoopId, sum: Id, exit: Id) -> Option<()> {
+        let theta = self.epeg.terms(sum).iter().find(|term| term.kind == Kind::Theta(id))?.clone();
+        let ty = self.epeg.facts(sum).ty;
+        let step = self.polynomial(theta.operands[1]).minus(&Polynomial::atom(ty, sum))?;
+        if step.as_constant().is_some() || step.atoms().any(|atom| atom == sum) {
+            return None;
+        }
+        let is_common = |atom: &Id| step.terms.iter().all(|(factors, _)| factors.contains(atom));
+        let common = step.atoms().filter(|&atom| self.epeg.is_invariant(atom, id)).find(is_common);
+        let (factor, rest) = match (common, step.scale()) {
+            (Some(atom), _) => (atom, step.without(atom)),
+            (None, 1 | -1) => return None,
+            (None, scale) => (self.epeg.integer(ty, scale.into()), step.divided(scale)),
+        };
+        let (zero, rest) = (self.epeg.integer(ty, 0), self.build_value(&rest));
+        let bare = self.epeg.open_theta(id, ty, Interval::full(ty.element));
+        let next = self.epeg.op(Op::Add, &[bare, rest]);
+        self.epeg.close_theta(bare, id, zero, next);
+        let total = self.epeg.add(Kind::Eval(id), &[bare, exit]);
+        let product = self.epeg.op(Op::Mul, &[total, factor]);
+        let result = self.epeg.op(Op::Add, &[theta.operands[0], product]);
+        self.equate(class, result, Topic::Regrouping, "factor-theta");
+        Some(())
     }
 
     fn is_carried(&self, atom: Id) -> bool {
@@ -238,8 +269,4 @@ impl Normalizer<'_> {
         let amount = self.epeg.integer(self.epeg.facts(class).ty, amount);
         self.epeg.op(op, &[class, amount])
     }
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

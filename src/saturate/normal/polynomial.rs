@@ -77,6 +77,17 @@ impl Polynomial {
         Polynomial::new(self.ty, self.terms.iter().map(|(factors, value)| (factors.clone(), value.wrapping_mul(by))))
     }
 
+    /// The common factor of the coefficients, which is negative where they all are.
+    pub fn scale(&self) -> i64 {
+        let scale = self.terms.iter().fold(0, |scale, &(_, value)| gcd(scale, value.unsigned_abs())) as i64;
+        if self.terms.iter().all(|&(_, value)| value < 0) { scale.wrapping_neg() } else { scale }
+    }
+
+    /// `by` divides every coefficient.
+    pub fn divided(&self, by: i64) -> Polynomial {
+        Polynomial::new(self.ty, self.terms.iter().map(|(factors, value)| (factors.clone(), value.wrapping_div(by))))
+    }
+
     pub fn times(&self, other: &Polynomial) -> Option<Polynomial> {
         let products = self.terms.iter().flat_map(|(left, a)| {
             other.terms.iter().map(move |(right, b)| {
@@ -116,4 +127,8 @@ impl Polynomial {
             sum.plus(&factors.iter().try_fold(start, |product, &factor| product.times(&image(factor)?))?)
         })
     }
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
 }
