@@ -74,7 +74,7 @@ static void enter_chunk(struct heap_mark *heap, struct chunk *chunk) {
     heap->top = (char *)(chunk + 1);
 }
 
-/* A brief run takes what malloc can give it, which is still warm from the call before. */
+/* A brief run takes what malloc can give it, which may still be warm from the run before. */
 static struct chunk *new_chunk(size_t needed, bool is_brief) {
     if (needed >= LARGE_CHUNK) return mapped_chunk(needed);
     if (is_brief) return malloc_chunk(needed < SMALL_CHUNK ? SMALL_CHUNK : needed);

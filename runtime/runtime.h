@@ -109,7 +109,7 @@ struct context {
     const struct program *program;
     const struct streams *streams;
     struct heap_mark heap;
-    bool is_brief;           /* A call of a library, which may come again at once. */
+    bool is_brief;           /* Too short to repay huge pages: a call of a library, or a thread without a core. */
     struct context *helpers; /* For the other threads of its parallel loops. */
     unsigned helper_count;
     struct output output;

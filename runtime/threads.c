@@ -209,9 +209,10 @@ static unsigned form_team(struct context *context, uint64_t shares, uint64_t ite
     }
     if (team > 1 && !context->helpers) {
         if (!(context->helpers = calloc(pool.threads - 1, sizeof *context))) return 1;
-        while (context->helper_count < pool.threads - 1) {
-            context->helpers[context->helper_count++] =
-                (struct context){.program = context->program, .is_brief = context->is_brief};
+        context->helper_count = pool.threads - 1;
+        for (unsigned k = 1; k < pool.threads; k++) {
+            bool is_brief = context->is_brief || k >= pool.cores;
+            context->helpers[k - 1] = (struct context){.program = context->program, .is_brief = is_brief};
         }
     }
     return team;
