@@ -143,7 +143,7 @@ pub struct Nest {
     pub aligns: bool,
     /// It counts tiles, and the nest inside has its final order.
     pub is_tile: bool,
-    /// It serves sizes that are too small to gain from any change.
+    /// It serves a border, or sizes that are too small to gain from any change.
     pub stays: bool,
     /// Its iterations are independent, and are to run on threads.
     pub parallel: bool,

@@ -13,6 +13,9 @@ use crate::semantics::{Constant, Op, Scalar};
 
 const MOST_TERMS: usize = 1500;
 const MOST_CASES: usize = 12;
+const MOST_TRIES: usize = 48;
+/// The cuts that the subscripts of one statement may make, one within the other.
+const MOST_CUTS: u32 = 4;
 const TOO_COMPLEX: Obstacle = "an expression in it is too complex";
 
 /// A part of a domain, with the conditions that are known in it.
@@ -20,11 +23,14 @@ const TOO_COMPLEX: Obstacle = "an expression in it is too complex";
 struct Case {
     domain: Vec<Affine>,
     known: Vec<(Value, bool)>,
+    cuts: u32,
 }
 
 enum Stop {
     /// The statement needs a load that this affine condition guards.
     Split(Value),
+    /// A subscript is affine on each side of this constraint.
+    Cut(Affine),
     Blocked(Obstacle),
 }
 
@@ -88,17 +94,24 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn resolve(&mut self, item: usize) -> Result<(), Obstacle> {
-        let mut waiting = vec![Case { domain: self.items[item].scope.domain.clone(), known: Vec::new() }];
+        let mut waiting = vec![Case { domain: self.items[item].scope.domain.clone(), known: Vec::new(), cuts: 0 }];
         let mut tries = 0;
         while let Some(case) = waiting.pop() {
             tries += 1;
-            if tries > 2 * MOST_CASES {
+            if tries > MOST_TRIES {
                 return Err("its conditions have too many cases");
             }
             let (terms, reads, forms, shared, values) = Default::default();
             match (Builder { lifter: self, item, case: &case, terms, reads, forms, shared, values }).statement() {
                 Ok(statement) => self.statements[item].extend(statement),
                 Err(Stop::Split(condition)) => waiting.extend(self.split(&case, condition)),
+                Err(Stop::Cut(constraint)) => {
+                    for side in [constraint.negated(), constraint] {
+                        let mut part = Case { cuts: case.cuts + 1, ..case.clone() };
+                        constrain(&mut part.domain, side);
+                        waiting.push(part);
+                    }
+                }
                 Err(Stop::Blocked(obstacle)) => return Err(obstacle),
             }
         }
@@ -286,9 +299,18 @@ impl Builder<'_, '_, '_> {
         const UNSAFE: Obstacle = "an access under a condition may be out of bounds where the condition fails";
         let At::Cell(indices) = &place.at else { return Err(TOO_COMPLEX.into()) };
         let mut access = Access::new(self.lifter.buffer(place.array), []);
-        for (&index, &size) in indices.iter().zip(&self.lifter.function.arrays[place.array].sizes) {
+        for (dimension, (&index, &size)) in
+            indices.iter().zip(&self.lifter.function.arrays[place.array].sizes).enumerate()
+        {
             let lifter = &*self.lifter;
-            let form = lifter.index(&lifter.facts.linear(index));
+            let mut form = lifter.index(&lifter.facts.linear(index));
+            // A row that is clamped or wraps around hinders no vector, so only the last subscript is worth cases.
+            if form.is_none() && dimension + 1 == indices.len() && self.case.cuts <= MOST_CUTS {
+                form = match self.piecewise(index, 2) {
+                    Err(_) if self.case.cuts == MOST_CUTS => None,
+                    found => found?,
+                };
+            }
             let size = lifter.index(&lifter.facts.linear(size));
             if speculative && !form.as_ref().zip(size).is_some_and(|(form, size)| self.is_below(form, size)) {
                 return Err(UNSAFE.into());
@@ -303,6 +325,42 @@ impl Builder<'_, '_, '_> {
             }
         }
         Ok(access)
+    }
+
+    /// The form that a value has all over this case's domain, through `min`, `max`, and a `%` that wraps at most once.
+    fn piecewise(&self, value: Value, depth: u32) -> Result<Option<Affine>, Stop> {
+        let (lifter, graph) = (&*self.lifter, &self.lifter.function.graph);
+        let linear = lifter.facts.linear(value);
+        let mut total = Affine::from(linear.constant());
+        for &(var, factor) in linear.terms() {
+            let part = match (lifter.congruent(&var.into()), graph.node(var.value())) {
+                (Some(form), _) => form,
+                (None, Node::Op(op @ (Op::Min | Op::Max | Op::Rem), sides))
+                    if depth > 0 && graph.ty(sides[0]).element == Scalar::I64 =>
+                {
+                    let (Some(a), Some(b)) =
+                        (self.piecewise(sides[0], depth - 1)?, self.piecewise(sides[1], depth - 1)?)
+                    else {
+                        return Ok(None);
+                    };
+                    let (is_first, second) = match op {
+                        Op::Min => (b.clone() - &a, b),
+                        Op::Max => (a.clone() - &b, b),
+                        _ if self.is_below(&a, b.clone() * 2) => (b.clone() - &a - 1, a.clone() - b),
+                        _ => return Ok(None),
+                    };
+                    let holds = |goal: &Affine| lifter.solver.implies(&self.case.domain, goal);
+                    match (holds(&is_first), holds(&is_first.negated())) {
+                        (true, _) => a,
+                        (_, true) => second,
+                        _ => return Err(Stop::Cut(is_first)),
+                    }
+                }
+                _ => return Ok(None),
+            };
+            total = total.plus(factor, &part);
+        }
+        Ok(Some(total).filter(|total| !linear.overflowed() && lifter.fits_a_domain(total)))
     }
 
     fn row_and_column(&self, index: Value) -> Option<(Value, [Affine; 2])> {

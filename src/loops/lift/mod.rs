@@ -230,9 +230,13 @@ impl<'a> Lifter<'_, 'a> {
         self.congruent(form).filter(|form| self.reach_of(form) < 1 << 62)
     }
 
+    fn fits_a_domain(&self, form: &Affine) -> bool {
+        form.weight() <= LARGEST_BOUND_WEIGHT && self.reach_of(form) <= LARGEST_REACH
+    }
+
     /// A value that may stand in a domain.
     fn bound(&self, value: Value) -> Option<Affine> {
-        let fits = |form: &Affine| form.weight() <= LARGEST_BOUND_WEIGHT && self.reach_of(form) <= LARGEST_REACH;
+        let fits = |form: &Affine| self.fits_a_domain(form);
         let as_symbol = || self.is_symbol(value).then(|| Var::from(value).into()).filter(fits);
         let signed = self.function.graph.ty(value) == Scalar::I64.into();
         signed.then(|| self.congruent(&self.facts.linear(value)).filter(fits).or_else(as_symbol))?

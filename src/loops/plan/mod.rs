@@ -1,7 +1,8 @@
 //! Chooses the schedule of a region. Each step proposes a tree, and keeps it only where the gate accepts it.
 //!
 //! From the outside in, each sequence of loops is first reordered nest by nest (`block`, `stencil`, `interchange`), then
-//! fused; innermost loops are `split` where that frees a part of them. Then `marks` picks vectors and register blocks by
+//! fused. Ranges are cut to `separate` cases, and innermost loops are `split` where that frees a part of them.
+//! Then `marks` picks vectors and register blocks by
 //! the `cost` model, and `parallel` picks the loops for threads.
 
 mod block;
@@ -13,6 +14,7 @@ mod marks;
 mod neighbours;
 mod pack;
 mod parallel;
+mod separate;
 mod simplify;
 mod split;
 mod stencil;
@@ -91,8 +93,13 @@ impl Planner<'_, '_> {
 
     fn arrange(&mut self, trees: Vec<Tree>) -> Vec<Tree> {
         let reordered = self.reorder_each(trees);
+        let fused = self.fuse(reordered);
+        self.arrange_insides(fused)
+    }
+
+    fn arrange_insides(&mut self, trees: Vec<Tree>) -> Vec<Tree> {
         let mut arranged = Vec::new();
-        for tree in self.fuse(reordered) {
+        for tree in self.separate_each(trees) {
             match tree {
                 Tree::Loop(nest) if nest.is_tile || nest.stays => arranged.push(Tree::Loop(nest)),
                 Tree::Loop(nest) if nest.is_innermost() => arranged.extend(self.split(nest)),

@@ -73,7 +73,8 @@ impl Planner<'_, '_> {
         if tiles.len() == 1 || !self.allows(&tiled) {
             return None;
         }
-        let body = self.inside(&[&tiles[..], &[nest.var]].concat(), |this| this.arrange_sweeps(body));
+        // The sweeps stay apart, which keeps their loops plain; their data is in the cache anyway.
+        let body = self.inside(&[&tiles[..], &[nest.var]].concat(), |this| this.arrange_insides(body));
         tiled = band(&tiles, vec![Tree::Loop(Nest { is_tile: true, ..nest.around(body) })]);
         for_each_nest(&mut tiled, &mut |inner| inner.note(Pass::Skewing));
         let message = format!(
@@ -84,18 +85,6 @@ impl Planner<'_, '_> {
         let message = "Each sweep lags the one before it, so that a tile finds its neighbours' values ready.";
         self.remark(Pass::Skewing, &[nest.var], Verdict::Applied, message);
         Some(tiled)
-    }
-
-    /// The sweeps stay apart, which keeps their loops plain; their data is in the cache anyway.
-    fn arrange_sweeps(&mut self, sweeps: Vec<Tree>) -> Vec<Tree> {
-        let arrange = |tree| match tree {
-            Tree::Loop(mut nest) if !nest.is_innermost() => {
-                nest.body = self.inside(&[nest.var], |this| this.arrange(std::mem::take(&mut nest.body)));
-                Tree::Loop(nest)
-            }
-            other => other,
-        };
-        sweeps.into_iter().map(arrange).collect()
     }
 
     fn sweep<'s>(&self, tree: &'s Tree, time: Var) -> Option<Sweep<'s>> {
