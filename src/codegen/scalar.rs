@@ -69,6 +69,15 @@ impl Emitter<'_, '_> {
                 }
                 _ => self.builder.ins().icmp_imm_u(IntCC::Equal, a, 0),
             },
+            // A sum can be an `lea`, which leaves its operand where it is.
+            Op::Sub
+                if self.is_x86()
+                    && let Some(subtracted) = self.known_integer(b, ty) =>
+            {
+                let negated = self.constant(Constant::integer(ty, -subtracted));
+                self.builder.ins().iadd(a, negated)
+            }
+            Op::Shl if self.is_x86() && self.known_integer(b, ty) == Some(1) => self.builder.ins().iadd(a, a),
             Op::Div | Op::Rem if ty.is_integer() => self.divide(op, ty, a, b),
             Op::MulHigh if ty.bits() < 64 => {
                 let wide = integer_type((2 * ty.bits()).max(32));

@@ -83,10 +83,12 @@ fn forwards(graph: &mut Graph, id: LoopId, range: Range, cannot_wrap: bool) -> (
         let stop = graph.op(Op::Add, &[last, range.step]);
         graph.op(Op::Eq, &[next, stop])
     } else {
-        // What is left of the range, as an unsigned number, spares the division that the last value would take.
-        let left = graph.op(Op::Sub, &[range.end, counter]);
-        let unsigned = [left, range.step].map(|value| graph.op(Op::Cast(Scalar::U64), &[value]));
-        graph.op(if range.inclusive { Op::Lt } else { Op::Le }, &unsigned)
+        // Modulo 2^64, only the value after the last is less than a step past the end. That spares a division.
+        let included = graph.constant(i64::from(range.inclusive));
+        let beyond = graph.op(Op::Add, &[range.end, included]);
+        let past = graph.op(Op::Sub, &[next, beyond]);
+        let unsigned = [past, range.step].map(|value| graph.op(Op::Cast(Scalar::U64), &[value]));
+        graph.op(Op::Lt, &unsigned)
     };
     (counter, flag(graph, id, range, was_last))
 }

@@ -7,6 +7,7 @@ mod cell;
 mod dead;
 mod forward;
 mod keep;
+mod merge;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -39,6 +40,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
         if has_changed {
             *function = forward::run(function, &program.tables, notes);
         }
+        replace(function, merge::run(function, notes));
         dead::run(function, notes);
     }
 }

@@ -105,6 +105,15 @@ fn a_stored_value_is_carried_to_the_next_iteration() {
 }
 
 #[test]
+fn arms_of_one_shape_merge_where_data_is_compared() {
+    let body =
+        |condition| format!("for i in 0..n {{ if {condition} {{ a[x] = i; x += 1; }} else {{ a[x + m] = 7; }} }}");
+    assert_eq!(unchecked(&body("b[i] < i").replace("x + m", "x / 2")), "loop{|load store}");
+    assert_eq!(shape(&body("b[i] < i")), "loop{|check load if{|if{check|check}} store}");
+    assert_eq!(shape(&body("b[i] == 1")), "loop{|check load if{check store|check store}}");
+}
+
+#[test]
 fn a_loop_is_unswitched() {
     let body = "for i in 0..n { if m > 2 { x += a[i]; } else { b[i] = x + 1; } }";
     assert_eq!(unchecked(body), "if{loop{|load}|loop{|store}}");

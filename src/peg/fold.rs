@@ -72,8 +72,29 @@ impl Graph {
             (Op::Or, Some(1)) if is_bool => Some(b),
             (Op::Sub | Op::Xor, _) if a == b => Some(self.zero(self.ty(a))),
             (Op::And | Op::Or | Op::Min | Op::Max, _) if a == b => Some(a),
+            (Op::Min | Op::Max, _) => self.carried_last(op, a, b).or_else(|| self.carried_last(op, b, a)),
             _ if a == b && op.is_comparison() => Some(self.constant(matches!(op, Op::Eq | Op::Le))),
             _ => None,
         }
+    }
+
+    /// Reorders `min(min(x, y), z)` so that a value from the previous iteration waits for only one of the two.
+    fn carried_last(&mut self, op: Op, pair: Value, other: Value) -> Option<Value> {
+        let is_carried = |value: Value| match self.node(value) {
+            Node::Op(Op::Add | Op::Sub, terms) => terms.iter().any(|&term| matches!(self.node(term), Node::Theta(..))),
+            node => matches!(node, Node::Theta(..)),
+        };
+        let Node::Op(inner, operands) = self.node(pair) else { return None };
+        let at = operands.iter().position(|&operand| is_carried(operand)).filter(|_| *inner == op)?;
+        let (carried, rest) = (operands[at], operands[1 - at]);
+        let is_data = |value: Value| match self.node(value) {
+            Node::Op(_, terms) => terms.iter().any(|&term| matches!(self.node(term), Node::Effect(_))),
+            node => matches!(node, Node::Effect(_)),
+        };
+        if is_carried(rest) || is_carried(other) || !is_data(other) {
+            return None;
+        }
+        let early = self.add_verbatim(Node::Op(op, [rest, other][..].into()));
+        Some(self.add_verbatim(Node::Op(op, [early, carried][..].into())))
     }
 }

@@ -39,5 +39,5 @@ fn schedule(function: &Function, options: &Options) -> linear::Function {
     }
     let truths = [false, true].map(|truth| function.graph.constant(truth));
     let plan = plan::plan(&function, truths, options.target.arch);
-    emit::emit(&function, &plan).finish()
+    emit::emit(&function, &plan).finish(options)
 }

@@ -44,6 +44,8 @@ enum Term {
     Op(Op, Vec<Term>),
     Select(Box<[Term; 3]>),
     Reverse(Box<Term>),
+    /// Whether any lane is true, in every lane.
+    Any(Box<Term>),
     /// Each lane is taken out, and packed in the place before it.
     Rotate(Box<Term>),
     /// Each lane is loaded by itself, this far after its own row of the second column.
@@ -76,6 +78,7 @@ impl Term {
             Term::Constant(value) => *value,
             Term::Op(op, terms) => op.apply(&terms.iter().map(|term| term.value(row, lanes)).collect::<Vec<_>>()),
             Term::Select(terms) => terms[if terms[0].value(row, lanes).is_true() { 1 } else { 2 }].value(row, lanes),
+            Term::Any(term) => (first..first + lanes).any(|row| term.value(row, lanes).is_true()).into(),
             Term::Reverse(term) => term.value(row ^ (lanes - 1), lanes),
             Term::Rotate(term) => term.value(first + (row + 1) % lanes, lanes),
             Term::Joined(term) | Term::Carried(term) => term.value(row, lanes),
@@ -160,7 +163,11 @@ impl Builder<'_> {
             Term::Constant(value) => self.define(of(value.ty()), |result| Inst::Const(result, value)),
             Term::Op(op, _) => self.op(op, &regs),
             Term::Select(_) => self.define(ty.unwrap(), |result| Inst::Select(result, [regs[0], regs[1], regs[2]])),
-            Term::Reverse(_) | Term::Rotate(_) if lanes == 1 => regs[0],
+            Term::Reverse(_) | Term::Rotate(_) | Term::Any(_) if lanes == 1 => regs[0],
+            Term::Any(_) => {
+                let any = self.define(Scalar::Bool, |result| Inst::Any(result, regs[0]));
+                self.define(ty.unwrap(), |result| Inst::Splat(result, any))
+            }
             Term::Reverse(_) => self.define(ty.unwrap(), |result| Inst::Reverse(result, regs[0])),
             Term::Rotate(_) => {
                 let lane = |k| self.define(ty.unwrap().element, |result| Inst::Lane(result, regs[0], k % lanes));
@@ -192,7 +199,7 @@ fn term_operands(term: &Term) -> &[Term] {
     match term {
         Term::Op(_, terms) => terms,
         Term::Select(terms) => &terms[..],
-        Term::Reverse(term) | Term::Rotate(term) | Term::Joined(term) | Term::Carried(term) => {
+        Term::Reverse(term) | Term::Any(term) | Term::Rotate(term) | Term::Joined(term) | Term::Carried(term) => {
             std::slice::from_ref(term)
         }
         Term::Column(..) | Term::Splat(..) | Term::Gather(..) | Term::Constant(_) => &[],
@@ -403,5 +410,7 @@ fn lanes_move() {
     let moves = [Term::Reverse, Term::Rotate, Term::Joined, Term::Carried];
     let mut terms: Vec<_> = columns.chain(masks()).flat_map(|term| moves.map(|way| way(term.clone().into()))).collect();
     terms.extend(Scalar::ALL.map(|ty| Term::Splat(ty, 1)));
+    let both_ways = masks().into_iter().flat_map(|mask| [Term::Op(Op::Not, vec![mask.clone()]), mask]);
+    terms.extend(both_ways.map(|mask| Term::Any(mask.into())));
     check(&terms, &EVERY_LANE_COUNT);
 }

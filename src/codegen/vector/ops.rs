@@ -20,6 +20,14 @@ impl Emitter<'_, '_> {
         let (ty, bits) = (first.ty.with_element(op.result(element)), common_bits(operands));
         match op {
             Op::Cast(to) => self.cast_vector(first, to),
+            // As for a scalar, this asks for registers of its own.
+            Op::Bitcast(to) if to == element && first.uniform.is_none() => {
+                self.by_parts(operands, bits, ty, |out, parts| out.builder.ins().bor(parts[0], parts[0]))
+            }
+            Op::Bitcast(to) if to == element => {
+                let copy = self.builder.ins().bor(first.parts[0], first.parts[0]);
+                Vector { parts: first.parts.iter().map(|_| copy).collect(), ..*first }
+            }
             Op::Bitcast(to) => {
                 self.by_parts(operands, bits, ty, |out, parts| out.reinterpret(register_of(scalar_type(to)), parts[0]))
             }

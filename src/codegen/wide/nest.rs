@@ -43,7 +43,8 @@ fn fits_in_leaf(inst: &Inst) -> bool {
     use Inst::*;
     match inst {
         Op(_, self::Op::Library(_), _) => false,
-        Op(..) | Select(..) | Splat(..) | Pack(..) | Lane(..) | Reverse(..) | Load(..) | Store(..) | Probe(_) => true,
+        Op(..) | Select(..) | Splat(..) | Pack(..) | Lane(..) | Reverse(..) | Any(..) | Load(..) | Store(..)
+        | Probe(_) => true,
         _ => is_fixed(inst),
     }
 }

@@ -139,6 +139,7 @@ pub const TABLES: &[Table] = &[
         ("phi-max-or-equal", "phi(x <= y, y, x) => max(x, y)"),
         ("phi-abs",         "phi(x < 0, -x, x) => abs(x)"),
         ("phi-one-zero",    "phi(p, 1, 0) => p as T"),
+        ("phi-zero-one",    "phi(p, 0, 1) => (!p) as T"),
         ("phi-step",        "phi(p, x + y, x) => x + phi(p, y, 0)"),
         ("phi-step-else",   "phi(p, x, x + y) => x + phi(p, 0, y)"),
     ]),

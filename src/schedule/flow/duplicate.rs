@@ -15,7 +15,7 @@ const LARGEST_HEADER: usize = 12;
 
 #[derive(Clone, Copy)]
 pub enum Goal {
-    /// Copies the joins that branch on a parameter or on what their paths know, so that each path branches by itself.
+    /// Copies the joins that test a parameter, or what their paths know, so that each path branches by itself.
     Thread,
     /// Copies the tests at the top of loops, which leaves a guard and a test at the bottom.
     Rotate,
@@ -93,9 +93,12 @@ impl Draft {
         let is_wanted = shape.predecessors[id].len() > 1
             && match goal {
                 Goal::Thread => {
-                    !shape.is_header(id)
-                        && (asks_again || blocks[id].params.contains(&condition))
-                        && size <= LARGEST_JOIN
+                    let selecting = blocks[id].insts.iter().filter_map(|inst| match inst {
+                        Inst::Select(_, [condition, ..]) => Some(condition),
+                        _ => None,
+                    });
+                    let tests_a_param = selecting.chain([&condition]).any(|reg| blocks[id].params.contains(reg));
+                    !shape.is_header(id) && (asks_again || tests_a_param) && size <= LARGEST_JOIN
                 }
                 Goal::Rotate => {
                     let stays = |next: BlockId| shape.latches(id).all(|latch| dominators.dominates(next, latch));

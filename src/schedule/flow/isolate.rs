@@ -34,7 +34,7 @@ fn calls(inst: &Inst) -> bool {
 
 impl Draft {
     /// Each loop must still have one entry, and one exit that is no trap.
-    pub(super) fn isolate_nests(&mut self) {
+    pub(super) fn isolate_nests(&mut self, with_vectors: bool) {
         let shape = Shape::of(&self.function);
         let (nest_of, mut nests) = self.find_nests(&shape);
         if nests.is_empty() {
@@ -62,7 +62,7 @@ impl Draft {
                 if home == reader
                     || self.constants[reg].is_some()
                     || self.function.regs[reg].element == Scalar::Bool
-                    || self.function.regs[reg].is_vector()
+                    || self.function.regs[reg].is_vector() && !with_vectors
                 {
                     return reg;
                 }

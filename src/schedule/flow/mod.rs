@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::index::IdVec;
 use crate::linear::{Block, BlockId, Function, Reg};
+use crate::options::Options;
 use crate::peg;
 use crate::semantics::{Constant, Type};
 use duplicate::Goal;
@@ -74,19 +75,28 @@ impl Draft {
         self.constants[reg]
     }
 
-    pub fn finish(mut self) -> Function {
+    pub fn finish(mut self, options: &Options) -> Function {
         self.simplify();
-        self.isolate_nests();
+        // Wider vectors never meet Cranelift's allocator in a loop.
+        self.isolate_nests(options.vector_bits() == options.target.vector_bits());
+        self.thread();
+        self.duplicate(Goal::Rotate);
+        self.tidy();
+        self.thread();
+        self.lay_out()
+    }
+
+    fn thread(&mut self) {
         for _ in 0..THREADING_ROUNDS {
             if !self.duplicate(Goal::Thread) {
                 break;
             }
-            self.decide_branches(&Shape::of(&self.function));
-            self.simplify();
+            self.tidy();
         }
-        self.duplicate(Goal::Rotate);
+    }
+
+    fn tidy(&mut self) {
         self.decide_branches(&Shape::of(&self.function));
         self.simplify();
-        self.lay_out()
     }
 }

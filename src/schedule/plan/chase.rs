@@ -2,7 +2,8 @@
 //!
 //! In `if skip[i] { i += 3; }` a select makes each load wait for the one before, while a branch lets the processor run
 //! ahead. That pays unless about a third of the guesses are wrong, as they are where data is compared with data, in a
-//! search or a merge. So only a flag counts: a loaded value that is tested against constants alone.
+//! search or a merge. So only a flag counts: a loaded value that is tested against constants alone. Or a record,
+//! as in `if a[i] < a[best] { best = i; }`, which is seldom broken.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,11 +22,21 @@ pub fn chased_flags(function: &Function) -> FxHashSet<Value> {
         }
     });
     let is_chased = |&choice: &Value| {
-        let Node::Phi([condition, ..]) = *graph.node(choice) else { return false };
-        let Some(&address) = flag_in(graph, condition).and_then(|load| addresses.get(&load)) else { return false };
-        sources(graph, address).into_iter().any(|value| match *graph.node(value) {
-            Node::Theta(id, [_, next]) => graph.level(choice) == Some(id) && sources(graph, next).contains(&choice),
-            _ => false,
+        let Node::Phi([condition, then, otherwise]) = *graph.node(choice) else { return false };
+        let is_record_in = |theta: Value| {
+            [(then, otherwise), (otherwise, then)]
+                .iter()
+                .any(|&(kept, new)| kept == theta && !sources(graph, new).contains(&theta))
+        };
+        let mut tested = sources(graph, condition).into_iter().filter_map(|load| Some((load, *addresses.get(&load)?)));
+        tested.any(|(load, address)| {
+            sources(graph, address).into_iter().any(|theta| match *graph.node(theta) {
+                Node::Theta(id, [_, next]) if graph.level(choice) == Some(id) => {
+                    (flag_in(graph, condition) == Some(load) || is_record_in(theta))
+                        && sources(graph, next).contains(&choice)
+                }
+                _ => false,
+            })
         })
     };
     graph.values().filter(is_chased).collect()

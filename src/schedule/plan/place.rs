@@ -13,6 +13,8 @@ use crate::target::Arch;
 /// How many of a value's earlier instances a use tries before it gets one of its own.
 const SEARCH_WIDTH: usize = 4;
 
+const TRIVIAL_STEPS: u32 = 4;
+
 const START: Point = Point { region: RegionId::ROOT, time: 0 };
 
 /// Uses that one instance serves.
@@ -100,6 +102,21 @@ impl Planner<'_> {
         Some(point)
     }
 
+    /// Whether a value is at most so many operators away from what statements define.
+    fn is_within_steps(&self, value: Value, steps: u32) -> bool {
+        let is_near = |&operand: &Value| steps > 0 && self.is_within_steps(operand, steps - 1);
+        !matches!(self.function.graph.node(value), Node::Phi(_)) && self.pure_operands(value).iter().all(is_near)
+    }
+
+    /// Whether a branch of the skeleton leads to one point or the other, and never to both.
+    fn in_opposite_arms(&self, first: Point, second: Point) -> bool {
+        let regions = &self.plan.regions;
+        let common = regions.common(first.region, second.region);
+        let fork =
+            |point: Point| regions[regions.child_towards(common, point.region)].fork.filter(|_| point.region != common);
+        fork(first).is_some_and(|id| fork(second) == Some(id) && self.plan.forks[id].is_statement)
+    }
+
     fn is_immediate(&self, constant: Constant) -> bool {
         let limit = match self.arch {
             Arch::X86_64 => 1 << 31,
@@ -185,6 +202,8 @@ impl Placer<'_, '_> {
             Node::Splat(_, lane) => graph.as_constant(*lane).is_some(),
             node => matches!(node, Node::Const(_) | Node::Base(_)),
         };
+        // Each arm of a branch computes such a value for itself, so that the arms which do not need it pay nothing.
+        let is_trivial = self.planner.is_within_steps(value, TRIVIAL_STEPS);
         let mut clusters: Vec<Cluster> = Vec::new();
         for at in uses {
             let serves = |cluster: &Cluster| {
@@ -193,6 +212,7 @@ impl Placer<'_, '_> {
                 let is_as_cold = |other: Point| regions[other.region].cold == regions[point.region].cold;
                 let may_move =
                     self.ready[value].time <= point.time && is_as_cold(cluster.point) && is_as_cold(at.point);
+                let may_move = may_move && !(is_trivial && self.planner.in_opposite_arms(cluster.point, at.point));
                 let is_near = stays && point.time == at.point.time;
                 (if is_constant { is_near } else { stays || may_move }).then_some(point)
             };

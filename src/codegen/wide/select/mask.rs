@@ -60,7 +60,8 @@ impl Selector<'_> {
             Form::Mask(_, parts) if self.code.has_avx512 && parts.len() == 1 && self.part_count(ty) == 1 => {
                 parts.clone()
             }
-            Form::Mask(..) if !self.code.has_avx512 => {
+            Form::Mask(_, parts) if self.code.has_avx512 => self.recut(parts.clone(), ty),
+            Form::Mask(..) => {
                 let lanes = self.mask_as_lanes(truths, lane);
                 self.parts(&lanes)
             }
@@ -71,6 +72,49 @@ impl Selector<'_> {
                 self.mask(&mask, lane)
             }
         }
+    }
+
+    /// The same bits in as many mask registers as a vector of `ty` has parts.
+    fn recut(&mut self, mut parts: Parts, ty: Type) -> Parts {
+        let count = self.part_count(ty) as usize;
+        while parts.len() > count {
+            let mnemonic = match usize::from(ty.lanes) / parts.len() {
+                8 => Kunpckbw,
+                16 => Kunpckwd,
+                _ => Kunpckdq,
+            };
+            let join =
+                |pair: &[Place]| Place::Reg(self.make(mnemonic, Class::Mask, 8, &[pair[1], pair[0]].map(mask_arg)));
+            parts = parts.chunks(2).map(join).collect();
+        }
+        let (pieces, lanes) = (count / parts.len(), usize::from(ty.lanes) / count);
+        let piece = |k: usize| match k % pieces * lanes {
+            0 => parts[k / pieces],
+            shift => Place::Reg(self.make(
+                Kshiftrq,
+                Class::Mask,
+                8,
+                &[mask_arg(parts[k / pieces]), Arg::Immediate(shift as i64)],
+            )),
+        };
+        (0..count).map(piece).collect()
+    }
+
+    pub fn any(&mut self, truths: &Value) -> Value {
+        let lane = if let Form::Mask(lane, _) = truths.form { lane } else { Scalar::I8 };
+        let (parts, ty) = (self.mask(truths, lane), truths.ty.with_element(lane));
+        let part = Type { element: lane, lanes: ty.lanes / parts.len() as u8 };
+        let masks = parts.into_iter().map(|place| mask_value(part, [place][..].into()));
+        let merged = masks.reduce(|all, mask| self.logic(Op::Or, &all, &mask)).expect("a vector has a part");
+        let place = self.mask(&merged, lane)[0];
+        let (bits, count) = if self.code.has_avx512 {
+            (self.make(Kmovq, Class::General, 8, &[mask_arg(place)]), part.lanes)
+        } else {
+            let lanes = self.reg(place, part);
+            (self.make(Vpmovmskb, Class::General, 4, &[lanes]), self.part_bytes(part))
+        };
+        let used = self.by(Op::And, &Value::in_reg(Scalar::U64.into(), bits), (1 << count) - 1);
+        self.by(Op::Ne, &used, 0)
     }
 
     /// A mask as signed integers that are -1 or 0.

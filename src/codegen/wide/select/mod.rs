@@ -238,6 +238,7 @@ impl Selector<'_> {
             }
             Inst::Pack(result, _) => self.pack(ty(result), &operands),
             Inst::Lane(_, _, lane) => self.lane(&operands[0], lane),
+            Inst::Any(..) => self.any(&operands[0]),
             Inst::Reverse(..) => self.reverse(&operands[0]),
             Inst::Load(result, address) => {
                 let (ty, memory) = (ty(result), self.address(address, &operands));
