@@ -2,7 +2,7 @@
 
 use super::{calls_of, summarize, tail};
 use crate::options::Pass;
-use crate::peg::{Function, Storage};
+use crate::peg::Function;
 use crate::remark::{Remark, Verdict};
 use crate::semantics::{FunctionId, Position};
 
@@ -27,11 +27,11 @@ pub fn shorten(mut function: Function, id: FunctionId, remarks: &mut Vec<Remark>
         calls_of(function).into_iter().filter(|call| call.function == id).map(|call| call.position).collect()
     };
     let (calls, size) = (own_calls(&function), summarize(&function).size);
-    // The arrays of several levels would make each frame that much larger.
-    let allocates = function.arrays.values().any(|array| matches!(array.storage, Storage::Local(_)));
+    // Checks and accesses outweigh the call, and local arrays would make each frame larger.
+    let has_arrays = !function.arrays.is_empty();
     let (mut grown, mut rounds) = (function.clone(), 0);
     while !calls.is_empty()
-        && !allocates
+        && !has_arrays
         && !had_loops
         && rounds < MOST_ROUNDS
         && summarize(&grown).size + own_calls(&grown).len() * size <= LARGEST
@@ -44,7 +44,7 @@ pub fn shorten(mut function: Function, id: FunctionId, remarks: &mut Vec<Remark>
             0 => remark(
                 position,
                 Verdict::Unprofitable,
-                format!("`{name}` is not inlined: it is recursive, and not small"),
+                format!("`{name}` is not inlined: it is recursive, and its calls are a small part of its work"),
             ),
             _ => remark(position, Verdict::Applied, format!("`{name}` is inlined into itself, to a depth of {rounds}")),
         }

@@ -304,3 +304,27 @@ impl Function {
         self.graph.base(array, level)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::peg::testing::{Case, Stage};
+
+    #[test]
+    fn a_theta_is_forgotten_with_its_loop_and_no_sooner() {
+        let function =
+            Case::new("fn f(n: i64) -> i64 { var x = 1; while x < n { x *= 3; } return x; }").function(Stage::Build);
+        let is_theta = |&value: &Value| matches!(function.graph.node(value), Node::Theta(..));
+        let (theta, id) = (function.graph.values().find(is_theta).unwrap(), LoopId(0));
+        let (mut copier, mut to) = Copier::rebuilding(&function);
+        let outside = copier.mark();
+        copier.begin_loop(&mut to, id);
+        let inside = copier.mark();
+        let copy = copier.value(&mut to, theta);
+        copier.forget_since(inside);
+        assert_eq!(copier.copied(theta), Some(copy));
+        copier.end_loop(&mut to, id);
+        copier.forget_since(outside);
+        assert_eq!(copier.copied(theta), None);
+    }
+}
