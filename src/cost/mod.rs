@@ -139,6 +139,8 @@ impl Costs {
             Op::Library(_) => price(400, 40),
             Op::Cast(to) | Op::Bitcast(to) if ty.is_float() || to.is_float() => price(20, 5),
             Op::Cast(to) | Op::Bitcast(to) if to.bits() <= ty.bits() => FREE,
+            // `setcc` and `movzx`.
+            Op::Cast(_) if ty == Scalar::Bool && self.is_x86() => price(12, 2),
             Op::Cast(_) if !ty.is_signed() => price(5, 0),
             Op::Div | Op::Sqrt if ty.is_float() => table.float_divide,
             Op::Neg | Op::Abs if ty.is_float() => SIMPLE,
