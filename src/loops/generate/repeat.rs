@@ -109,6 +109,8 @@ impl Generator<'_, '_> {
                 carried.push((cell.clone(), theta));
             }
         }
+        // A loop of one iteration has no dependence, and may still pass registers on.
+        let parallel = parallel.filter(|_| carried.is_empty());
         let [counter, exit] = [Node::Counter(id), Node::Finished(id)].map(|node| self.graph().add(node));
         let counter = stage.last.map_or(counter, |last| self.op(Op::Min, counter, last));
         self.values.insert(nest.var, counter);
