@@ -1,4 +1,4 @@
-//! A template of induction variables, for strength reduction, exit tests and closed forms.
+//! Templates of induction variables, for strength reduction, exit tests and closed forms, and of loops that data ends.
 
 use super::draft::Draft;
 use super::expression::{Operand, typed};
@@ -99,4 +99,35 @@ fn step_or_use(draft: &mut Draft, counters: &[Operand], indices: &[Operand]) {
         }
     };
     draft.write(text);
+}
+
+/// For each element, an iteration that runs until its value says stop: neighbouring ones can share a vector.
+pub fn iterations(draft: &mut Draft) {
+    let input = draft.apart(&["n"], &[]);
+    let (ty, output, total) = (draft.element, draft.apart(&["n"], &[&input]), draft.total(Scalar::I64).text);
+    let (dice, [z, w]) = (&draft.dice, ["z", "w"].map(|name| Operand::new(name, ty)));
+    let next = || dice.combine(ty, &[z.clone(), w.clone()], 25);
+    let goes_on = dice.condition(&[z.clone(), w.clone()][..1 + dice.below(2)], 0);
+    let step = match dice.below(3) {
+        0 => format!("z = {};", next()),
+        1 => format!("let old = z;\nz = {};\nw = old;", next()),
+        _ => format!("if {} {{\nz = {};\n}} else {{\nw += 1;\n}}", dice.condition(std::slice::from_ref(&w), 0), next()),
+    };
+    let repeating = match dice.below(3) {
+        0 => format!("for _ in 0..`9¦t¦i & 7` {{\nif !{goes_on} {{\nbreak;\n}}"),
+        _ => format!("while steps < `9¦t¦i & 7` && {goes_on} {{"),
+    };
+    let header = super::loops::whole_axes(draft, 1)[0].header(dice);
+    draft.write(format!(
+        "{header}
+            var z = `{input}[i]¦{input}[i]¦i as {ty}`;
+            var w = `{input}[n - 1 - i]¦(i + 1) as {ty}¦(i as {ty} + {total} as {ty})¦3 as {ty}`;
+            var steps = 0;
+            {repeating}
+                {step}`~\n{output}[i] += z;~\n{total} += 100 / (z as i64);`
+                steps += 1;
+            }}
+            `{output}[i] = z + steps as {ty};¦{total} += steps;¦if steps > {total} {{\n{total} = steps;\n{output}[0] = z;\n}}`
+        }}"
+    ));
 }

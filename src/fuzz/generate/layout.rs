@@ -1,7 +1,8 @@
 //! Puts a whole program around a draft's pieces: functions, the data that they start from, and the output.
 //!
 //! The code around the pieces should cost little to compile, and should not count as transformed code that ran. So
-//! data mostly comes from one recursive function, which is neither inlined nor a loop, and arrays are printed whole.
+//! data mostly comes from two functions that call each other, which are neither inlined nor made a loop, and arrays are
+//! printed whole.
 
 use std::collections::BTreeMap;
 
@@ -201,9 +202,12 @@ fn filler(name: &str, ty: Scalar, rank: usize, dice: &Dice) -> String {
             if k < {count} {{
                 let h = state * 6364136223846793005 + 1442695040888963407;
                 a[{cell}] = if (h >> 33) & 31 < e {{ EDGES_{name}[(h >> 40) & 7] }} else {{ {usual} }};
-                {name}(a, 2 * k + 1, h, e);
-                {name}(a, 2 * k + 2, h >> 1, e);
+                {name}_below(a, k, h, e);
             }}
+        }}
+        fn {name}_below(a: mut [{sizes}]{ty}, k: i64, state: i64, e: i64) {{
+            {name}(a, 2 * k + 1, state, e);
+            {name}(a, 2 * k + 2, state >> 1, e);
         }}\n"
     )
 }

@@ -28,7 +28,7 @@ use super::case::Case;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 25] = [
+const TEMPLATES: [(u32, Template); 26] = [
     (14, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -53,6 +53,7 @@ const TEMPLATES: [(u32, Template); 25] = [
     (2, views::swaps),
     (10, subscripts::near_the_bounds),
     (8, counters::counters),
+    (5, counters::iterations),
     (12, scalar::functions),
 ];
 
