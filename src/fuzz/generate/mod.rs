@@ -28,14 +28,15 @@ use super::case::Case;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 26] = [
-    (14, loops::neighbours),
+const TEMPLATES: [(u32, Template); 27] = [
+    (18, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
     (10, loops::tree),
     (5, loops::separable),
-    (12, stencils::pipeline),
-    (10, stencils::time_steps),
+    (26, stencils::pipeline),
+    (6, stencils::borders),
+    (18, stencils::time_steps),
     (3, stencils::table),
     (12, algebra::product),
     (4, algebra::matrix_vector_pair),

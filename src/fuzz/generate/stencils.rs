@@ -20,6 +20,26 @@ fn neighbourhood(draft: &Draft, array: &Array, reach: &[Axis], count: i64) -> Ve
     (0..count).map(|_| array.at(&reach.iter().map(subscript).collect::<Vec<_>>())).collect()
 }
 
+/// The element beside the centre in the last dimension, with the border clamped, wrapped around or tested.
+fn across_border(draft: &Draft, array: &Array, axes: &[Axis]) -> Operand {
+    let (&Axis { counter: i, size: n, .. }, outer) = axes.split_last().expect("an array has a dimension");
+    let at = |last: &str| {
+        let subscripts: Vec<_> = outer.iter().map(|axis| axis.counter).chain([last]).map(Into::into).collect();
+        array.at(&subscripts).text
+    };
+    let (by, other) = (draft.dice.pick(&[1, 1, 2]), draft.dice.literal(array.element));
+    let text = match draft.dice.below(7) {
+        0 => at(&format!("max({i} - {by}, `0~1~-1`)")),
+        1 => at(&format!("min({i} + {by}, {n}` - 1~ - 2~`)")),
+        2 => at(&format!("({i} + {by}) % `{n}~({n} - 1)`")),
+        3 => at(&format!("({i} `+ {n} ~`- {by}) % {n}")),
+        4 => format!("(if {i} `>=~>` {by} {{ {} }} else {{ {other} }})", at(&plus(i, -by))),
+        5 => format!("(if {i} + {by} `<~<=` {n} {{ {} }} else {{ {} }})", at(&plus(i, by)), at("0")),
+        _ => format!("(if {i} `==~<=` 0 {{ {} }} else {{ {} }})", at(&plus(n, -1)), at(&plus(i, -1))),
+    };
+    Operand::new(draft.dice.resolve(&text), array.element)
+}
+
 /// A nest that writes each element of `target` from the operands.
 fn sweep(draft: &mut Draft, axes: &[Axis], target: &Operand, operands: &[Operand]) {
     axes.iter().for_each(|axis| draft.write(axis.header(&draft.dice)));
@@ -53,6 +73,7 @@ pub fn pipeline(draft: &mut Draft) {
         }
         let count = if pointwise { 1 } else { draft.dice.between(1, 3) };
         let mut operands = neighbourhood(draft, &made[stage - 1], &reach, count);
+        operands.extend(draft.dice.chance(15).then(|| across_border(draft, &made[stage - 1], &axes)));
         operands.extend(draft.dice.chance(40).then(|| centre(&draft.dice.pick(&made), &axes)));
         if stage == stages && draft.dice.chance(20) {
             let total = draft.total(draft.element);
@@ -101,6 +122,7 @@ pub fn time_steps(draft: &mut Draft) {
             true => vec![centre(from, &axes)],
             false => neighbourhood(draft, from, &axes, draft.dice.between(2, 4)),
         };
+        operands.extend(draft.dice.chance(12).then(|| across_border(draft, from, &axes)));
         operands.extend(draft.dice.chance(25).then(|| centre(to, &axes)));
         operands.extend(draft.dice.chance(10).then(|| Operand::new("now", crate::semantics::Scalar::I64)));
         sweep(draft, &axes, &centre(to, &axes), &operands);
@@ -162,4 +184,20 @@ pub fn table(draft: &mut Draft) {
         ),
     };
     draft.write(text);
+}
+
+/// One nest over a whole array whose borders need care, or a recurrence whose distance is known only at run time.
+pub fn borders(draft: &mut Draft) {
+    let rank = draft.dice.weighted(&[(6, 1), (4, 2)]);
+    draft.reach_depth(rank);
+    let (sizes, axes) = (draft.sizes[..rank].to_vec(), whole_axes(draft, rank));
+    let from = draft.apart(&sizes, &[]);
+    let to = draft.apart(&sizes, &[&from]);
+    if rank == 1 && draft.dice.chance(35) {
+        let distance = draft.dice.pick(&["(d & 63)", "(s * 5 & 63)", "(x & 31)", "(n / 2)"]);
+        let recurrence = format!("{to}[i] `=¦+=` {to}[i - {distance}] + {from}[i];");
+        return draft.write(format!("for i in `~rev ``{distance}~0`..n {{\n{recurrence}\n}}"));
+    }
+    let operands: Vec<_> = (0..draft.dice.between(1, 3)).map(|_| across_border(draft, &from, &axes)).collect();
+    sweep(draft, &axes, &centre(&to, &axes), &operands);
 }

@@ -33,7 +33,7 @@ fn calls(inst: &Inst) -> bool {
 }
 
 impl Draft {
-    /// Each loop must still have one entry, and one exit that is no trap.
+    /// Each loop must still have one entry.
     pub(super) fn isolate_nests(&mut self, with_vectors: bool) {
         let shape = Shape::of(&self.function);
         let (nest_of, mut nests) = self.find_nests(&shape);
@@ -140,13 +140,17 @@ impl Draft {
             let end = &blocks[id].end;
             traps[id] = blocks[id].cold && !matches!(end, End::Return(_)) && end.jumps().iter().all(|j| traps[j.to]);
         }
+        // The way to a check that always fails is a second exit. Such a nest is left as it is.
+        let mut has_two_exits: IdVec<BlockId, bool> = blocks.ids().map(|_| false).collect();
         for &id in &shape.order[1..] {
             let before = dominators.parents[id];
             let around = if headers[id] == Some(id) { parents[id] } else { headers[id] };
             nest_of[id] = if traps[id] { nest_of[before] } else { around.and_then(|header| nest_of[header]) };
             if nest_of[id].is_none() {
-                if let Some(left) = nest_of[before] {
-                    nests[&left].after = Some(id);
+                if let Some(left) = nest_of[before]
+                    && nests[&left].after.replace(id).is_some()
+                {
+                    has_two_exits[left] = true;
                 }
                 if headers[id] == Some(id) && !has_call[id] && !blocks[id].cold {
                     let (entering, leaving) = Default::default();
@@ -155,6 +159,8 @@ impl Draft {
                 }
             }
         }
+        nests.retain(|&header, _| !has_two_exits[header]);
+        nest_of.values_mut().for_each(|nest| *nest = nest.filter(|&header| !has_two_exits[header]));
         (nest_of, nests)
     }
 }
