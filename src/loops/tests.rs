@@ -172,3 +172,17 @@ fn a_strict_float_sum_gets_advice_and_fast_math_takes_it() {
     assert!(simd("-O2").advice.unwrap().contains("--fast-math"));
     assert_eq!(simd("--fast-math").verdict, Verdict::Applied);
 }
+
+#[test]
+fn only_the_loop_whose_iterations_are_independent_runs_on_threads() {
+    let source = "export fn f(a: mut [m, n]f64) {
+        for i in 1..m {
+            for j in 1..n - 1 { a[i, j] = a[i - 1, j - 1] + a[i - 1, j + 1]; }
+        }
+    }";
+    let said = remarks(source, "--parallel --disable unroll");
+    let verdict =
+        |line| &said.iter().find(|remark| remark.pass == Pass::Parallel && remark.lines == [line]).unwrap().verdict;
+    assert!(matches!(verdict(2), Verdict::Illegal(witness) if &*witness.array == "a"));
+    assert_eq!(*verdict(3), Verdict::Applied);
+}
