@@ -34,7 +34,7 @@ pub struct Pairs<'g> {
 }
 
 /// Pairs whose order a plan would flip.
-pub struct Flip<'g>(Pairs<'g>);
+pub struct Flip<'g>(Box<Pairs<'g>>);
 
 impl<'g> Gate<'g> {
     /// All pairs of instances at which two accesses touch one cell.
@@ -83,7 +83,7 @@ impl<'g> Gate<'g> {
                 let loops = &source.loops[..source.common(sink)];
                 for pairs in self.dependences(source.statement, sink.statement) {
                     let steps = loops.iter().map(|nest| (nest.var, nest.group()));
-                    pairs.flipped(steps, first > second).map_or(Ok(()), |flipped| Err(Flip(flipped)))?;
+                    pairs.flipped(steps, first > second).map_or(Ok(()), |flipped| Err(Flip(flipped.into())))?;
                 }
             }
         }
@@ -175,7 +175,7 @@ impl<'g> Pairs<'g> {
 
     /// The pairs whose sink is in a later iteration of a loop, if there may be any.
     pub fn carried_by(&self, var: Var) -> Option<Flip<'g>> {
-        self.with(self.distance(var) - 1).filter(Pairs::may_exist).map(Flip)
+        self.with(self.distance(var) - 1).filter(Pairs::may_exist).map(|pairs| Flip(pairs.into()))
     }
 
     pub fn may_differ_in(&self, var: Var) -> bool {

@@ -126,6 +126,7 @@ pub enum Fold {
 }
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "most nodes are statements")]
 pub enum Tree {
     Loop(Nest),
     Statement(Statement),

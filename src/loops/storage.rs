@@ -161,7 +161,7 @@ impl<'u> Uses<'u> {
             let is_last = dimension + 1 == dimensions;
             Some(match width {
                 Some(0) => Extent::Dropped,
-                Some(width) if !(is_last && is_row) && !windows.is_empty() => {
+                Some(width) if !(is_last && is_row || windows.is_empty()) => {
                     Extent::Modulo((width as u64 + 1).next_power_of_two() as i64)
                 }
                 _ if dimension + rank >= dimensions => Extent::Declared(dimension + rank - dimensions),

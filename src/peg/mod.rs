@@ -19,7 +19,7 @@ mod verify;
 
 pub use build::{build, passed_sizes};
 pub use copy::Copier;
-pub use graph::{EffectId, Graph, Level, LoopId, LoopInfo, LoopSource, Node, Value};
+pub use graph::{Graph, Level, LoopId, LoopSource, Node, Value};
 pub use skeleton::*;
-pub use sum::{Sum, Terms};
+pub use sum::Sum;
 pub use verify::verify;

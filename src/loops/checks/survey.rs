@@ -112,7 +112,7 @@ impl Survey<'_, '_> {
 
     /// Has the guard bound the symbols of a form, and says whether all of them are bounded then.
     fn bound(&mut self, form: &Affine, depth: u32) -> bool {
-        form.vars().fold(true, |all, var| self.bound_var(var, depth) && all)
+        form.vars().filter(|&var| !self.bound_var(var, depth)).count() == 0
     }
 
     fn bound_var(&mut self, var: Var, depth: u32) -> bool {
@@ -181,7 +181,7 @@ impl Survey<'_, '_> {
             None => self.facts.conjunction(repeat.exit, false).constraints,
         };
         if place.guardable {
-            let bounded = limits.iter().fold(true, |all, form| self.bound(form, 2) && all);
+            let bounded = limits.iter().filter(|form| !self.bound(form, 2)).count() == 0;
             // A guard costs more than it gains before a loop whose every iteration keeps a check anyway.
             self.leftovers += usize::from(!bounded && repeat.range.is_some());
         }

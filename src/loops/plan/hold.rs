@@ -50,6 +50,6 @@ impl Planner<'_, '_> {
                 .any(|pairs| pairs.may_exist())
         };
         let mut users = nest.statements().filter(|statement| statement.accesses().any(|access| access == element));
-        !(is_written && copies_may_overlap) && !users.any(|user| nest.statements().any(|other| meets(user, other)))
+        !(is_written && copies_may_overlap || users.any(|user| nest.statements().any(|other| meets(user, other))))
     }
 }

@@ -26,6 +26,9 @@ const WORTHWHILE: [f32; 2] = [0.93, 0.72];
 /// A nest, by its place among the nests under the one that is being decided; its lanes; its copies.
 type Mark = (usize, u32, u32);
 
+/// By nest, and by the vector loop with its lanes.
+type Profiles = FxHashMap<(usize, Option<(Var, u32)>), Profile>;
+
 /// What the search needs to know of one nest.
 struct Level<'t> {
     nest: &'t Nest,
@@ -42,7 +45,7 @@ struct Search<'s, 'p, 'a, 't> {
     planner: &'s Planner<'p, 'a>,
     levels: Vec<Level<'t>>,
     worthwhile: f32,
-    profiles: RefCell<FxHashMap<(usize, Option<(Var, u32)>), Profile>>,
+    profiles: RefCell<Profiles>,
 }
 
 impl Planner<'_, '_> {
