@@ -242,7 +242,9 @@ fn the_targets_choose_differently() {
 
 #[test]
 fn a_carried_chain_is_priced_by_its_latency() {
-    Outcome::of("var h = m; for i in 0..n { h = h * 33 + (i ^ m); } println(h);").has(1, Op::Mul, 0);
+    let hash = |factor| Outcome::of(&format!("var h = m; for i in 0..n {{ h = h * {factor} + (i ^ m); }} println(h);"));
+    hash(33).has(1, Op::Mul, 0).says("`early-add`");
+    hash(31).has(1, Op::Mul, 0).says("`early-sub`");
 }
 
 #[test]

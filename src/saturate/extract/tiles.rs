@@ -188,7 +188,8 @@ impl<'e> Tiler<'e> {
             }
             Kind::Op(op) => {
                 self.fused(class, term, op);
-                costs.op(op, self.view.facts(term.operands[0]).ty)
+                let price = costs.op(op, self.view.facts(term.operands[0]).ty);
+                if op == Op::Add && self.joins_a_fork(term, level) { Price { latency: 0, ..price } } else { price }
             }
             Kind::Phi if self.branches.contains(&term.operands[0]) => cost::JOIN,
             Kind::Phi => costs.select(ty),
@@ -196,6 +197,17 @@ impl<'e> Tiler<'e> {
             Kind::Splat(_) | Kind::Lane(_) | Kind::Reverse | Kind::Any => costs.shuffle(),
         };
         self.offer(smallvec![(class, term)], level, price, false);
+    }
+
+    /// In `(x << c) + (x + y)` the two sides run at once, so a chain through `x` is shorter than their latencies' sum.
+    fn joins_a_fork(&self, term: &Term, level: Level) -> bool {
+        [[0, 1], [1, 0]].into_iter().any(|sides| {
+            let [shifted, other] = sides.map(|side| term.operands[side]);
+            self.shifts(shifted, level).into_iter().any(|(shift, _)| {
+                let mut sums = self.links(other, Op::Add, level).chain(self.links(other, Op::Sub, level));
+                sums.any(|sum| sum.operands.contains(&shift.operands[0]))
+            })
+        })
     }
 
     /// Whether the node takes a θ to its next value.
