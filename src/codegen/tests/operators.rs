@@ -48,8 +48,8 @@ enum Term {
     Any(Box<Term>),
     /// Each lane is taken out, and packed in the place before it.
     Rotate(Box<Term>),
-    /// Each lane is loaded by itself, this far after its own row of the second column.
-    Gather(Scalar, usize),
+    /// Each lane is loaded by itself, from the second column, with this stride and this offset.
+    Gather(Scalar, isize, usize),
     /// Goes through a block parameter.
     Joined(Box<Term>),
     /// Goes through a variable, a block parameter and a call.
@@ -60,8 +60,8 @@ fn column_table(ty: Scalar, k: usize) -> usize {
     3 * ty as usize + k
 }
 
-fn gathered_row(lane: usize) -> usize {
-    lane * 37 % (ROWS - 16)
+fn gathered_row(lane: usize, stride: isize) -> usize {
+    (lane as isize * stride - isize::from(stride < 0)).rem_euclid(ROWS as isize - 16) as usize
 }
 
 impl Term {
@@ -74,7 +74,9 @@ impl Term {
         match self {
             Term::Column(ty, k) => COLUMNS[column_table(*ty, *k)][row],
             Term::Splat(ty, k) => COLUMNS[column_table(*ty, *k)][first],
-            Term::Gather(ty, shift) => COLUMNS[column_table(*ty, 1)][gathered_row(row % lanes) + shift],
+            Term::Gather(ty, stride, shift) => {
+                COLUMNS[column_table(*ty, 1)][gathered_row(row % lanes, *stride) + shift]
+            }
             Term::Constant(value) => *value,
             Term::Op(op, terms) => op.apply(&terms.iter().map(|term| term.value(row, lanes)).collect::<Vec<_>>()),
             Term::Select(terms) => terms[if terms[0].value(row, lanes).is_true() { 1 } else { 2 }].value(row, lanes),
@@ -151,9 +153,9 @@ impl Builder<'_> {
                 let lane = self.term(&Term::Column(element, k), row, 1);
                 if lanes == 1 { lane } else { self.define(of(element), |result| Inst::Splat(result, lane)) }
             }
-            Term::Gather(element, shift) => {
+            Term::Gather(element, stride, shift) => {
                 let load = |lane: u8| {
-                    let offset = (gathered_row(lane.into()) + shift) as i32 * element.bytes() as i32;
+                    let offset = (gathered_row(lane.into(), stride) + shift) as i32 * element.bytes() as i32;
                     let address = Address { base: self.second_columns[element as usize], index: None, offset };
                     self.define(element, |result| Inst::Load(result, address))
                 };
@@ -374,12 +376,19 @@ fn neighbouring_columns() {
     for ty in [Scalar::U16, Scalar::U32, Scalar::U64] {
         let scaled_sum = |sum, &shift: &usize| {
             let scaled = Term::Op(Op::Mul, vec![sum, Term::Constant(Constant::integer(ty, 3))]);
-            Term::Op(Op::Add, vec![scaled, Term::Gather(ty, shift)])
+            Term::Op(Op::Add, vec![scaled, Term::Gather(ty, 37, shift)])
         };
         let shifts: [&[usize]; 3] = [&[0, 2, 3], &[7, 6, 5, 4, 3, 2, 1, 0], &[1, 2, 3, 4, 5, 6, 8]];
-        terms.extend(shifts.map(|shifts| shifts.iter().fold(Term::Gather(ty, 1), scaled_sum)));
+        terms.extend(shifts.map(|shifts| shifts.iter().fold(Term::Gather(ty, 37, 1), scaled_sum)));
     }
     check(&terms, &[2, 4, 8, 16, 32]);
+}
+
+#[test]
+fn lanes_that_lie_close() {
+    let types = [Scalar::U8, Scalar::I16, Scalar::F32, Scalar::U64];
+    let terms = types.map(|ty| [2, 3, 4, -2, -3].map(|stride| Term::Gather(ty, stride, 5)));
+    check(terms.as_flattened(), &[2, 4, 8, 16, 32]);
 }
 
 fn masks() -> Vec<Term> {

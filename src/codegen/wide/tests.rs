@@ -67,3 +67,33 @@ fn a_bit_count_has_its_usual_encoding() {
     assembler.plain(Mnemonic::Popcnt, &[Register::R15D, Register::ESI].map(super::assembler::Operand::Register));
     assert_eq!(assembler.bytes, [0xF3, 0x44, 0x0F, 0xB8, 0xFE]);
 }
+
+/// The instructions of the innermost loop of AVX-512 code that has `mnemonic` most often.
+fn loop_with(mnemonic: &str, source: &str) -> Vec<String> {
+    let options = Options::new(Level::O2, Target { arch: Arch::X86_64, cpu: Cpu::X86V4 });
+    let program = pipeline::linearize(&check_source(source.as_bytes()).unwrap(), &options);
+    let listing = assembly(&program, "test.loop", &options).unwrap();
+    let lines: Vec<_> = listing.lines().filter_map(|line| line.trim_start().split_once(":  ")).collect();
+    let body = |(end, &(_, text)): (usize, &(&str, &str))| {
+        let target = text.strip_prefix('j')?.split_once(' ')?.1.trim_start_matches("0x");
+        let straight = lines[..end].rsplit(|(_, text)| text.starts_with('j')).next()?;
+        let start = straight.iter().position(|&(offset, _)| offset == target)?;
+        Some(straight[start..].iter().map(|&(_, text)| text.to_owned()).collect::<Vec<_>>())
+    };
+    let count = |body: &Vec<String>| body.iter().filter(|text| text.starts_with(mnemonic)).count();
+    lines.iter().enumerate().filter_map(body).filter(|body| count(body) > 0).max_by_key(count).expect(&listing)
+}
+
+#[test]
+fn hot_loops_neither_spill_nor_move() {
+    let product = "export fn f(c: mut [n, n]f64, a: [n, n]f64, b: [n, n]f64) {
+        for i in 0..n { for k in 0..n { for j in 0..n { c[i, j] += a[i, k] * b[k, j]; } } } }";
+    let row_sums = "export fn f(y: mut [n]f64, t: mut [n]f64, a: [n, n]f64, x: [n]f64) {
+        for i in 0..n { for j in 0..n { t[i] += a[i, j] * x[j]; } for j in 0..n { y[j] += a[i, j] * t[i]; } } }";
+    let pairs = "export fn f(b: mut [n]f32, a: [2 * n]f32) { for i in 0..n { b[i] = a[2 * i] * a[2 * i + 1]; } }";
+    for (mnemonic, source) in [("vmulpd zmm", product), ("vshuff64x2", row_sums), ("vpermt2ps", pairs)] {
+        let body = loop_with(mnemonic, source);
+        let is_move = |text: &str| (text.starts_with("mov ") || text.starts_with("vmovups ")) && !text.contains('[');
+        assert!(!body.iter().any(|text| text.contains("rsp") || is_move(text)), "{body:#?}");
+    }
+}

@@ -195,6 +195,21 @@ impl<'s> Profiler<'_, 's> {
         if is_large && self.vector.is_some_and(is_shared) { self.inner } else { 0 }
     }
 
+    /// The loads, and the shuffles, that gather this read where its lanes lie a few elements apart. A constant last
+    /// subscript is taken to choose among the three or so parts of an element.
+    fn close_gather(&self, read: &Access) -> Option<f32> {
+        let var = self.vector.filter(|_| self.options.vector_bits() > 128 && read.is_affine())?;
+        let mut forms = read.forms().rev();
+        let has_parts = forms.next()?.as_constant().is_some()
+            && forms.next().is_some_and(|form| form.coefficient(var).abs() == 1)
+            && !forms.any(|form| form.has(var));
+        let stride = read.stride(var).map(i64::abs).or(has_parts.then_some(3)).filter(|k| (2..=4).contains(k))?;
+        let bits = self.model.buffers[read.buffer].element.bits();
+        let in_a_shuffle = if bits > 8 && self.options.vector_bits() == 512 { 512 } else { 128 };
+        let amount = stride as f32 * (self.profile.lanes * bits).div_ceil(in_a_shuffle) as f32;
+        Some(amount.min(self.profile.lanes as f32))
+    }
+
     fn is_hoisted(&self, changes: u32) -> bool {
         self.inner != 0 && changes & self.inner == 0
     }
@@ -254,6 +269,8 @@ impl<'s> Profiler<'_, 's> {
                 _ => 1.25 * lanes * f32::from(wants_vector && !by_vector || wants_lanes && !by_lanes),
             };
             let overlaps = if let Term::Read(read) = *node { self.shared_gather(&statement.reads[read]) } else { 0 };
+            let close = if let Term::Read(read) = *node { self.close_gather(&statement.reads[read]) } else { None };
+            let moves = close.map_or(moves, |amount| moves.min(1.5 * amount));
             self.profile.work.push(Work { unit: Unit::Arithmetic, amount: moves, changes, overlaps });
             let operands = node.operands(&statement.reads);
             let (scalar, vector, divider) = match *node {
@@ -306,7 +323,8 @@ impl<'s> Profiler<'_, 's> {
         let varies = self.vector.is_some_and(|var| !access.ignores(var));
         let (lanes, registers) = (self.profile.lanes as f32, self.registers(buffer.element));
         let amount = if by_vector || by_lanes && varies {
-            registers * f32::from(by_vector) + lanes * f32::from(by_lanes)
+            let gathered = self.close_gather(access).filter(|_| !is_write).unwrap_or(lanes);
+            registers * f32::from(by_vector) + gathered * f32::from(by_lanes)
         } else {
             1.0
         };

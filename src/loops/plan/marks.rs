@@ -101,7 +101,7 @@ impl Planner<'_, '_> {
         }
     }
 
-    fn is_hot(&self, nest: &Nest) -> bool {
+    pub(super) fn is_hot(&self, nest: &Nest) -> bool {
         self.options.tiny_tiles
             || statements(&nest.body).iter().any(|statement| statement.time.len() / 2 >= self.hot_depth)
     }

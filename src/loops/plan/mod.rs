@@ -14,6 +14,7 @@ mod marks;
 mod neighbours;
 mod pack;
 mod parallel;
+mod rows;
 mod separate;
 mod simplify;
 mod split;
@@ -50,6 +51,7 @@ pub fn plan(region: &mut Region, hot_depth: usize, solver: &Solver, options: &Op
     trees = planner.arrange(trees);
     planner.report_fusions(&trees, neighbours);
     planner.slide_windows(&mut trees);
+    planner.part_row_sums(&mut trees);
     planner.mark(&mut trees);
     if options.runs(Pass::Parallel) {
         planner.parallelize(&mut trees);

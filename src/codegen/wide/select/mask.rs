@@ -57,10 +57,7 @@ impl Selector<'_> {
         let ty = truths.ty.with_element(lane);
         match &truths.form {
             Form::Mask(own, parts) if *own == lane => parts.clone(),
-            Form::Mask(_, parts) if self.code.has_avx512 && parts.len() == 1 && self.part_count(ty) == 1 => {
-                parts.clone()
-            }
-            Form::Mask(_, parts) if self.code.has_avx512 => self.recut(parts.clone(), ty),
+            Form::Mask(_, parts) if self.code.has_avx512 => self.cut_again(parts.clone(), ty),
             Form::Mask(..) => {
                 let lanes = self.mask_as_lanes(truths, lane);
                 self.parts(&lanes)
@@ -74,64 +71,33 @@ impl Selector<'_> {
         }
     }
 
-    /// The same bits in as many mask registers as a vector of `ty` has parts.
-    fn recut(&mut self, mut parts: Parts, ty: Type) -> Parts {
-        let count = self.part_count(ty) as usize;
+    /// Joins or splits mask registers, until there is one for each part of a vector of `ty`.
+    fn cut_again(&mut self, mut parts: Parts, ty: Type) -> Parts {
+        let (lanes, count) = (usize::from(ty.lanes), self.part_count(ty) as usize);
         while parts.len() > count {
-            let mnemonic = match usize::from(ty.lanes) / parts.len() {
-                8 => Kunpckbw,
-                16 => Kunpckwd,
-                _ => Kunpckdq,
-            };
-            let join =
-                |pair: &[Place]| Place::Reg(self.make(mnemonic, Class::Mask, 8, &[pair[1], pair[0]].map(mask_arg)));
-            parts = parts.chunks(2).map(join).collect();
+            let mnemonic = [Kunpckbw, Kunpckwd, Kunpckdq][(lanes / parts.len() / 8).ilog2() as usize];
+            let join = |pair: &[Place]| self.make(mnemonic, Class::Mask, 8, &[pair[1], pair[0]].map(mask_arg));
+            parts = parts.chunks(2).map(join).map(Place::Reg).collect();
         }
-        let (pieces, lanes) = (count / parts.len(), usize::from(ty.lanes) / count);
-        let piece = |k: usize| match k % pieces * lanes {
-            0 => parts[k / pieces],
-            shift => Place::Reg(self.make(
-                Kshiftrq,
-                Class::Mask,
-                8,
-                &[mask_arg(parts[k / pieces]), Arg::Immediate(shift as i64)],
-            )),
+        let held = lanes / parts.len();
+        let piece = |first: usize| match (parts[first / held], first % held) {
+            (part, 0) => part,
+            (part, shift) => {
+                Place::Reg(self.make(Kshiftrq, Class::Mask, 8, &[mask_arg(part), Arg::Immediate(shift as i64)]))
+            }
         };
-        (0..count).map(piece).collect()
-    }
-
-    pub fn any(&mut self, truths: &Value) -> Value {
-        let lane = if let Form::Mask(lane, _) = truths.form { lane } else { Scalar::I8 };
-        let (parts, ty) = (self.mask(truths, lane), truths.ty.with_element(lane));
-        let part = Type { element: lane, lanes: ty.lanes / parts.len() as u8 };
-        let masks = parts.into_iter().map(|place| mask_value(part, [place][..].into()));
-        let merged = masks.reduce(|all, mask| self.logic(Op::Or, &all, &mask)).expect("a vector has a part");
-        let place = self.mask(&merged, lane)[0];
-        let (bits, count) = if self.code.has_avx512 {
-            (self.make(Kmovq, Class::General, 8, &[mask_arg(place)]), part.lanes)
-        } else {
-            let lanes = self.reg(place, part);
-            (self.make(Vpmovmskb, Class::General, 4, &[lanes]), self.part_bytes(part))
-        };
-        let used = self.by(Op::And, &Value::in_reg(Scalar::U64.into(), bits), (1 << count) - 1);
-        self.by(Op::Ne, &used, 0)
+        (0..lanes).step_by(lanes / count).map(piece).collect()
     }
 
     /// A mask as signed integers that are -1 or 0.
     pub fn mask_as_lanes(&mut self, mask: &Value, to: Scalar) -> Value {
         let Form::Mask(lane, ref parts) = mask.form else { unreachable!("only a mask has such lanes") };
-        let mut ty = mask.ty.with_element(lane);
-        let mut parts = parts.clone();
-        if self.code.has_avx512 {
-            if parts.len() == 1 && self.part_count(ty.with_element(to)) == 1 {
-                ty.element = to;
-            }
-            let mnemonic = by_size(ty.element, [Vpmovm2b, Vpmovm2w, Vpmovm2d, Vpmovm2q]);
-            for place in &mut parts {
-                *place = Place::Reg(self.vector(mnemonic, self.part_bytes(ty), &[mask_arg(*place)]));
-            }
+        if !self.code.has_avx512 {
+            return self.to(&Value::new(mask.ty.with_element(lane), parts.clone()), to);
         }
-        self.to(&Value::new(ty, parts), to)
+        let (ty, mnemonic) = (mask.ty.with_element(to), by_size(to, [Vpmovm2b, Vpmovm2w, Vpmovm2d, Vpmovm2q]));
+        let parts = self.mask(mask, to).into_iter();
+        Value::new(ty, parts.map(|part| Place::Reg(self.vector(mnemonic, self.part_bytes(ty), &[mask_arg(part)]))))
     }
 
     /// An operator on `bool`.
@@ -169,6 +135,22 @@ impl Selector<'_> {
         };
         let combine = |(&a, &b)| Place::Reg(self.make(mnemonic, Class::Mask, 8, &[a, b].map(mask_arg)[..op.arity()]));
         mask_value(ty, masks[0].iter().zip(&masks[1]).map(combine).collect())
+    }
+
+    pub fn any(&mut self, truths: &Value) -> Value {
+        let lane = if let Form::Mask(lane, _) = truths.form { lane } else { Scalar::I8 };
+        let in_part = self.part_bytes(truths.ty.with_element(lane)) / lane.bytes() as u8;
+        let ty = Type { element: lane, lanes: in_part };
+        let parts = self.mask(truths, lane).into_iter().map(|part| mask_value(ty, [part].into_iter().collect()));
+        let merged = parts.reduce(|a, b| self.op(Op::Or, &[&a, &b])).expect("a vector has a part");
+        let place = self.mask(&merged, lane)[0];
+        let (mnemonic, source, bits) = match self.code.has_avx512 {
+            true => (Kmovq, mask_arg(place), in_part),
+            false => (Vpmovmskb, self.reg(place, ty), self.part_bytes(ty)),
+        };
+        let word = Value::in_reg(Scalar::U64.into(), self.make(mnemonic, Class::General, 8, &[source]));
+        let word = self.by(Op::And, &word, (1 << bits) - 1);
+        self.by(Op::Ne, &word, 0)
     }
 
     pub fn blend(&mut self, truths: &Value, then: &Value, otherwise: &Value) -> Value {

@@ -5,6 +5,7 @@
 
 mod cast;
 mod emit;
+mod gather;
 mod lanes;
 mod mask;
 mod ops;
@@ -51,7 +52,7 @@ struct Selector<'a> {
     values: FxHashMap<Reg, Value>,
     /// The values that may still be in memory, where a store could change them.
     unloaded: Vec<Reg>,
-    columns: FxHashMap<Reg, transpose::Columns>,
+    gathers: FxHashMap<Reg, gather::Gather>,
     constants: FxHashMap<Vec<u8>, VReg>,
     area: VReg,
 }
@@ -71,7 +72,7 @@ pub fn select(function: &Function, nest: &Nest, register_bytes: u8) -> Code {
         usage: FxHashMap::default(),
         values: FxHashMap::default(),
         unloaded: Vec::new(),
-        columns: FxHashMap::default(),
+        gathers: FxHashMap::default(),
         constants: FxHashMap::default(),
         area: VReg { number: 0, class: Class::General, bytes: 8 },
     };
@@ -144,7 +145,7 @@ impl Selector<'_> {
             let form = if let Some(lane) = lane { Form::Mask(lane, parts) } else { Form::Parts(parts) };
             self.values.insert(param, Value { ty, form });
         }
-        self.columns = self.find_columns(block);
+        self.find_gathers(block);
         let mut lines = block.lines.iter().peekable();
         for index in 0..=block.insts.len() {
             self.line = lines.next_if(|&&(start, _)| start <= index).map_or(self.line, |&(_, line)| line);
@@ -223,6 +224,14 @@ impl Selector<'_> {
                 self.values.insert(reg, value);
             }
         }
+        if let Inst::Pack(result, _) = inst
+            && let Some(gather) = self.gathers.remove(result)
+        {
+            if !self.values.contains_key(result) {
+                self.gather(&gather);
+            }
+            return;
+        }
         let operands: Vec<_> = inst.operands().into_iter().map(|reg| self.read(reg)).collect();
         let ty = |reg| self.function.regs[reg];
         let value = match *inst {
@@ -230,12 +239,6 @@ impl Selector<'_> {
             Inst::Op(_, op, _) => self.op(op, &operands.iter().collect::<Vec<_>>()),
             Inst::Select(..) => self.select(&operands[0], &operands[1], &operands[2]),
             Inst::Splat(result, _) => self.splat(ty(result), &operands[0]),
-            Inst::Pack(result, _) if let Some(columns) = self.columns.remove(&result) => {
-                if !self.values.contains_key(&result) {
-                    self.load_columns(&columns);
-                }
-                return;
-            }
             Inst::Pack(result, _) => self.pack(ty(result), &operands),
             Inst::Lane(_, _, lane) => self.lane(&operands[0], lane),
             Inst::Any(..) => self.any(&operands[0]),
@@ -258,6 +261,7 @@ impl Selector<'_> {
         let Usage { count, travels } = self.usage.get(&reg).copied().unwrap_or_default();
         let may_wait = match &value.form {
             Form::Constant(_) | Form::Mask(..) => true,
+            _ if count == 0 && !travels => true,
             Form::Test(_) => !travels,
             Form::Scaled(..) => !travels && count == 1,
             Form::Parts(parts) => {
