@@ -13,6 +13,7 @@ mod embed;
 mod emit_c;
 mod format;
 mod fuzz;
+mod html;
 mod index;
 mod inline;
 mod interpret;
@@ -42,5 +43,6 @@ mod target;
 #[doc(hidden)]
 pub mod testing;
 mod validate;
+mod verified;
 
 pub use embed::{CompileError, Outcome, Program, compile};

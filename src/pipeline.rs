@@ -4,8 +4,9 @@ use std::sync::Mutex;
 use std::thread;
 
 use crate::check::tree;
-use crate::options::{Level, Options};
+use crate::options::{Level, Options, Pass};
 use crate::remark::Remark;
+use crate::verified::{Tally, Unproved};
 use crate::{inline, linear, lockstep, loops, lower, memory, outline, peg, saturate, schedule, swaps};
 
 type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
@@ -61,6 +62,23 @@ pub fn optimize(tree: &tree::Program, options: &Options, last: Option<&str>) -> 
     }
     loops::remark_on_unseen(&neighbours, options, &mut remarks);
     Optimized { program, remarks }
+}
+
+/// `--verify`: runs the stages once more, and has those that can be checked checked.
+pub fn prove(tree: &tree::Program, options: &Options) -> Result<Tally, Unproved> {
+    let (mut program, mut tally) = (peg::build(tree, options), Tally::default());
+    for &(name, stage) in STAGES.iter().filter(|_| options.level >= Level::O1) {
+        let input = program.clone();
+        stage(&mut program, options, &mut Vec::new());
+        match name {
+            "loops" => loops::verify(&input, options, &mut tally)?,
+            "saturate" if options.runs(Pass::Eqsat) => saturate::verify(&input, &program, options, &mut tally)?,
+            _ => {}
+        }
+        peg::verify(&program)
+            .map_err(|fault| Unproved { line: 1, claim: format!("the stage `{name}` is sound: {fault}") })?;
+    }
+    Ok(tally)
 }
 
 pub fn stage_names() -> impl Iterator<Item = &'static str> {

@@ -16,6 +16,8 @@ pub struct Remark {
     pub advice: Option<String>,
     /// The loops that result, as lines of source.
     pub listing: Vec<String>,
+    /// The lines of the loops that those come from.
+    pub listed_lines: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +40,14 @@ pub struct Witness {
 
 impl Remark {
     pub fn new(pass: Pass, lines: Vec<u32>, verdict: Verdict, message: impl Into<String>) -> Remark {
-        Remark { pass, lines, verdict, message: message.into(), advice: None, listing: Vec::new() }
+        Remark {
+            pass,
+            lines,
+            verdict,
+            message: message.into(),
+            advice: None,
+            listing: Vec::new(),
+            listed_lines: Vec::new(),
+        }
     }
 }

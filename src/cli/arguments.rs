@@ -134,6 +134,12 @@ pub struct Explain {
     /// Print the remarks as JSON
     #[arg(long)]
     pub json: bool,
+    /// Write a page with the remarks, the loops, the graphs and the assembly
+    #[arg(long, value_name = "OUT")]
+    pub html: Option<PathBuf>,
+    /// Draw the e-graph in which saturation gained the most
+    #[arg(long, value_name = "OUT")]
+    pub svg: Option<PathBuf>,
     #[command(flatten)]
     pub compile: Compile,
 }
@@ -176,6 +182,9 @@ pub struct Compile {
     /// Use the axioms of this file too
     #[arg(long, value_name = "FILE")]
     pub axioms: Vec<PathBuf>,
+    /// Prove the optimizer's own result right, and fail where that cannot be done
+    #[arg(long)]
+    pub verify: bool,
     /// x86_64 or aarch64, or their `-unknown-linux-gnu` triples [default: the host]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,

@@ -13,12 +13,25 @@ use crate::options::{Level, Options};
 use crate::report::Report;
 use crate::source::Source;
 use crate::target::Target;
-use crate::{bench, codegen, emit_c, linear, link, pipeline, validate};
+use crate::{bench, codegen, emit_c, html, linear, link, pipeline, validate};
 
 fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tree::Program), Failure> {
     let source = Source::read(path, axioms)?;
     let check = if needs_main { Source::check_main } else { Source::check };
     let tree = check(&source, colour_of(&io::stderr())).map_err(Failure::Diagnostics)?;
+    Ok((source, tree))
+}
+
+/// As `load`, and does what `--verify` asks for.
+fn load_to_compile(path: &Path, compile: &Compile, needs_main: bool) -> Result<(Source, tree::Program), Failure> {
+    let (source, tree) = load(path, &compile.axioms, needs_main)?;
+    if compile.verify {
+        let tally = pipeline::prove(&tree, &compile.options().map_err(Failure::Usage)?).map_err(|unproved| {
+            let (file, line) = tree.files.locate(unproved.line);
+            format!("{}:{line}: --verify could not prove that {}", file.unwrap_or(&source.name), unproved.claim)
+        })?;
+        console::tell(&format!("{}: {tally}", source.name));
+    }
     Ok((source, tree))
 }
 
@@ -34,7 +47,7 @@ fn host_options(compile: &Compile) -> Result<Options, Failure> {
 
 pub fn run(command: &Run) -> Result<u8, Failure> {
     let options = host_options(&command.compile)?;
-    let (source, tree) = load(&command.file, &command.compile.axioms, true)?;
+    let (source, tree) = load_to_compile(&command.file, &command.compile, true)?;
     let program = codegen::jit(&pipeline::linearize(&tree, &options), &source.name, &options)?;
     Ok(program.run_main(&command.arguments) as u8)
 }
@@ -44,7 +57,7 @@ pub fn build(command: &Build) -> Result<(), Failure> {
     if command.after.is_some() && command.emit != Emit::Peg {
         return Err(Failure::Usage("`--after` goes with `--emit peg`".into()));
     }
-    let (source, tree) = load(&command.file, &command.compile.axioms, command.emit == Emit::Exe)?;
+    let (source, tree) = load_to_compile(&command.file, &command.compile, command.emit == Emit::Exe)?;
     warn(&source, &tree);
     let stem = Path::new(command.file.file_stem().unwrap_or_default());
     let output = command.output.as_deref().or((command.emit == Emit::Exe).then_some(stem));
@@ -97,7 +110,18 @@ pub fn check(command: &Check) -> Result<u8, Failure> {
 
 pub fn explain(command: &Explain) -> Result<(), Failure> {
     let options = command.compile.options().map_err(Failure::Usage)?;
-    let (source, tree) = load(&command.file, &command.compile.axioms, false)?;
+    let (source, tree) = load_to_compile(&command.file, &command.compile, false)?;
+    command.html.iter().chain(&command.svg).try_for_each(|path| check_output(path, &source.paths()))?;
+    if let Some(path) = &command.svg {
+        let picture = html::best_picture(&tree, &options);
+        write_text(path, &picture.ok_or_else(|| format!("`{}` has no e-graph to draw", source.name))?)?;
+    }
+    if let Some(path) = &command.html {
+        write_text(path, &html::page(&source, &tree, &options)?)?;
+    }
+    if !command.json && (command.html.is_some() || command.svg.is_some()) {
+        return Ok(());
+    }
     let report = Report::new(&tree, pipeline::optimize(&tree, &Options { lists_loops: true, ..options }, None).remarks);
     if command.json {
         return console::print(&format!("{:#}\n", report.json()));
@@ -126,8 +150,11 @@ pub fn validate(command: &Validate) -> Result<u8, Failure> {
 
 pub fn bench(command: &Bench) -> Result<(), Failure> {
     let options = host_options(&command.compile)?;
-    let programs =
-        command.files.iter().map(|path| load(path, &command.compile.axioms, true)).collect::<Result<Vec<_>, _>>()?;
+    let programs = command
+        .files
+        .iter()
+        .map(|path| load_to_compile(path, &command.compile, true))
+        .collect::<Result<Vec<_>, _>>()?;
     let sources: Vec<PathBuf> = programs.iter().flat_map(|(source, _)| source.paths()).collect();
     command.svg.iter().try_for_each(|path| check_output(path, &sources))?;
     let contenders = bench::contenders(&options, &command.without, &command.against)?;

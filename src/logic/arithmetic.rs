@@ -185,7 +185,18 @@ impl<'t> Encoder<'t> {
             corners.into_iter().min().zip(corners.into_iter().max())
         });
         let limits = ty.limits();
-        self.unknown(bounds.filter(|bounds| limits.0 <= bounds.0 && bounds.1 <= limits.1).unwrap_or(limits)).into()
+        let product = Linear::from(
+            self.unknown(bounds.filter(|bounds| limits.0 <= bounds.0 && bounds.1 <= limits.1).unwrap_or(limits)),
+        );
+        // Small factors that are not negative cannot wrap.
+        if let (&[a, b], Scalar::I64) = (factors, ty) {
+            let [a, b] = [a, b].map(|factor| self.value(factor, true));
+            for bits in [20, 31, 42] {
+                let room = [(&a, bits), (&b, 62 - bits)].map(|(factor, bits)| minus(&(1i128 << bits).into(), factor));
+                self.lemma(&[[a.clone(), b.clone()], room].concat(), [product.clone()]);
+            }
+        }
+        product
     }
 
     fn steps(&mut self, binder: Term) -> Linear {

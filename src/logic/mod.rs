@@ -27,7 +27,7 @@ mod operators;
 mod polynomial;
 mod prover;
 mod recurrence;
-mod solver;
+pub mod solver;
 mod term;
 
 pub use binder::{State, Substitution, System};

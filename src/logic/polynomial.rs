@@ -151,15 +151,16 @@ impl Terms {
         total
     }
 
-    /// The terms of `sum` that are multiples of `factor`, divided by it, and the other terms.
-    pub fn factor_out(&mut self, sum: Term, factor: Term) -> (Term, Term) {
-        let Polynomial { ty, monomials } = self.polynomial(sum);
-        let (mut with, mut without) = (Vec::new(), Vec::new());
-        for (mut factors, value) in monomials {
-            let place = factors.iter().position(|&other| other == factor);
-            if place.map(|place| factors.remove(place)).is_some() { &mut with } else { &mut without }
-                .push((factors, value));
-        }
-        (self.sum_of(&Polynomial::new(ty, with)), self.sum_of(&Polynomial::new(ty, without)))
+    /// How often `divisor` goes into a polynomial, judged by one part of the divisor.
+    pub fn quotient(&mut self, dividend: Term, divisor: Term) -> Option<Term> {
+        let is_unit = |(factors, value): &(Operands, i64)| factors.len() == 1 && value.unsigned_abs() == 1;
+        let (factors, sign) = self.polynomial(divisor).monomials.into_iter().find(is_unit)?;
+        let Polynomial { ty, monomials } = self.polynomial(dividend);
+        let divided = monomials.into_iter().filter_map(|(mut own, value)| {
+            own.remove(own.iter().position(|&factor| factor == factors[0])?);
+            Some((own, value.wrapping_mul(sign)))
+        });
+        let quotient = Polynomial::new(ty, divided);
+        (!quotient.monomials.is_empty()).then(|| self.sum_of(&quotient))
     }
 }

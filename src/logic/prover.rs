@@ -49,14 +49,19 @@ impl Prover {
         self.frames.last_mut().expect("the first frame stays")
     }
 
-    pub fn assuming<T>(&mut self, condition: Term, work: impl FnOnce(&mut Prover) -> T) -> T {
+    pub(super) fn assuming<T>(&mut self, condition: Term, work: impl FnOnce(&mut Prover) -> T) -> T {
+        if self.terms.truth(condition) == Some(true) {
+            return work(self);
+        }
+        self.within(condition, work)
+    }
+
+    /// As `assuming`, always in a frame of its own, so that what `work` assumes ends with it.
+    pub fn within<T>(&mut self, condition: Term, work: impl FnOnce(&mut Prover) -> T) -> T {
         self.assuming_about(self.terms.vars(condition).to_vec(), condition, work)
     }
 
     pub(super) fn assuming_about<T>(&mut self, scope: Vec<Var>, fact: Term, work: impl FnOnce(&mut Prover) -> T) -> T {
-        if self.terms.truth(fact) == Some(true) && scope.is_empty() {
-            return work(self);
-        }
         self.frames.push(Frame { scope, ..Frame::default() });
         self.assume(fact);
         let result = work(self);

@@ -23,10 +23,12 @@ mod storage;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod verify;
 
 use rustc_hash::FxHashSet;
 
 use self::solver::Solver;
+pub use self::verify::verify;
 use crate::options::{Level, Options, Pass};
 use crate::peg::{Function, Program, Role, Stmt, walk};
 use crate::remark::{Remark, Verdict};
@@ -38,8 +40,8 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     let solver = Solver::new(options.level);
     for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
         let counted = counted::run(function).map(|counted| counted.cleaned());
-        let checked = checks::run(counted.as_ref().unwrap_or(function), &solver, options, remarks).cleaned();
-        *function = regions::run(&checked, &solver, options, remarks).cleaned();
+        let checked = checks::run(counted.as_ref().unwrap_or(function), &solver, options, false, remarks).cleaned();
+        *function = regions::run(&checked, &solver, options, remarks, None).cleaned();
     }
 }
 

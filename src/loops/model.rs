@@ -103,6 +103,8 @@ pub struct Statement {
     pub order: LaneOrder,
     /// The places among `accesses` of the cells that stay in registers while its loop runs.
     pub held: Vec<usize>,
+    /// Which statement of the source it is. Only `verify` sets it.
+    pub number: usize,
 }
 
 /// How a statement runs in a vector loop.
@@ -303,7 +305,7 @@ impl Statement {
     pub fn copy(write: Access, read: Access, element: Scalar, domain: Vec<Affine>) -> Statement {
         let (forms, time, counters, held) = Default::default();
         let (terms, order) = (Rc::new([(Term::Read(0), element)]), LaneOrder::Together);
-        Statement { write, reads: vec![read], terms, value: 0, forms, domain, time, counters, order, held }
+        Statement { write, reads: vec![read], terms, value: 0, forms, domain, time, counters, order, held, number: 0 }
     }
 
     /// The write comes first.

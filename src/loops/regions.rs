@@ -1,12 +1,13 @@
 //! Finds the longest runs of statements that the model can hold, and replaces each by the loops of its plan.
 
-use super::generate::generate;
+use super::generate::{generate, trace};
 use super::lift::{Obstacle, Region, lift};
 use super::model::{Kind, Tree, statements};
 use super::rewrite::{Rewrite, Walk};
 use super::solver::Solver;
 use super::storage::{self, Extent, Layout, Layouts};
 use super::timeline::Timeline;
+use super::verify::{Evidence, remember};
 use super::{plan, show};
 use crate::options::{Options, Pass};
 use crate::peg::{Block, Function, Stmt};
@@ -20,14 +21,23 @@ struct Optimizer<'o, 'a> {
     solver: &'o Solver,
     options: &'o Options,
     remarks: &'o mut Vec<Remark>,
+    /// Is shown each region that was generated.
+    auditor: Option<&'o mut dyn FnMut(Evidence)>,
     /// The depth of the function's deepest loop.
     deepest: u32,
 }
 
-pub fn run(function: &Function, solver: &Solver, options: &Options, remarks: &mut Vec<Remark>) -> Function {
+pub fn run(
+    function: &Function,
+    solver: &Solver,
+    options: &Options,
+    remarks: &mut Vec<Remark>,
+    auditor: Option<&mut dyn FnMut(Evidence)>,
+) -> Function {
     let timeline = Timeline::new(function);
     let deepest = function.graph.loops.values().map(|info| info.depth).max().unwrap_or(0);
-    let mut optimizer = Optimizer { walk: Walk::new(function, &timeline), solver, options, remarks, deepest };
+    let auditor = auditor.map(|auditor| auditor as &mut dyn FnMut(Evidence));
+    let mut optimizer = Optimizer { auditor, walk: Walk::new(function, &timeline), solver, options, remarks, deepest };
     let body = optimizer.block(&function.body);
     optimizer.walk.finish(body)
 }
@@ -96,6 +106,7 @@ impl<'a> Optimizer<'_, 'a> {
             }
         };
         let mut remarks = Vec::new();
+        let source = self.auditor.as_ref().map(|_| remember(&mut region.trees));
         let hot_depth = self.deepest - self.walk.facts.graph.depth(self.walk.level);
         plan::plan(&mut region, hot_depth as usize, self.solver, self.options, &mut remarks);
         if self.solver.gave_up() {
@@ -111,9 +122,13 @@ impl<'a> Optimizer<'_, 'a> {
         self.solver.begin(usize::MAX);
         let outputs: Vec<_> = region.outputs.iter().map(|output| output.1).collect();
         let layouts = storage::choose(&region.model, self.solver, &region.trees, &outputs)?;
+        let trace = source.as_ref().and_then(|_| trace(&mut self.walk, &region, &layouts, self.options));
         let block = generate(&mut self.walk, &region, &layouts, self.solver, self.options)?;
         self.describe(&region, &layouts, &mut remarks);
         self.remarks.extend(remarks);
+        if let (Some(auditor), Some(source)) = (&mut self.auditor, source) {
+            auditor(Evidence { source, region: &region, plan: region.trees.clone(), layouts, trace });
+        }
         Some((run.len(), block))
     }
 
@@ -183,6 +198,7 @@ impl<'a> Optimizer<'_, 'a> {
             if let Some(remark) =
                 about.min_by_key(|remark| (!remark.listing.is_empty(), remark.lines[0], std::cmp::Reverse(remark.pass)))
             {
+                remark.listed_lines.extend(&lines);
                 remark.listing.extend(show::listing(model, self.solver, tree));
             }
         }

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::semantics::Op;
 
+#[derive(Clone)]
 pub struct Copier<'a> {
     pub from: &'a Function,
     /// The loop of the new function in which copied statements stand.

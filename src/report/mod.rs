@@ -33,6 +33,10 @@ impl Report {
         Report { functions, remarks, files: program.files.clone() }
     }
 
+    pub fn remarks(&self) -> &[Remark] {
+        &self.remarks
+    }
+
     /// The first line and the name of the function in which `line` stands.
     pub fn function_at(&self, line: u32) -> Option<&(u32, String)> {
         self.functions[..self.functions.partition_point(|&(start, _)| start <= line)].last()

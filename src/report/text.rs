@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::{Report, first_line, reason};
 use crate::remark::{Remark, Verdict, Witness};
-use crate::semantics::FileMap;
 use crate::source::Source;
 use crate::style::{Colour, Style, printable};
 
@@ -41,9 +40,7 @@ impl Report {
             let indent = line.map_or(0, |line| line.chars().take_while(|&c| c == ' ').count());
             while let Some(remark) = remarks.next_if(|remark| first_line(remark) == number) {
                 rows.extend(
-                    describe(remark, &self.files, colour)
-                        .iter()
-                        .map(|row| format!("{} {:indent$}{row}", margin(""), "")),
+                    describe(remark, self, colour).iter().map(|row| format!("{} {:indent$}{row}", margin(""), "")),
                 );
             }
         }
@@ -74,23 +71,29 @@ fn shortened(line: &str) -> String {
     }
 }
 
-fn describe(remark: &Remark, files: &FileMap, colour: Colour) -> Vec<String> {
-    let mut label = remark.pass.name().to_owned();
-    if remark.lines.len() > 1 {
-        label += &format!(
-            " (lines {})",
-            remark.lines.iter().map(|&line| files.name_line(line)).collect::<Vec<_>>().join(", ")
-        );
+impl Report {
+    /// What stands before a remark's message, and the named details that follow it.
+    pub fn parts(&self, remark: &Remark) -> (String, Vec<(&'static str, String)>) {
+        let mut label = remark.pass.name().to_owned();
+        if remark.lines.len() > 1 {
+            let lines: Vec<String> = remark.lines.iter().map(|&line| self.files.name_line(line)).collect();
+            label += &format!(" (lines {})", lines.join(", "));
+        }
+        label.extend(reason(&remark.verdict).map(|reason| format!(", {reason}")));
+        let mut details = Vec::new();
+        if let Verdict::Illegal(witness) = &remark.verdict {
+            details.push(("witness:", describe_witness(witness)));
+        }
+        details.extend(remark.advice.clone().map(|advice| ("advice:", advice)));
+        (label + ":", details)
     }
-    let label = match reason(&remark.verdict) {
-        None => colour.paint(Style::Green, &format!("+ {label}:")),
-        Some(reason) => colour.paint(Style::Yellow, &format!("- {label}, {reason}:")),
-    };
-    let mut rows = vec![format!("{label} {}", remark.message)];
-    if let Verdict::Illegal(witness) = &remark.verdict {
-        rows.push(format!("  {} {}", colour.paint(Style::Cyan, "witness:"), describe_witness(witness)));
-    }
-    rows.extend(remark.advice.iter().map(|advice| format!("  {} {advice}", colour.paint(Style::Cyan, "advice:"))));
+}
+
+fn describe(remark: &Remark, report: &Report, colour: Colour) -> Vec<String> {
+    let (label, details) = report.parts(remark);
+    let (style, sign) = if remark.verdict == Verdict::Applied { (Style::Green, '+') } else { (Style::Yellow, '-') };
+    let mut rows = vec![format!("{} {}", colour.paint(style, &format!("{sign} {label}")), remark.message)];
+    rows.extend(details.iter().map(|(name, text)| format!("  {} {text}", colour.paint(Style::Cyan, name))));
     rows.extend(remark.listing.iter().map(|line| format!("    {}", colour.paint(Style::Faint, &shortened(line)))));
     rows
 }

@@ -13,6 +13,7 @@ mod extract;
 mod interval;
 mod layout;
 mod normal;
+mod picture;
 mod pieces;
 mod ranges;
 mod rebuild;
@@ -20,21 +21,27 @@ mod remarks;
 #[cfg(test)]
 mod tests;
 pub mod user;
+mod verify;
 
 use egg::Id;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cost::Costs;
 use crate::options::{Extractor, Level, Options, Pass};
+use crate::peg::Value;
 use crate::peg::{Function, LoopId, Program, Role};
 use crate::remark::Remark;
 use axioms::{BUILT_IN, Index};
 use epeg::{Epeg, Kind, Topic};
 use extract::{Setting, ilp};
 use layout::Layout;
+pub use picture::{Class, Node, Picture, pictures};
+use pieces::Root;
 use pieces::{Importer, Piece, Pieces, Usage};
 use ranges::Ranges;
 use rebuild::Changes;
 use remarks::Record;
+pub use verify::verify;
 
 pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
     if options.runs(Pass::Eqsat) {
@@ -43,13 +50,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
 }
 
 fn run_within(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>, budget: impl Fn(usize) -> Budget) {
-    let mut saturator = Saturator {
-        options,
-        budget: &budget,
-        axioms: Index::new(BUILT_IN.iter()),
-        cold_axioms: Index::new(BUILT_IN.iter().filter(|axiom| axiom.reason.topic == Topic::Division)),
-        record: Record::default(),
-    };
+    let mut saturator = Saturator::new(options, &budget);
     for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
         let changes = saturator.function(function);
         if !changes.programs.is_empty() {
@@ -57,6 +58,25 @@ fn run_within(program: &mut Program, options: &Options, remarks: &mut Vec<Remark
         }
     }
     saturator.record.finish(remarks);
+}
+
+/// Saturates a function again, and gives its e-graphs and the loops that were found to end.
+fn replay(function: &Function, options: &Options) -> (Vec<Saturated>, FxHashSet<LoopId>) {
+    let budget = |input_size| Budget::new(options.level, input_size);
+    let mut saturator = Saturator { kept: Some(Vec::new()), ..Saturator::new(options, &budget) };
+    let finite = saturator.function(function).finite;
+    (saturator.kept.unwrap_or_default(), finite)
+}
+
+/// A piece after saturation.
+struct Saturated {
+    imported: Imported,
+    roots: Vec<Root>,
+    cold: bool,
+    nest: Option<LoopId>,
+    limits: Option<ilp::Limits>,
+    /// Extraction found something cheaper than the input.
+    is_replaced: bool,
 }
 
 /// A nest of more values only loses its divisions by constants, and so much code outside of loops stays as it is.
@@ -99,6 +119,8 @@ struct Saturator<'a> {
     /// A fallback only loses its divisions by constants.
     cold_axioms: Index<'a>,
     record: Record,
+    /// The pieces so far, where they are to be looked at.
+    kept: Option<Vec<Saturated>>,
 }
 
 /// A piece in its e-graph.
@@ -107,6 +129,10 @@ struct Imported {
     roots: Vec<(Id, Usage)>,
     branches: Vec<Id>,
     exits: Vec<(LoopId, Id)>,
+    /// The class of each value, and how many nodes the values make and what they cost.
+    values: FxHashMap<Value, Id>,
+    input_size: usize,
+    input_cost: Option<i64>,
 }
 
 impl Imported {
@@ -117,7 +143,7 @@ impl Imported {
         let branches = piece.branches.iter().map(|&condition| import(condition)).collect();
         let exits = piece.loops.iter().map(|&(id, exit)| (id, import(exit))).collect();
         epeg.tidy();
-        Imported { epeg, roots, branches, exits }
+        Imported { input_size: epeg.size(), epeg, roots, branches, exits, values: importer.classes, input_cost: None }
     }
 
     /// Merges equal cycles and adds the normal forms. Gives the loops that were found to end.
@@ -128,7 +154,18 @@ impl Imported {
     }
 }
 
-impl Saturator<'_> {
+impl<'a> Saturator<'a> {
+    fn new(options: &'a Options, budget: &'a dyn Fn(usize) -> Budget) -> Saturator<'a> {
+        Saturator {
+            options,
+            budget,
+            axioms: Index::new(BUILT_IN.iter()),
+            cold_axioms: Index::new(BUILT_IN.iter().filter(|axiom| axiom.reason.topic == Topic::Division)),
+            record: Record::default(),
+            kept: None,
+        }
+    }
+
     fn function(&mut self, function: &Function) -> Changes {
         let layout = Layout::new(function);
         let mut ranges = Ranges::new(function, &layout);
@@ -144,18 +181,31 @@ impl Saturator<'_> {
         for (id, piece) in pieces.pieces.iter().filter(|(_, piece)| !piece.roots.is_empty()) {
             if !piece.cold || piece.divides {
                 let importer = Importer::new(&function.graph, &layout, &mut ranges, &pieces, id);
-                self.piece(function, piece, Imported::new(importer, &layout, piece), &mut changes);
+                let (mut imported, programs) = (Imported::new(importer, &layout, piece), changes.programs.len());
+                self.piece(function, piece, &mut imported, &mut changes);
+                let (limits, is_replaced) = (self.limits(piece), changes.programs.len() > programs);
+                if let Some(kept) = &mut self.kept {
+                    kept.push(Saturated {
+                        imported,
+                        roots: piece.roots.clone(),
+                        cold: piece.cold,
+                        nest: piece.nest,
+                        limits,
+                        is_replaced,
+                    });
+                }
             }
         }
         changes
     }
 
-    fn piece(&mut self, function: &Function, piece: &Piece, mut imported: Imported, changes: &mut Changes) {
+    fn piece(&mut self, function: &Function, piece: &Piece, imported: &mut Imported, changes: &mut Changes) {
         let line = |level| piece.line(function, level);
         let (costs, input_size) = (Costs::new(self.options), imported.epeg.size());
         let (roots, branches) = (imported.roots.clone(), imported.branches.clone());
         let setting = Setting { costs, roots: &roots, branches: &branches, input_size };
         let input_cost = extract::input_cost(&imported.epeg, &setting);
+        imported.input_cost = input_cost;
         // Bounds alone can make a value constant on its way in.
         let folded = imported.epeg.graph.nodes().iter().enumerate().any(|(index, term)| {
             !matches!(term.kind, Kind::Const(..)) && imported.epeg.facts(index.into()).constant.is_some()

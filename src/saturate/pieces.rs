@@ -194,7 +194,7 @@ pub struct Importer<'a, 'f> {
     ranges: &'a mut Ranges<'f>,
     pieces: &'a Pieces,
     piece: PieceId,
-    classes: FxHashMap<Value, Id>,
+    pub classes: FxHashMap<Value, Id>,
     open: Vec<(Id, LoopId, [Value; 2])>,
 }
 

@@ -28,6 +28,9 @@ pub fn trials() -> Vec<Trial> {
         the_same_source_gives_the_same_bytes,
         a_closed_pipe_is_quiet_and_a_full_disk_is_not,
         explain_shows_the_source,
+        explain_writes_a_page_but_not_over_its_source,
+        validate_has_a_status_for_each_verdict,
+        verify_leaves_the_code_as_it_is,
         presburger_answers_each_line,
         bench_times_each_contender,
         bench_times_a_c_compiler_and_checks_its_output,
@@ -268,6 +271,42 @@ fn explain_shows_the_source() {
     let text = printed(folder.loopc("explain square.loop"));
     assert!(text.contains("2 | fn main(n: i64 = 3)") && text.contains("+ inline"), "{text}");
     assert!(!printed(folder.loopc("explain square.loop --disable inline")).contains("+ inline"));
+}
+
+fn explain_writes_a_page_but_not_over_its_source() {
+    let folder = Folder::new();
+    assert_eq!(printed(folder.loopc("explain square.loop --html page.html")), "");
+    assert!(folder.read("page.html").starts_with(b"<!DOCTYPE html>"));
+    assert_eq!(folder.loopc("explain square.loop --html square.loop").status, 1);
+    assert_eq!(folder.read("square.loop"), SQUARE.as_bytes());
+}
+
+fn validate_has_a_status_for_each_verdict() {
+    let cases = [
+        ("fn square(x: i64) -> i64 { return (x + 1) * (x - 1) + 1; }", 0, "square: equal\n"),
+        ("fn square(x: i64) -> i64 { return x; }", 1, "square: different\n    input: x = "),
+        ("fn square(x: i32) -> i32 { return x * x; }", 3, "square: unknown\n"),
+        ("fn square(", 1, ""),
+        ("fn cube() {}", 1, ""),
+    ];
+    for (text, status, start) in cases {
+        let folder = Folder::new().with("other.loop", text);
+        let ran = folder.loopc("validate square.loop other.loop");
+        assert!(ran.status == status && ran.output.starts_with(start.as_bytes()), "{text}: {ran:?}");
+        let json = serde_json::from_slice::<Value>(&folder.loopc("validate square.loop other.loop --json").output);
+        let verdict = json.ok().and_then(|json| Some(json["functions"][0]["verdict"].as_str()?.to_owned()));
+        assert_eq!(verdict.as_deref(), start.split_whitespace().nth(1));
+    }
+}
+
+fn verify_leaves_the_code_as_it_is() {
+    for example in ["smooth", "matrix_product", "times_five"] {
+        let folder =
+            Folder::new().with("it.loop", &fs::read_to_string(format!("{ROOT}/examples/{example}.loop")).unwrap());
+        let verified = folder.loopc("build it.loop --emit peg --verify");
+        assert!(verified.status == 0 && verified.errors.contains("it.loop: verified: "), "{}", verified.errors);
+        assert_eq!(verified.output, folder.loopc("build it.loop --emit peg").output);
+    }
 }
 
 fn presburger_answers_each_line() {

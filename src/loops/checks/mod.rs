@@ -18,7 +18,7 @@ use crate::options::{Options, Pass};
 use crate::peg::{ArrayId, Block, Function, If, Stmt, Value, walk};
 use crate::probe::{Part, Probe};
 use crate::remark::{Remark, Verdict};
-use crate::semantics::{Constant, Op, Scalar, Trap};
+use crate::semantics::{Constant, Op, Position, Scalar, Trap};
 
 /// Bounds how often a statement is surveyed, and so how often it is copied into a fallback.
 const MOST_NESTED_SURVEYS: u32 = 4;
@@ -38,24 +38,40 @@ struct Remover<'a> {
     solver: &'a Solver,
     removes: bool,
     probes: bool,
+    claims: bool,
     findings: Findings,
     surveys: u32,
     /// Inside a run that was surveyed, and that holds nothing unsettled.
     settled: bool,
 }
 
-/// Where the pass is turned off every check stays, and only symbols are bounded.
-pub fn run(function: &Function, solver: &Solver, options: &Options, remarks: &mut Vec<Remark>) -> Function {
+/// Where the pass is turned off every check stays, and only symbols are bounded. With `claims`, each check that
+/// goes leaves a claim behind for `verify`: itself, in column 0.
+pub fn run(
+    function: &Function,
+    solver: &Solver,
+    options: &Options,
+    claims: bool,
+    remarks: &mut Vec<Remark>,
+) -> Function {
     let (removes, probes) = (options.runs(Pass::CheckRemoval), options.probes);
     let timeline = Timeline::new(function);
     let walk = Walk::new(function, &timeline);
     let mut remover =
-        Remover { walk, solver, removes, probes, findings: Findings::default(), surveys: 0, settled: false };
+        Remover { walk, solver, removes, probes, claims, findings: Findings::default(), surveys: 0, settled: false };
     let body = remover.block(&function.body);
     if removes {
         report(function, &function.body, &timeline, &remover.findings, remarks);
     }
     remover.walk.finish(body)
+}
+
+/// What a removed check has tested, and where.
+pub fn claim_in(stmt: &Stmt) -> Option<(Value, Position)> {
+    match *stmt {
+        Stmt::Check { holds, position: position @ Position { column: 0, .. }, .. } => Some((holds, position)),
+        _ => None,
+    }
 }
 
 impl<'a> Rewrite<'a> for Remover<'a> {
@@ -90,6 +106,10 @@ impl<'a> Remover<'a> {
             let time = self.walk.timeline.start(stmt);
             if self.findings.proved.contains(&time) || self.findings.guarded.contains(&time) {
                 self.walk.facts.pass(stmt);
+                if let (Stmt::Check { holds, trap, position }, true) = (stmt, self.claims) {
+                    let (holds, trap) = (self.walk.value(*holds), trap.map(|&value| self.walk.value(value)));
+                    result.push(Stmt::Check { holds, trap, position: Position { column: 0, ..*position } });
+                }
             } else {
                 let outside = std::mem::replace(&mut self.settled, !self.findings.unsettled.remove(&time));
                 result.push(self.stmt(stmt));

@@ -42,6 +42,7 @@ impl<'g, 'a> Generator<'g, 'a> {
     }
 
     pub(super) fn statement(&mut self, statement: &Statement) {
+        self.mark(statement);
         let order = match statement.order {
             _ if self.vector.is_none() => LaneOrder::InTurn,
             LaneOrder::Folded(_) if !self.is_at_hand(&statement.write) => LaneOrder::InTurn,

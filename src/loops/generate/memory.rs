@@ -60,7 +60,7 @@ impl Generator<'_, '_> {
         }
     }
 
-    fn place(&mut self, access: &Access, computed: Computed) -> Place {
+    pub(super) fn place(&mut self, access: &Access, computed: Computed) -> Place {
         let mut computed = computed.iter().copied();
         let mut index = |subscript: &Subscript| match subscript {
             Subscript::Affine(form) => self.form(form),

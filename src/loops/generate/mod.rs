@@ -10,6 +10,7 @@ mod fold;
 mod memory;
 mod repeat;
 mod stages;
+mod trace;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -17,6 +18,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use self::arithmetic::{affine_value, all_of, is_not_negative};
 use self::arrays::Home;
 use self::memory::Seen;
+pub use self::trace::{Mark, Trace, trace};
 use super::affine::{Affine, Var};
 use super::bounds::Scope;
 use super::lift::Region;
@@ -43,6 +45,8 @@ struct Generator<'g, 'a> {
     seen: Vec<Seen>,
     homes: FxHashMap<BufferId, Home>,
     failed: bool,
+    /// Where a trace is made.
+    marks: Option<Vec<Mark>>,
 }
 
 /// Generates a region, and binds the values that leave it. `None` where a bound could not be found.
@@ -53,10 +57,7 @@ pub fn generate<'a>(
     solver: &Solver,
     options: &Options,
 ) -> Option<Block> {
-    let scope = Scope::new(&region.model, solver);
-    let (block, values, cells, seen, homes) = Default::default();
-    let mut generator =
-        Generator { walk, options, layouts, scope, block, values, vector: None, cells, seen, homes, failed: false };
+    let mut generator = Generator::new(walk, region, layouts, solver, options);
     let allocated = generator.allocate_for(region);
     generator.trees(&region.trees);
     generator.free(allocated);
@@ -70,7 +71,33 @@ pub fn generate<'a>(
     Some(generator.block)
 }
 
-impl Generator<'_, '_> {
+impl<'g, 'a> Generator<'g, 'a> {
+    fn new(
+        walk: &'g mut Walk<'a>,
+        region: &'g Region<'a>,
+        layouts: &'g Layouts,
+        solver: &'g Solver,
+        options: &'g Options,
+    ) -> Self {
+        let scope = Scope::new(&region.model, solver);
+        let (block, values, cells, seen, homes) = Default::default();
+
+        Generator {
+            walk,
+            options,
+            layouts,
+            scope,
+            block,
+            values,
+            vector: None,
+            cells,
+            seen,
+            homes,
+            failed: false,
+            marks: None,
+        }
+    }
+
     fn graph(&mut self) -> &mut Graph {
         &mut self.walk.to.graph
     }

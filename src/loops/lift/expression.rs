@@ -169,6 +169,7 @@ impl Builder<'_, '_, '_> {
         }
         let counters = item.scope.loops.iter().filter_map(|var| Some((*var, self.lifter.counters.get(var)?.clone())));
         Ok(Some(Statement {
+            number: 0,
             write,
             counters: counters.collect(),
             reads: self.reads,

@@ -46,6 +46,18 @@ pub fn input_cost(epeg: &Epeg, setting: &Setting) -> Option<i64> {
     tiling.problem.cost(&greedy::solve(&tiling.problem, &tiling.cycles)?)
 }
 
+/// What each node costs as an instruction of its own.
+pub fn node_costs(epeg: &Epeg, setting: &Setting) -> FxHashMap<Term, i64> {
+    let tiling = tiles::tile(epeg, setting);
+    let mut costs = FxHashMap::default();
+    for (_, &class) in tiling.classes.iter().filter(|(goal, _)| matches!(goal, Goal::Needed(_, Usage::Value))) {
+        let alone =
+            tiling.tiles[class].iter().zip(&tiling.problem.classes[class]).filter(|(tile, _)| tile.chain.len() == 1);
+        costs.extend(alone.map(|(tile, choice)| (tile.chain[0].1.clone(), choice.cost)));
+    }
+    costs
+}
+
 /// Extracts greedily, and goes on with an integer program where `limits` are given.
 pub fn extract(epeg: &Epeg, setting: &Setting, limits: Option<ilp::Limits>) -> Option<Extraction> {
     let tiling = tiles::tile(epeg, setting);
