@@ -17,7 +17,7 @@ impl Selector<'_> {
         if to.is_float() {
             return Value::in_reg(to.into(), self.first_lane(Place::Reg(reg), value.ty));
         }
-        self.to_general(reg, to)
+        self.first_integer(reg, to)
     }
 
     /// `None` where a vector must be converted lane by lane.

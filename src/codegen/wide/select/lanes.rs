@@ -47,7 +47,7 @@ impl Selector<'_> {
     }
 
     /// The integer in the first lane.
-    pub fn to_general(&mut self, reg: VReg, element: Scalar) -> Value {
+    pub fn first_integer(&mut self, reg: VReg, element: Scalar) -> Value {
         let (mnemonic, bytes) = if element.bytes() == 8 { (Vmovq, 8) } else { (Vmovd, 4) };
         Value::in_reg(element.into(), self.make(mnemonic, Class::General, bytes, &[Arg::Reg(reg, 16)]))
     }
@@ -138,7 +138,7 @@ impl Selector<'_> {
         }
         let parts = self.parts(vector);
         match self.slice(&parts, vector.ty, u32::from(lane) * element.bytes(), element.bytes() as u8) {
-            Place::Reg(reg) if !element.is_float() => self.to_general(reg, element),
+            Place::Reg(reg) if !element.is_float() => self.first_integer(reg, element),
             Place::Broadcast(memory) => self.in_memory(element.into(), memory),
             place => Value::new(element.into(), [place]),
         }
