@@ -12,6 +12,7 @@ mod cells;
 mod counters;
 mod dice;
 mod draft;
+mod escapes;
 mod expression;
 mod layout;
 mod loops;
@@ -28,7 +29,7 @@ use super::case::Case;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 27] = [
+const TEMPLATES: [(u32, Template); 29] = [
     (18, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -55,6 +56,8 @@ const TEMPLATES: [(u32, Template); 27] = [
     (10, subscripts::near_the_bounds),
     (8, counters::counters),
     (5, counters::iterations),
+    (5, escapes::escape_times),
+    (2, escapes::merge),
     (12, scalar::functions),
 ];
 
