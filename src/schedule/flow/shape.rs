@@ -16,6 +16,7 @@ pub struct Shape {
     pub order: Vec<BlockId>,
     pub predecessors: IdVec<BlockId, Blocks>,
     positions: IdVec<BlockId, usize>,
+    is_header: IdVec<BlockId, bool>,
 }
 
 pub struct Dominators {
@@ -49,7 +50,9 @@ impl Shape {
         order.reverse();
         let mut positions: IdVec<BlockId, usize> = function.blocks.ids().map(|_| usize::MAX).collect();
         order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
-        Shape { order, predecessors, positions }
+        let is_header = |(id, from): (BlockId, &Blocks)| from.iter().any(|&from| positions[id] <= positions[from]);
+        let is_header = predecessors.iter().map(is_header).collect();
+        Shape { order, predecessors, positions, is_header }
     }
 
     pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
@@ -62,7 +65,7 @@ impl Shape {
     }
 
     pub fn is_header(&self, block: BlockId) -> bool {
-        self.latches(block).next().is_some()
+        self.is_header[block]
     }
 
     pub fn dominators(&self) -> Dominators {
