@@ -1,6 +1,5 @@
 //! An optimizing compiler for a small loop language, and the exact Presburger library that gates its loop
 //! transformations.
-#![allow(dead_code)]
 
 mod bench;
 mod check;

@@ -57,7 +57,6 @@ struct Window {
 }
 
 struct Frame<'p> {
-    function: FunctionId,
     number: u64,
     locals: &'p Locals,
     variables: Vec<Constant>,
@@ -156,8 +155,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         fuel: u64,
     ) -> (Result<Constant, Stop>, u64) {
         self.fuel = fuel.saturating_sub(values.len() as u64);
-        // Without an observer, nothing asks which function a frame belongs to.
-        let frame = Frame { variables: values.to_vec(), ..self.frame(FunctionId(0), locals) };
+        let frame = Frame { variables: values.to_vec(), ..self.frame(locals) };
         let result = self.value(expr, &frame).map_err(|stop| *stop);
         self.release(self.program.tables.len());
         self.indices.clear();
@@ -195,11 +193,10 @@ impl<'p, 'o> Machine<'p, 'o> {
         self.live_cells -= self.memory.drain(kept..).map(|array| array.bits.len()).sum::<usize>();
     }
 
-    fn frame(&mut self, function: FunctionId, locals: &'p Locals) -> Frame<'p> {
+    fn frame(&mut self, locals: &'p Locals) -> Frame<'p> {
         self.serial += 1;
         let window = |table: Option<TableId>| table.map(|table| self.whole(table.index())).unwrap_or_default();
         Frame {
-            function,
             number: self.serial,
             locals,
             variables: vec![Constant::from(false); locals.variables.len()],
@@ -229,7 +226,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         }
         let function = &self.program.functions[id];
         self.spend((function.locals.variables.len() + function.locals.arrays.len()) as u64 / 8)?;
-        let mut frame = self.frame(id, &function.locals);
+        let mut frame = self.frame(&function.locals);
         for pair in function.params.iter().zip(arguments) {
             match pair {
                 (Param::Scalar(variable), Passed::Scalar(value)) => frame.variables[variable.index()] = *value,
@@ -520,7 +517,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         if let Some(observer) = &mut self.observer {
             let (name, location) =
                 (&frame.locals.variables[variable].name, Location::Variable { call: frame.number, variable });
-            observer(&Access { function: frame.function, name, location, write, loops: &self.loops });
+            observer(&Access { name, location, write, loops: &self.loops });
         }
     }
 
@@ -530,7 +527,7 @@ impl<'p, 'o> Machine<'p, 'o> {
             let location =
                 Location::Cell { allocation: self.memory[frame.arrays[array.index()].allocation].number, offset };
             let name = &frame.locals.arrays[array].name;
-            observer(&Access { function: frame.function, name, location, write, loops: &self.loops });
+            observer(&Access { name, location, write, loops: &self.loops });
         }
     }
 }

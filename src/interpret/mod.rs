@@ -119,9 +119,9 @@ pub struct CallOutcome {
 }
 
 /// One read or write, as an observer sees it.
+#[cfg_attr(not(test), expect(dead_code, reason = "the tests replay witnesses with it"))]
 pub struct Access<'a> {
-    pub function: FunctionId,
-    /// The name of the array or variable in that function.
+    /// The name of the array or variable in the function that touches it.
     pub name: &'a str,
     pub location: Location,
     pub write: bool,

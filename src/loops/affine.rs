@@ -117,11 +117,6 @@ impl Affine {
         self.terms.iter().fold(start, |sum, &(var, coefficient)| sum.plus(coefficient, &replace(var)))
     }
 
-    /// Renames variables in a way that keeps their order.
-    pub fn renamed(&self, rename: impl Fn(Var) -> Var) -> Affine {
-        Affine { terms: self.terms.iter().map(|&(var, coefficient)| (rename(var), coefficient)).collect(), ..*self }
-    }
-
     /// What `var` is where the form is zero, if its coefficient is 1 or -1.
     pub fn solved_for(&self, var: Var) -> Option<Affine> {
         let coefficient = self.coefficient(var);

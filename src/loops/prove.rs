@@ -21,10 +21,6 @@ impl Facts<'_> {
         self.proves_given(solver, goal, &[], MOST_CASE_SPLITS)
     }
 
-    pub fn proves_under(&self, solver: &Solver, goal: &Affine, given: &[Affine]) -> bool {
-        self.proves_given(solver, goal, given, MOST_CASE_SPLITS)
-    }
-
     fn proves_given(&self, solver: &Solver, goal: &Affine, given: &[Affine], splits: u32) -> bool {
         if self.plainly_holds(goal) {
             return true;

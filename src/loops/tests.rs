@@ -1,9 +1,11 @@
 //! What `tests/programs/loops` cannot say in its notes.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::check::check_source;
 use crate::cli::parse_options;
+use crate::interpret::{Access, Location, run_observed};
 use crate::options::Pass;
 use crate::peg::{Role, Stmt, walk};
 use crate::pipeline::{optimize, with_large_stack};
@@ -185,4 +187,46 @@ fn only_the_loop_whose_iterations_are_independent_runs_on_threads() {
         |line| &said.iter().find(|remark| remark.pass == Pass::Parallel && remark.lines == [line]).unwrap().verdict;
     assert!(matches!(verdict(2), Verdict::Illegal(witness) if &*witness.array == "a"));
     assert_eq!(*verdict(3), Verdict::Applied);
+}
+
+#[test]
+fn the_witnesses_of_the_test_programs_meet_in_the_interpreter() {
+    let mut replayed = 0;
+    for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/loops").read_dir().unwrap() {
+        let source = std::fs::read_to_string(entry.unwrap().path()).unwrap();
+        let Some(lines) =
+            source.lines().find_map(|line| line.strip_prefix("// remark: fusion ")?.strip_suffix(" illegal"))
+        else {
+            continue;
+        };
+        let lines: Vec<u32> = lines.split(',').map(|line| line.parse().unwrap()).collect();
+        let said =
+            remarks(&source, "-O2").into_iter().find(|remark| remark.pass == Pass::Fusion && remark.lines == lines);
+        let Some(Verdict::Illegal(witness)) = said.map(|remark| remark.verdict) else {
+            panic!("no witness in\n{source}")
+        };
+        assert!(witness.sink[0].1 < witness.source[0].1, "{witness:?} does not flip");
+
+        let mut touched = [Vec::new(), Vec::new()];
+        let mut observer = |access: &Access| {
+            for ((found, line), counters) in touched.iter_mut().zip(&lines).zip([&witness.source, &witness.sink]) {
+                let runs = |(name, value): &(Arc<str>, i64)| {
+                    access.loops.iter().any(|at| at.counter == &**name && at.value == *value)
+                };
+                if access.name == &*witness.array
+                    && access.loops.iter().any(|at| at.position.line == *line)
+                    && counters.iter().all(runs)
+                {
+                    found.push((access.location, access.write));
+                }
+            }
+        };
+        let n = witness.symbols.iter().find(|symbol| &*symbol.0 == "n").unwrap().1;
+        run_observed(&check_source(source.as_bytes()).unwrap(), &[n.to_string()], &[], 1 << 20, Some(&mut observer));
+        let meets =
+            |&(cell, writes): &(Location, bool)| touched[1].iter().any(|other| other.0 == cell && (writes || other.1));
+        assert!(touched[0].iter().any(meets), "{witness:?} in\n{source}");
+        replayed += 1;
+    }
+    assert!(replayed >= 7);
 }

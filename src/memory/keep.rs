@@ -36,7 +36,7 @@ struct Kept<'a> {
 
 enum Early<'a> {
     Check(&'a Stmt),
-    Cell(Kept<'a>),
+    Cell(Box<Kept<'a>>),
 }
 
 pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
@@ -117,7 +117,7 @@ impl<'a> Planner<'a> {
             && let Some(way) = self.way(&cell, place)
         {
             self.ways.insert(cell.clone(), way.clone());
-            self.early.push(Early::Cell(Kept { cell: cell.clone(), place, way, is_sure }));
+            self.early.push(Early::Cell(Box::new(Kept { cell: cell.clone(), place, way, is_sure })));
         }
         if self.ways.get(&cell) == Some(&Way::Hoisted) {
             self.invariant.extend(stmt.results().iter().map(|&result| (result, true)));
