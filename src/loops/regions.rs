@@ -15,6 +15,7 @@ use crate::remark::{Remark, Verdict};
 
 /// Keeps the work on a long sequence of loops in proportion to its length.
 const MOST_LOOPS_IN_A_REGION: usize = 24;
+const MANY_LOOPS: usize = 256;
 
 struct Optimizer<'o, 'a> {
     walk: Walk<'a>,
@@ -37,6 +38,8 @@ pub fn run(
     let timeline = Timeline::new(function);
     let deepest = function.graph.loops.values().map(|info| info.depth).max().unwrap_or(0);
     let auditor = auditor.map(|auditor| auditor as &mut dyn FnMut(Evidence));
+    // Among very many single loops none is likely to matter much.
+    let deepest = if function.graph.loops.len() > MANY_LOOPS { deepest.max(2) } else { deepest };
     let mut optimizer = Optimizer { auditor, walk: Walk::new(function, &timeline), solver, options, remarks, deepest };
     let body = optimizer.block(&function.body);
     optimizer.walk.finish(body)

@@ -292,7 +292,7 @@ fn apply<'a>(rebuild: &mut Rebuild<'a>, repeat: &'a Loop, early: Vec<Early<'a>>,
                     loads[&kept.cell].iter().for_each(|&load| rebuild.copier.bind(load, register.first));
                 }
                 notes.probe(Pass::Eqsat, &mut block);
-                kept_cells.push((kept, register));
+                kept_cells.push((*kept, register));
             }
         }
     }

@@ -23,6 +23,8 @@ mod tests;
 pub mod user;
 mod verify;
 
+use std::cmp::Reverse;
+
 use egg::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -82,6 +84,8 @@ struct Saturated {
 /// A nest of more values only loses its divisions by constants, and so much code outside of loops stays as it is.
 const LARGEST_NEST: usize = 8000;
 const LARGEST_REST: usize = 2000;
+/// So do the shallowest nests of a function that has more values in all.
+const LARGEST_FUNCTION: usize = 20_000;
 
 fn generosity(level: Level) -> usize {
     if level == Level::O3 { 3 } else { 1 }
@@ -170,9 +174,16 @@ impl<'a> Saturator<'a> {
         let layout = Layout::new(function);
         let mut ranges = Ranges::new(function, &layout);
         let mut pieces = Pieces::new(function, &layout);
-        for piece in pieces.pieces.values_mut().filter(|piece| !piece.cold) {
+        let mut deepest_first: Vec<&mut Piece> = pieces.pieces.values_mut().filter(|piece| !piece.cold).collect();
+        deepest_first.sort_by_cached_key(|piece| {
+            Reverse(piece.loops.iter().map(|&(id, _)| function.graph.loops[id].depth).max())
+        });
+        let mut left = LARGEST_FUNCTION * generosity(self.options.level);
+        for piece in deepest_first {
             let largest = if piece.nest.is_some() { LARGEST_NEST } else { LARGEST_REST };
-            if piece.size > largest * generosity(self.options.level) {
+            if piece.size <= left.min(largest * generosity(self.options.level)) {
+                left -= piece.size;
+            } else {
                 (piece.cold, piece.divides) = (true, piece.divides && piece.nest.is_some());
                 self.record.fell_short(piece.line(function, None), "the code here is too large to be saturated");
             }

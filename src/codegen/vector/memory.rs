@@ -6,6 +6,7 @@ use super::{REGISTER_BITS, Vector, carriers, integer_register};
 use crate::codegen::emitter::{ACCESS, Emitter};
 use crate::codegen::scalar::integer_type;
 use crate::semantics::{Scalar, Type};
+use crate::target::Cpu;
 
 fn total_bits(ty: Type) -> u32 {
     u32::from(ty.lanes) * ty.element.bits()
@@ -13,9 +14,16 @@ fn total_bits(ty: Type) -> u32 {
 
 impl Emitter<'_, '_> {
     pub fn load_vector(&mut self, ty: Type, base: Value, offset: i32) -> Vector {
-        let load_part = |(index, register)| {
+        let load_part = |(index, register): (usize, cranelift_codegen::ir::Type)| {
             let (base, offset) = self.part_address(base, offset, index);
             let part = match total_bits(ty) {
+                // Cranelift folds a load into `cmpps` and `cmppd` even where, without AVX, they fault unless it is
+                // aligned. It folds nothing through a change of type.
+                REGISTER_BITS.. if self.is_x86() && self.target.cpu < Cpu::X86V3 => {
+                    let other = if register.lane_bits() == 64 { 32 } else { 64 };
+                    let part = self.builder.ins().load(integer_register(other), ACCESS, base, offset);
+                    self.reinterpret(register, part)
+                }
                 REGISTER_BITS.. => self.builder.ins().load(register, ACCESS, base, offset),
                 bits => {
                     let whole = self.builder.ins().load(integer_type(bits), ACCESS, base, offset);

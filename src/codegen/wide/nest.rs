@@ -11,6 +11,9 @@ use crate::semantics::Op;
 /// Where the area holds the run's context, which probes need.
 pub const CONTEXT_OFFSET: i32 = 0;
 
+/// Allocation takes time for each value in each block, so of a larger loop the loops inside become leaves.
+const MOST_BLOCKS: usize = 1000;
+
 pub struct Nest<'a> {
     /// In the function's order, so the header is the first.
     pub blocks: Vec<BlockId>,
@@ -103,7 +106,10 @@ impl<'a> Finder<'a> {
         let mut members = FxHashSet::default();
         while let Some(id) = waiting.pop() {
             if members.insert(id) {
-                if self.ranks[id] < rank || !function.blocks[id].insts.iter().all(fits_in_leaf) {
+                if self.ranks[id] < rank
+                    || members.len() > MOST_BLOCKS
+                    || !function.blocks[id].insts.iter().all(fits_in_leaf)
+                {
                     return None;
                 }
                 waiting.extend(self.predecessors[id].iter().filter(|_| id != header));

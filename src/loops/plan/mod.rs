@@ -25,7 +25,7 @@ mod window;
 use super::affine::Var;
 use super::gate::{Flip, Gate};
 use super::lift::Region;
-use super::model::{Model, Nest, Tree, sites};
+use super::model::{Model, Nest, Tree, retain, sites};
 use super::solver::Solver;
 use crate::options::{Options, Pass};
 use crate::remark::{Remark, Verdict};
@@ -47,6 +47,7 @@ pub fn plan(region: &mut Region, hot_depth: usize, solver: &Solver, options: &Op
     let mut planner = Planner { model: &mut region.model, solver, options, remarks, outer: Vec::new(), hot_depth };
     let neighbours = planner.judge_neighbours(&trees);
     planner.drop_unread(&mut trees, &outputs);
+    planner.drop_empty(&mut trees);
     trees = planner.unroll_short(trees);
     trees = planner.arrange(trees);
     planner.report_fusions(&trees, neighbours);
@@ -112,6 +113,8 @@ impl Planner<'_, '_> {
                 statement => arranged.push(statement),
             }
         }
+        // A step that finds a statement never to run drops it, which can leave a loop with nothing in it.
+        retain(&mut arranged, &mut |_| true);
         arranged
     }
 
