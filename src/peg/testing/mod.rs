@@ -59,6 +59,10 @@ impl Case {
         self.after(last).0.functions.into_iter().next().expect("the source has a function")
     }
 
+    pub fn scheduled(&self) -> linear::Program {
+        self.schedule(&self.after(Stage::Lower).0)
+    }
+
     fn schedule(&self, program: &Program) -> linear::Program {
         let scheduled = schedule::run(program, &self.options);
         linear::verify(&scheduled).unwrap_or_else(|fault| panic!("{fault}\n{}\n{scheduled}", self.source));
