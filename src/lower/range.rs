@@ -78,18 +78,9 @@ fn forwards(graph: &mut Graph, id: LoopId, range: Range, cannot_wrap: bool) -> (
     if cannot_wrap {
         return (counter, is_beyond(graph, range, counter));
     }
-    let was_last = if graph.as_constant(range.step).is_some() {
-        let last = last_value(graph, range);
-        let stop = graph.op(Op::Add, &[last, range.step]);
-        graph.op(Op::Eq, &[next, stop])
-    } else {
-        // Modulo 2^64, only the value after the last is less than a step past the end. That spares a division.
-        let included = graph.constant(i64::from(range.inclusive));
-        let beyond = graph.op(Op::Add, &[range.end, included]);
-        let past = graph.op(Op::Sub, &[next, beyond]);
-        let unsigned = [past, range.step].map(|value| graph.op(Op::Cast(Scalar::U64), &[value]));
-        graph.op(Op::Lt, &unsigned)
-    };
+    let last = last_value(graph, range);
+    let stop = graph.op(Op::Add, &[last, range.step]);
+    let was_last = graph.op(Op::Eq, &[next, stop]);
     (counter, flag(graph, id, range, was_last))
 }
 
