@@ -1,6 +1,5 @@
 //! The order, predecessors, dominators and loops of a reducible graph of blocks.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -70,13 +69,15 @@ impl Shape {
 
     pub fn dominators(&self) -> Dominators {
         let mut parents: IdVec<BlockId, BlockId> = self.positions.ids().map(|_| ENTRY).collect();
+        // The join on whose behalf a block was last passed. Such a block lies below the dominator found so far.
+        let mut passed = parents.clone();
         for &block in &self.order[1..] {
-            let mut sources = self.predecessors[block].clone();
-            sources.retain(|from| !self.is_back_edge(*from, block));
-            sources.sort_unstable_by_key(|&from| Reverse(self.positions[from]));
-            let common = sources.into_iter().reduce(|mut a, mut b| {
-                while a != b {
-                    (a, b) = if self.positions[a] > self.positions[b] { (parents[a], b) } else { (a, parents[b]) };
+            let sources = self.predecessors[block].iter().copied().filter(|&from| !self.is_back_edge(from, block));
+            let common = sources.reduce(|mut a, mut b| {
+                while a != b && passed[b] != block {
+                    let later = if self.positions[a] > self.positions[b] { &mut a } else { &mut b };
+                    passed[*later] = block;
+                    *later = parents[*later];
                 }
                 a
             });
