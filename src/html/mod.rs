@@ -153,10 +153,12 @@ impl Page<'_> {
         if listed.is_empty() {
             self.html += "<p>The loop optimizer changed no nest.</p>";
         }
-        for remark in listed {
-            let link = remark.listed_lines.iter().min().map(|&line| self.link(line)).unwrap_or_default();
-            let both = pair(&self.nests(&remark.listed_lines), &remark.listing.join("\n"));
-            _ = write!(self.html, "<h3>The nest at {link}</h3>{both}");
+        let nests = listed.iter().map(|remark| (self.nests(&remark.listed_lines), remark)).collect::<Vec<_>>();
+        for parts in nests.chunk_by(|a, b| a.0 == b.0) {
+            let link = parts[0].1.listed_lines.iter().min().map(|&line| self.link(line)).unwrap_or_default();
+            let listings: Vec<String> = parts.iter().map(|part| part.1.listing.join("\n")).collect();
+            let after = listings.join("\n\n// another part of the result, which may run earlier\n");
+            _ = write!(self.html, "<h3>The nest at {link}</h3>{}", pair(&parts[0].0, &after));
         }
     }
 
