@@ -15,6 +15,9 @@ const MOST_SUSPECTS: usize = 16;
 /// No Linux process has more address space than this.
 const GREATEST_ARRAY: i64 = 1 << 56;
 
+/// The simplest form of a loop's output, after the variables that stand for its indices there.
+type Solved = (Rc<[Var]>, Term);
+
 /// One more assumption, and what has been found out since.
 #[derive(Default)]
 pub(super) struct Frame {
@@ -23,8 +26,7 @@ pub(super) struct Frame {
     pub facts: Vec<Term>,
     equalities: FxHashMap<Term, Term>,
     pub simplified: FxHashMap<Term, Term>,
-    /// For an output of a loop, its simplest form and the variables that stand for its indices there.
-    pub solved: FxHashMap<(Term, Output), (Rc<[Var]>, Term)>,
+    pub solved: FxHashMap<(Term, Output), Solved>,
     pub compared: FxHashMap<(Term, Term), bool>,
     pub congruent: FxHashMap<(Term, Term), bool>,
     refuted: FxHashMap<Term, bool>,

@@ -85,15 +85,11 @@ pub(super) fn prove<'c>(case: &Case<'c>) -> Result<Vec<Run<'c>>, Unproved> {
             case.require(in_its_loops, statement, "{} stands in the loops of its plan")?;
             let mut stray = Question::new(case);
             let formulas = [run.reaches(&mut stray, usize::MAX, 0, true), stray.inside(&statement.domain, 0, false)];
-            case.require(
-                stray.is_impossible(&formulas),
-                statement,
-                "the generated loops run {} only where the plan does",
-            )?;
+            case.require(stray.refutes(&formulas), statement, "the generated loops run {} only where the plan does")?;
             absences.push(run.reaches(&mut missing, usize::MAX, 0, false));
         }
         absences.push(missing.inside(&statement.domain, 0, true));
-        case.require(missing.is_impossible(&absences), statement, "the generated loops leave out no instance of {}")?;
+        case.require(missing.refutes(&absences), statement, "the generated loops leave out no instance of {}")?;
     }
     let mut ordered = FxHashSet::default();
     for (place, first) in runs.iter().enumerate() {
@@ -128,5 +124,5 @@ fn follows(case: &Case, first: &Run, second: &Run, depth: usize) -> bool {
         question.equal(&counters[..depth], true),
         question.ordered(&counters[depth][1], 0, &counters[depth][0], true),
     ];
-    question.is_impossible(&formulas)
+    question.refutes(&formulas)
 }

@@ -55,7 +55,7 @@ impl Case<'_> {
     fn implies(&self, known: &[Affine], goals: &[Affine]) -> bool {
         let mut question = Question::new(self);
         let formulas = [question.inside(known, 0, true), question.inside(goals, 0, false)];
-        question.is_impossible(&formulas)
+        question.refutes(&formulas)
     }
 }
 
@@ -104,7 +104,7 @@ fn never_twice(case: &Case, sites: [usize; 2]) -> bool {
         question.equal(&times, true),
     ];
     formulas.extend((sites[0] == sites[1]).then(|| question.equal(&counters, false)));
-    question.is_impossible(&formulas)
+    question.refutes(&formulas)
 }
 
 /// Whether the times of the parts take in those of the source. `None` where the work ran out.

@@ -39,7 +39,7 @@ pub(super) fn dependences(case: &Case, actors: &[Actor]) -> Proof {
                 formulas.push(question.may_precede(case, [second.position, first.position], [1, 0], Marks::Heeded));
             }
             let name = &case.evidence.region.model.buffers[first.access.buffer].name;
-            case.require(question.is_impossible(&formulas), b, &format!("no dependence on `{name}` flips at {{}}"))?;
+            case.require(question.refutes(&formulas), b, &format!("no dependence on `{name}` flips at {{}}"))?;
         }
     }
     Ok(())
@@ -144,7 +144,7 @@ impl Storage<'_, '_> {
             }
         }
         let formulas = [self.running(&mut question, user, 0), question.any(faults)];
-        question.is_impossible(&formulas)
+        question.refutes(&formulas)
     }
 
     /// Whether a read at point 0 finds what a write of its cell at `point` left. A packing copy is at the same point.
@@ -161,7 +161,7 @@ impl Storage<'_, '_> {
         let mut elsewhere = Question::new(self.case);
         let mut formulas = premises(&mut elsewhere);
         formulas.push(self.same_place(&mut elsewhere, [write, read], [point, 0], false));
-        elsewhere.is_impossible(&formulas)
+        elsewhere.refutes(&formulas)
             && self.uses.iter().filter(|rival| rival.number == 0).all(|&rival| {
                 let mut question = Question::new(self.case);
                 let mut formulas = premises(&mut question);
@@ -177,7 +177,7 @@ impl Storage<'_, '_> {
                 });
                 formulas.push(question.may_precede(self.case, [site(write), site(rival)], [point, 2], marks));
                 formulas.push(question.may_precede(self.case, [site(rival), site(read)], [2, 0], marks));
-                question.is_impossible(&formulas)
+                question.refutes(&formulas)
             })
     }
 }

@@ -40,7 +40,7 @@ impl<'q> Question<'q> {
     }
 
     /// True only where no integers meet all of these.
-    pub fn is_impossible(mut self, formulas: &[FormulaId]) -> bool {
+    pub fn refutes(mut self, formulas: &[FormulaId]) -> bool {
         self.problem.required.extend(formulas);
         let mut work = WORK_PER_QUESTION;
         !self.is_void && matches!(self.problem.solve(&mut work), Answer::Impossible)
@@ -217,6 +217,9 @@ impl<'q> Question<'q> {
             }
             (Op::And, Some(mask)) if matches!(graph.node(operands[0]), Node::Op(Op::Shr, by) if graph.as_i64(by[1]) == Some(63)) => {
                 Linear::default().plus(-mask, a)
+            }
+            (Op::And, Some(mask @ ..0)) if (-mask).count_ones() == 1 => {
+                Linear::default().plus(-mask, self.floor(&a, -mask))
             }
             (Op::And, Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => {
                 let quotient = self.floor(&a, mask + 1);

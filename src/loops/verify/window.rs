@@ -113,7 +113,7 @@ impl<'w, 'c> Window<'w, 'c> {
         elsewhere.push(astray.equal(&element, false));
         let mut unmoved = self.on_the_way(&mut dropped, [write, read], &self.kept.into(), 1);
         unmoved.push(dropped.inside(&self.mover.statement.domain, BETWEEN, false));
-        astray.is_impossible(&elsewhere) && dropped.is_impossible(&unmoved)
+        astray.refutes(&elsewhere) && dropped.refutes(&unmoved)
     }
 
     /// No write of another cell hits the value on its way.
@@ -122,7 +122,7 @@ impl<'w, 'c> Window<'w, 'c> {
         let mut formulas = self.on_the_way(&mut question, [write, read], index_of(rival), 0);
         formulas.push(question.inside(&self.case.sites[rival.site].statement.domain, BETWEEN, true));
         formulas.push(same_cell(&mut question, [&rival.access, &read.access], [BETWEEN, READ], false));
-        question.is_impossible(&formulas)
+        question.refutes(&formulas)
     }
 }
 
