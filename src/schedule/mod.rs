@@ -16,7 +16,7 @@ mod tests;
 
 use crate::linear;
 use crate::options::Options;
-use crate::peg::{Function, Program, Role};
+use crate::peg::{Function, Program, Role, Stmt, walk};
 
 pub fn run(program: &Program, options: &Options) -> linear::Program {
     let schedule = |function: &Function| (function.role != Role::Unused).then(|| schedule(function, options));
@@ -31,7 +31,12 @@ pub fn run(program: &Program, options: &Options) -> linear::Program {
 }
 
 fn schedule(function: &Function, options: &Options) -> linear::Function {
-    let mut function = function.clone();
+    // Saturation can make a condition constant, and then uses what its arm defines as if there were no branch.
+    let mut is_decided = false;
+    walk(&function.body, &mut |stmt| {
+        is_decided |= matches!(stmt, Stmt::If(branch) if function.graph.truth(branch.condition).is_some())
+    });
+    let mut function = if is_decided { function.cleaned() } else { function.clone() };
     function.sweep();
     // The planner names these without making nodes.
     for array in function.arrays.ids() {

@@ -97,7 +97,7 @@ fn arguments_are_explained() {
         (&["128"], "128 is out of range for n: i8"),
         (&["1", "1e39"], "1e39 is out of range for eps: f32"),
         (&["1.5"], "n must be an integer, found \"1.5\""),
-        (&["1", "--on", "yes"], "on must be true or false, found \"yes\""),
+        (&["1", "--on=yes"], "on must be true or false, found \"yes\""),
         (&["1", "--n=2"], "n is given twice"),
         (&["1", "--eps"], "--eps needs a value"),
         (&["--ep=1"], "unknown argument \"--ep=1\""),

@@ -7,7 +7,7 @@ use crate::semantics::Scalar;
 pub fn escape_times(draft: &mut Draft) {
     let ty = draft.dice.number_type();
     let (source, times) = (draft.shared(ty, &["n"]), draft.shared(Scalar::I32, &["n"]));
-    let (total, [i, z, count]) = (draft.total(Scalar::I32).text, ["i", "z", "k"].map(|prefix| draft.name(prefix)));
+    let (total, [i, z, count]) = (draft.total(Scalar::I32).text, ["at", "z", "k"].map(|prefix| draft.name(prefix)));
     let [start, time] = [source, times].map(|array| array.at(std::slice::from_ref(&i)).text);
     let other = if draft.dice.slips() { &total } else { &i };
     draft.write(format!(
@@ -35,7 +35,7 @@ pub fn escape_times(draft: &mut Draft) {
 pub fn merge(draft: &mut Draft) {
     let ty = draft.dice.number_type();
     let (source, merged) = (draft.shared(ty, &["n"]), draft.new_array(ty, &["n"], false));
-    let names = ["i", "j", "k"].map(|prefix| draft.name(prefix));
+    let names = ["at", "j", "k"].map(|prefix| draft.name(prefix));
     let [left, right, out] = [(&source, 0), (&source, 1), (&merged, 2)].map(|(array, k)| array.at(&names[k..=k]).text);
     let ([i, j, k], gap) = (&names, i32::from(draft.dice.slips()));
     draft.write(format!("{{\nvar {i} = 0;\nvar {j} = n / 2;\nvar {k} = {gap} * d;\nwhile {i} < n / 2 && {j} < n {{"));
