@@ -140,7 +140,8 @@ pub const TABLES: &[Table] = &[
         ("phi-abs",         "phi(x < 0, -x, x) => abs(x)"),
         ("phi-one-zero",    "phi(p, 1, 0) => p as T"),
         ("phi-zero-one",    "phi(p, 0, 1) => (!p) as T"),
-        ("phi-step",        "phi(p, x + y, x) => x + phi(p, y, 0)"),
+        ("phi-step",        "phi(p, x + y, x) => x + phi(p, y, 0) where !invariant(y)"),
+        ("phi-step-one",    "phi(p, x + 1, x) => x + p as T"),
         ("phi-step-else",   "phi(p, x, x + y) => x + phi(p, 0, y)"),
     ]),
     // Where `p`, `y` and `z` are invariant, factoring takes the branch out of the loop.

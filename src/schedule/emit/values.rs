@@ -113,7 +113,10 @@ impl Emitter<'_> {
         let next = |theta: InstanceId| self.plan.instances[theta].operands[1];
         let slots: Vec<Slot> = thetas.iter().map(|&theta| next(theta)).collect();
         let mut order: Vec<_> = thetas.iter().filter_map(|&t| Some((t, instance_in(self.plan, next(t))?))).collect();
-        order.sort_by_key(|&(theta, next)| (self.instances[theta].unread_uses > 1, self.instances[next].height <= 1));
+        order.sort_by_key(|&(theta, next)| {
+            let uses = self.instances[theta].unread_uses;
+            (uses > 1, self.instances[next].height <= 1, uses)
+        });
         order.into_iter().for_each(|(_, next)| self.compute(next));
         slots.into_iter().map(|slot| self.operand(slot)).collect()
     }
