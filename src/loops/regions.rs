@@ -1,5 +1,7 @@
 //! Finds the longest runs of statements that the model can hold, and replaces each by the loops of its plan.
 
+use std::borrow::Cow;
+
 use super::generate::{generate, trace};
 use super::lift::{Obstacle, Region, lift};
 use super::model::{Kind, Tree, statements};
@@ -9,13 +11,14 @@ use super::storage::{self, Extent, Layout, Layouts};
 use super::timeline::Timeline;
 use super::verify::{Evidence, remember};
 use super::{plan, show};
-use crate::options::{Options, Pass};
+use crate::options::{Level, Options, Pass};
 use crate::peg::{Block, Function, Stmt};
 use crate::remark::{Remark, Verdict};
 
 /// Keeps the work on a long sequence of loops in proportion to its length.
 const MOST_LOOPS_IN_A_REGION: usize = 24;
-const MANY_LOOPS: usize = 256;
+/// Once a function has this many loops, only nests of three get vectors and copies, which make several loops of one.
+const MANY_LOOPS: usize = 1000;
 
 struct Optimizer<'o, 'a> {
     walk: Walk<'a>,
@@ -38,8 +41,6 @@ pub fn run(
     let timeline = Timeline::new(function);
     let deepest = function.graph.loops.values().map(|info| info.depth).max().unwrap_or(0);
     let auditor = auditor.map(|auditor| auditor as &mut dyn FnMut(Evidence));
-    // Among very many single loops none is likely to matter much.
-    let deepest = if function.graph.loops.len() > MANY_LOOPS { deepest.max(2) } else { deepest };
     let mut optimizer = Optimizer { auditor, walk: Walk::new(function, &timeline), solver, options, remarks, deepest };
     let body = optimizer.block(&function.body);
     optimizer.walk.finish(body)
@@ -111,7 +112,8 @@ impl<'a> Optimizer<'_, 'a> {
         let mut remarks = Vec::new();
         let source = self.auditor.as_ref().map(|_| remember(&mut region.trees));
         let hot_depth = self.deepest - self.walk.facts.graph.depth(self.walk.level);
-        plan::plan(&mut region, hot_depth as usize, self.solver, self.options, &mut remarks);
+        let options = self.affordable(&region, &mut remarks);
+        plan::plan(&mut region, hot_depth as usize, self.solver, &options, &mut remarks);
         if self.solver.gave_up() {
             let lines =
                 region.trees.iter().filter_map(Tree::as_loop).take(1).map(|nest| region.model.line(nest.var)).collect();
@@ -133,6 +135,20 @@ impl<'a> Optimizer<'_, 'a> {
             auditor(Evidence { source, region: &region, plan: region.trees.clone(), layouts, trace });
         }
         Some((run.len(), block))
+    }
+
+    fn affordable(&self, region: &Region, remarks: &mut Vec<Remark>) -> Cow<'_, Options> {
+        let nests = || region.trees.iter().filter_map(Tree::as_loop);
+        let is_spent = self.walk.to.graph.loops.len() > MANY_LOOPS && self.options.level < Level::O3;
+        if !is_spent || nests().any(|nest| nest.depth() >= 3) {
+            return Cow::Borrowed(self.options);
+        }
+        let message = "The loop stays scalar, because its function has too many loops; `-O3` lifts this limit.";
+        remarks.extend(
+            nests().map(|nest| Remark::new(Pass::Simd, vec![region.model.line(nest.var)], Verdict::Budget, message)),
+        );
+        let disabled = [&self.options.disabled[..], &[Pass::Simd, Pass::Unroll]].concat();
+        Cow::Owned(Options { disabled, ..self.options.clone() })
     }
 
     fn refuse<T>(&mut self, stmt: &Stmt, obstacle: Obstacle) -> Option<T> {
