@@ -20,6 +20,7 @@ const STAGES: &[(&str, Stage)] = &[
     ("zeroing", memory::skip_zeroing),
     ("loops", loops::run),
     ("lockstep", lockstep::run),
+    ("threads", loops::threads::run),
     ("outline", |program, options, _| outline::run(program, options)),
     ("memory", memory::run),
     ("lower", |program, options, _| lower::run(program, options)),

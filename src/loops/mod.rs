@@ -22,6 +22,7 @@ mod solver;
 mod storage;
 #[cfg(test)]
 mod tests;
+pub mod threads;
 mod timeline;
 mod verify;
 

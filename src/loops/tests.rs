@@ -230,3 +230,22 @@ fn the_witnesses_of_the_test_programs_meet_in_the_interpreter() {
     }
     assert!(replayed >= 7);
 }
+
+#[test]
+fn a_loop_around_a_while_runs_on_threads_only_with_rows_of_its_own() {
+    let program = |cell: &str| {
+        format!(
+            "fn main(n: i64) {{ var a: [n, n]i64;
+            for y in 1..n {{ for x in 0..n {{ var v = x + y; var k = 0; while v > 1 {{ v /= 2; k += 1; }} a[y, x] = {cell} + k; }} }}
+            println(a); }}"
+        )
+    };
+    for (cell, is_shared_out) in [("a[y, 0]", true), ("a[y - 1, n - 1 - x]", false)] {
+        let (source, flags) = (program(cell), "--parallel --tiny-tiles");
+        let (tree, options) = (check_source(source.as_bytes()).unwrap(), parse_options(flags).unwrap());
+        let said = with_large_stack(|| optimize(&tree, &options, None).remarks);
+        assert_eq!(said.iter().any(|remark| remark.message.contains("rows of its own")), is_shared_out, "{cell}");
+        let ran = compile("test.loop", source.as_bytes(), flags).unwrap().run(&["70"], b"");
+        assert_eq!(String::from_utf8(ran.output).unwrap(), output(&source, &[70]));
+    }
+}
