@@ -17,7 +17,7 @@ use crate::remark::{Remark, Verdict};
 
 /// Keeps the work on a long sequence of loops in proportion to its length.
 const MOST_LOOPS_IN_A_REGION: usize = 24;
-/// Once a function has this many loops, only nests of three get vectors and copies, which make several loops of one.
+/// Once a function has this many loops, only nests of three are unrolled, which makes several loops of one.
 const MANY_LOOPS: usize = 1000;
 
 struct Optimizer<'o, 'a> {
@@ -143,11 +143,11 @@ impl<'a> Optimizer<'_, 'a> {
         if !is_spent || nests().any(|nest| nest.depth() >= 3) {
             return Cow::Borrowed(self.options);
         }
-        let message = "The loop stays scalar, because its function has too many loops; `-O3` lifts this limit.";
+        let message = "The loop is not unrolled, because its function has too many loops; `-O3` lifts this limit.";
         remarks.extend(
-            nests().map(|nest| Remark::new(Pass::Simd, vec![region.model.line(nest.var)], Verdict::Budget, message)),
+            nests().map(|nest| Remark::new(Pass::Unroll, vec![region.model.line(nest.var)], Verdict::Budget, message)),
         );
-        let disabled = [&self.options.disabled[..], &[Pass::Simd, Pass::Unroll]].concat();
+        let disabled = [&self.options.disabled[..], &[Pass::Unroll]].concat();
         Cow::Owned(Options { disabled, ..self.options.clone() })
     }
 
