@@ -14,6 +14,7 @@ use gimli::write::{
 use gimli::{Encoding, Format, LineEncoding, LittleEndian};
 use rustc_hash::FxHashMap;
 
+use super::align::Aligned;
 use crate::linear::Function;
 use crate::semantics::FileMap;
 
@@ -29,14 +30,28 @@ pub struct Origin {
     pub lines: Vec<(u32, u32)>,
 }
 
+/// A function's code, with the lines that its instructions were given.
+pub struct Extent {
+    pub id: FuncId,
+    pub bytes: u32,
+    pub lines: Vec<(u32, u32)>,
+}
+
+impl Extent {
+    pub fn of(id: FuncId, code: &CompiledCode, aligned: &Aligned) -> Extent {
+        let known = code.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
+        let known = known.filter(|range| range.loc.bits() != 0);
+        let lines = known.map(|range| (aligned.moved(range.start as usize) as u32, range.loc.bits())).collect();
+        Extent { id, bytes: aligned.bytes.len() as u32, lines }
+    }
+}
+
 impl Origin {
     /// The prologue has the function's own line, and other code without a line that of the code before it.
-    pub fn of(id: FuncId, source: &Function, code: &CompiledCode) -> Origin {
-        let known = code.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
-        let known = known.filter(|range| range.loc.bits() != 0).map(|range| (range.start, range.loc.bits()));
-        let mut lines: Vec<_> = [(0, source.position.line)].into_iter().chain(known).collect();
+    pub fn of(Extent { id, bytes, lines }: Extent, source: &Function) -> Origin {
+        let mut lines: Vec<_> = [(0, source.position.line)].into_iter().chain(lines).collect();
         lines.dedup_by_key(|&mut (_, line)| line);
-        Origin { id, name: source.name.clone(), line: source.position.line, bytes: code.buffer.total_size(), lines }
+        Origin { id, name: source.name.clone(), line: source.position.line, bytes, lines }
     }
 }
 

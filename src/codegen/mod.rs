@@ -7,6 +7,7 @@
 //! not 0 after a trap. Others take and return only their own values. There are no signals and nothing unwinds, so the
 //! same code serves in an executable, in a library and on any thread.
 
+mod align;
 mod calls;
 mod data;
 mod debug;

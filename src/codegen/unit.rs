@@ -9,8 +9,9 @@ use cranelift_codegen::{CodegenError, Context};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleError, ModuleReloc};
 
+use super::align::{self, Aligned};
 use super::calls::{self, CallGraph};
-use super::debug::Origin;
+use super::debug::{Extent, Origin};
 use super::emitter::Emitter;
 use super::pool::Pool;
 use super::{function, parallel, vector, wide};
@@ -18,9 +19,10 @@ use crate::index::IdVec;
 use crate::linear::{Function, Program};
 use crate::options::Options;
 use crate::semantics::{FunctionId, TableId};
+use crate::target::Arch;
 
 /// A whole cache line, so that a loop's speed does not depend on the size of the functions before it.
-const CODE_ALIGNMENT: u64 = 64;
+const CODE_ALIGNMENT: u64 = align::LINE as u64;
 const DATA_ALIGNMENT: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +41,7 @@ pub struct Unit<'a> {
     pub listing: Option<Listing>,
     pub text: String,
     origins: Vec<Origin>,
+    last_defined: Option<Extent>,
     functions: IdVec<FunctionId, Option<FuncId>>,
     tables: IdVec<TableId, Option<DataId>>,
     frames: IdVec<FunctionId, u64>,
@@ -64,6 +67,7 @@ impl<'a> Unit<'a> {
             listing: None,
             text: String::new(),
             origins: Vec::new(),
+            last_defined: None,
             functions: program.functions.ids().map(|_| None).collect(),
             tables: program.tables.ids().map(|_| None).collect(),
             frames: program.functions.ids().map(|_| 0).collect(),
@@ -144,10 +148,8 @@ impl<'a> Unit<'a> {
 
     /// Under `-g`, lists the function that was defined last as code of `source`.
     pub fn note_origin(&mut self, source: FunctionId) {
-        let Some((context, _)) = self.scratch.as_deref().filter(|_| self.options.debug_lines) else { return };
-        let id = FuncId::from_u32(context.func.name.get_user().expect("`define` named it").index);
-        let code = context.compiled_code().expect("`define` compiled it");
-        self.origins.push(Origin::of(id, calls::function(self.program, source), code));
+        let source = calls::function(self.program, source);
+        self.origins.extend(self.last_defined.take().map(|extent| Origin::of(extent, source)));
     }
 
     /// Adds a function that `wide` made of a loop in `owner`.
@@ -162,9 +164,8 @@ impl<'a> Unit<'a> {
         let outcome = self.module.define_function_bytes(id, CODE_ALIGNMENT, &binary.bytes, &[]);
         self.leaf_fault = self.leaf_fault.take().or(outcome.err());
         if self.options.debug_lines {
-            let (line, bytes) = (owner.position.line, binary.bytes.len() as u32);
-            let lines = [(0, line)].into_iter().chain(binary.lines.iter().copied()).collect();
-            self.origins.push(Origin { id, name: owner.name.clone(), line, bytes, lines });
+            let extent = Extent { id, bytes: binary.bytes.len() as u32, lines: binary.lines.clone() };
+            self.origins.push(Origin::of(extent, owner));
         }
         id
     }
@@ -214,17 +215,30 @@ impl<'a> Unit<'a> {
             let instructions = self.name_symbols(instructions, &context.func);
             write!(self.text, "\n{name}:\n{instructions}").expect("a string takes any text");
         }
-        let relocations: Vec<_> =
+        let mut relocations: Vec<_> =
             code.buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id)).collect();
+        let aligned = self.aligned(code.code_buffer(), &mut relocations);
+        self.last_defined = self.options.debug_lines.then(|| Extent::of(id, code, &aligned));
         let alignment = CODE_ALIGNMENT.max(code.buffer.alignment.into());
         self.module
-            .define_function_bytes(id, alignment, code.code_buffer(), &relocations)
+            .define_function_bytes(id, alignment, &aligned.bytes, &relocations)
             .and(self.leaf_fault.take().map_or(Ok(()), Err))
             .map_err(|error| format!("cannot place the code: {error}"))?;
         // The return address and the frame pointer stand above the frame.
         let frame = 16 + code.buffer.frame_layout().map_or(0, |layout| u64::from(layout.frame_to_fp_offset));
         self.scratch = Some(scratch);
         Ok(frame)
+    }
+
+    fn aligned(&self, bytes: &[u8], relocations: &mut [ModuleReloc]) -> Aligned {
+        if self.options.target.arch != Arch::X86_64 {
+            return Aligned::unchanged(bytes);
+        }
+        let mut relocated: Vec<usize> = relocations.iter().map(|reloc| reloc.offset as usize).collect();
+        relocated.sort_unstable();
+        let aligned = align::align_loops(bytes, bytes.len(), &relocated);
+        relocations.iter_mut().for_each(|reloc| reloc.offset = aligned.moved(reloc.offset as usize) as u32);
+        aligned
     }
 
     /// Puts the symbols' names in place of Cranelift's `User(userextnameN)`.

@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use super::allocate::{Allocated, CALLEE_SAVED, Location, Step};
 use super::assembler::{Assembler, Operand};
 use super::machine::{Arg, Code, Condition, FIRST_MASK, FIRST_VECTOR, Inst};
+use crate::codegen::align::align_loops;
 
-const LOOP_ALIGNMENT: usize = 32;
 /// Of the stack slots and the constants.
 const DATA_ALIGNMENT: usize = 64;
 
@@ -32,8 +32,10 @@ struct Writer<'a> {
     saved: Vec<Operand>,
     /// The caller's stack pointer stands after them.
     slot_bytes: i32,
+    /// Only jumps to these are short, since `align_loops` may stretch any other.
+    loop_heads: BTreeSet<usize>,
     starts: Vec<Option<usize>>,
-    /// The end of each jump ahead, and its target.
+    /// The end of each long jump, and its target.
     jumps: Vec<(usize, usize)>,
     /// The place of each displacement that leads to a constant, the end of its instruction, and the constant's offset.
     references: Vec<(usize, usize, i32)>,
@@ -46,20 +48,18 @@ pub fn write(code: &Code, allocated: &Allocated) -> Binary {
         out: Assembler::new(code.has_avx512),
         saved: saved_registers(allocated),
         slot_bytes: allocated.stack_bytes,
+        loop_heads: innermost_loop_heads(code),
         starts: vec![None; code.blocks.len()],
         jumps: Vec::new(),
         references: Vec::new(),
         lines: Vec::new(),
     };
-    let (targets, loop_heads) = (final_targets(code, allocated), innermost_loop_heads(code));
+    let targets = final_targets(code, allocated);
     let mut order: Vec<_> = (0..code.blocks.len()).filter(|&index| targets[index] == index).collect();
     order.sort_by_key(|&index| code.blocks[index].is_cold);
     writer.enter();
     for (position, &index) in order.iter().enumerate() {
         let (block, next) = (&code.blocks[index], order.get(position + 1).copied());
-        if loop_heads.contains(&index) && !block.is_cold {
-            writer.align();
-        }
         writer.starts[index] = Some(writer.out.bytes.len());
         allocated.blocks[index].iter().for_each(|step| writer.step(step));
         let mut successors: SmallVec<[_; 2]> = block.successors.iter().map(|to| targets[*to]).collect();
@@ -158,26 +158,10 @@ impl Writer<'_> {
         self.out.plain(Mnemonic::Ret, &[]);
     }
 
-    fn align(&mut self) {
-        const NOPS: [&[u8]; 8] = [
-            b"\x90",
-            b"\x66\x90",
-            b"\x0F\x1F\0",
-            b"\x0F\x1F\x40\0",
-            b"\x0F\x1F\x44\0\0",
-            b"\x66\x0F\x1F\x44\0\0",
-            b"\x0F\x1F\x80\0\0\0\0",
-            b"\x0F\x1F\x84\0\0\0\0\0",
-        ];
-        let bytes = &mut self.out.bytes;
-        while let gap @ 1.. = bytes.len().next_multiple_of(LOOP_ALIGNMENT) - bytes.len() {
-            bytes.extend(NOPS[gap.min(NOPS.len()) - 1]);
-        }
-    }
-
     fn jump(&mut self, condition: Option<Condition>, to: usize) {
         let bytes = &mut self.out.bytes;
-        let behind = self.starts[to].map(|start| start as i64 - (bytes.len() as i64 + 2));
+        let head = self.starts[to].filter(|_| self.loop_heads.contains(&to));
+        let behind = head.map(|start| start as i64 - (bytes.len() as i64 + 2));
         match (behind.and_then(|distance| i8::try_from(distance).ok()), condition) {
             (Some(distance), _) => return bytes.extend([condition.map_or(0xEB, |code| 0x70 + code.0), distance as u8]),
             (None, Some(code)) => bytes.extend([0x0F, 0x80 + code.0]),
@@ -235,7 +219,9 @@ impl Writer<'_> {
         bytes.resize(constants, 0xCC);
         bytes.extend(&self.code.constants);
         let frame = 16 + 8 * self.saved.len() + self.slot_bytes as usize + DATA_ALIGNMENT;
-        Binary { bytes, code_bytes, frame: frame as u64, lines: self.lines }
+        let aligned = align_loops(&bytes, code_bytes, &[]);
+        let lines = self.lines.iter().map(|&(offset, line)| (aligned.moved(offset as usize) as u32, line)).collect();
+        Binary { code_bytes: aligned.moved(code_bytes - 1) + 1, bytes: aligned.bytes, frame: frame as u64, lines }
     }
 }
 
