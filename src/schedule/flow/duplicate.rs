@@ -1,7 +1,7 @@
 //! Copies a small block that ends in a branch into each of its predecessors, and restores SSA.
 //!
 //! Each register of the block then has a definition in every copy. New parameters merge them at the iterated dominance
-//! frontier of the copies, as far as the block itself dominated, and one walk of the dominator tree renames the uses.
+//! frontier of the copies, as far as the register may be live, and one walk of the dominator tree renames the uses.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -43,6 +43,7 @@ impl Draft {
             return false;
         }
         let escapes = self.used_outside_own_block(&shape);
+        let (last_uses, loops) = (self.last_uses(&shape), shape.loops());
         let mut at_end: FxHashMap<BlockId, Definitions> = FxHashMap::default();
         let mut escaping: Vec<Vec<Reg>> = Vec::new();
         for &id in &chosen {
@@ -61,17 +62,35 @@ impl Draft {
         let frontiers = new_shape.frontiers(&new_dominators);
         let mut at_start: FxHashMap<BlockId, Definitions> = FxHashMap::default();
         for (&id, regs) in chosen.iter().zip(escaping).filter(|(_, regs)| !regs.is_empty()) {
+            let last_use = regs.iter().map(|&reg| last_uses[reg]).max();
+            // A way from a join to an earlier use that avoids the copied block goes round a loop below that block.
+            let may_be_live = |join: BlockId| {
+                let around = std::iter::successors(loops.headers[join], |&header| loops.parents[header]);
+                let earliest = around.take_while(|&header| header != id && dominators.dominates(id, header)).last();
+                Some(shape.position(earliest.unwrap_or(join))) <= last_use
+            };
             let (mut waiting, mut joins) = (shape.predecessors[id].to_vec(), FxHashSet::default());
             while let Some(block) = waiting.pop() {
-                for &join in frontiers[block].iter().filter(|&&j| dominators.dominates(id, j) && joins.insert(j)) {
-                    let params = regs.iter().map(|&reg| (reg, self.new_param(join, self.function.regs[reg])));
-                    at_start.entry(join).or_default().extend(params);
-                    waiting.push(join);
+                for &join in &frontiers[block] {
+                    if dominators.dominates(id, join) && may_be_live(join) && joins.insert(join) {
+                        let params = regs.iter().map(|&reg| (reg, self.new_param(join, self.function.regs[reg])));
+                        at_start.entry(join).or_default().extend(params);
+                        waiting.push(join);
+                    }
                 }
             }
         }
         self.rename_uses(&new_shape, &new_dominators, &at_start, &at_end);
         true
+    }
+
+    /// The position of the last block that reads each register.
+    fn last_uses(&self, shape: &Shape) -> IdVec<Reg, usize> {
+        let mut last: IdVec<Reg, usize> = self.function.regs.ids().map(|_| 0).collect();
+        for (position, &id) in shape.order.iter().enumerate() {
+            self.function.blocks[id].operands().for_each(|reg| last[reg] = position);
+        }
+        last
     }
 
     /// `asks_again` where the block tests what the branch tested whose arms it joins.

@@ -24,6 +24,8 @@ use shape::Shape;
 
 /// A flag that is passed out of more nested loops than this is left as a flag.
 const THREADING_ROUNDS: usize = 4;
+/// A round goes over all blocks, so a huge function gets only as many as visit this number, or else one.
+const MOST_THREADED_BLOCKS: usize = 20_000;
 
 const ENTRY: BlockId = BlockId(0);
 
@@ -87,7 +89,7 @@ impl Draft {
     }
 
     fn thread(&mut self) {
-        for _ in 0..THREADING_ROUNDS {
+        for _ in 0..(MOST_THREADED_BLOCKS / self.function.blocks.len()).clamp(1, THREADING_ROUNDS) {
             if !self.duplicate(Goal::Thread) {
                 break;
             }

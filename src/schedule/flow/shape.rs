@@ -54,6 +54,10 @@ impl Shape {
         Shape { order, predecessors, positions, is_header }
     }
 
+    pub fn position(&self, block: BlockId) -> usize {
+        self.positions[block]
+    }
+
     pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
         self.positions[to] <= self.positions[from]
     }
