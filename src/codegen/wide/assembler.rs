@@ -1,5 +1,6 @@
 //! Encodes an instruction from its mnemonic and operands, in the shortest of the forms that iced-x86 knows.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use iced_x86::{Code, Encoder, Instruction, Mnemonic, OpKind, Register};
@@ -45,16 +46,23 @@ impl Operand {
 /// A form, with the kind of its immediate.
 type Form = (Code, OpKind);
 
+/// An instruction with typical operands, whether it has a mask, and whether AVX-512 is allowed.
+type Request = (Mnemonic, SmallVec<[Operand; 4]>, bool, bool);
+
+thread_local! {
+    /// Finding a form takes longer than all else that is done for an instruction, so the leaves share what was found.
+    static CHOSEN: RefCell<FxHashMap<Request, Form>> = RefCell::default();
+}
+
 pub struct Assembler {
     pub bytes: Vec<u8>,
     has_avx512: bool,
     encoder: Encoder,
-    chosen: FxHashMap<(Mnemonic, SmallVec<[Operand; 4]>, bool), Form>,
 }
 
 impl Assembler {
     pub fn new(has_avx512: bool) -> Assembler {
-        Assembler { bytes: Vec::new(), has_avx512, encoder: Encoder::new(64), chosen: FxHashMap::default() }
+        Assembler { bytes: Vec::new(), has_avx512, encoder: Encoder::new(64) }
     }
 
     pub fn plain(&mut self, mnemonic: Mnemonic, operands: &[Operand]) {
@@ -62,14 +70,11 @@ impl Assembler {
     }
 
     pub fn masked(&mut self, mnemonic: Mnemonic, operands: &[Operand], mask: Register) {
-        let key = (mnemonic, operands.iter().map(|operand| operand.typical()).collect(), mask != Register::None);
-        let form = match self.chosen.get(&key) {
-            Some(&form) => form,
-            None => {
-                let form = self.shortest(mnemonic, operands, mask);
-                *self.chosen.entry(key).or_insert(form)
-            }
-        };
+        let typical = operands.iter().map(|operand| operand.typical()).collect();
+        let request = (mnemonic, typical, mask != Register::None, self.has_avx512);
+        let form = CHOSEN.with_borrow_mut(|chosen| {
+            *chosen.entry(request).or_insert_with(|| self.shortest(mnemonic, operands, mask))
+        });
         let bytes = self.encode(form, operands, mask).expect("the form takes all operands of these kinds");
         self.bytes.extend(bytes);
     }
