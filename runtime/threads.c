@@ -102,11 +102,11 @@ static void await_change(uint32_t *state, uint32_t from, uint32_t sleeping, int6
     }
 }
 
-/* Takes a quarter of what a member has left: few calls at first, and small steps to even out the end. */
+/* Takes a sixteenth of what a member has left. More would often be all the work of a wavefront, whose ends are empty. */
 static bool take_pieces(struct member *member, bool from_back, uint32_t *first, uint32_t *end) {
     uint64_t left = __atomic_load_n(&member->left, __ATOMIC_RELAXED), rest;
     do {
-        uint32_t low = (uint32_t)left, high = left >> 32, count = (high - low + 3) / 4;
+        uint32_t low = (uint32_t)left, high = left >> 32, count = (high - low + 15) / 16;
         if (!count) return false;
         *first = from_back ? high - count : low;
         *end = *first + count;

@@ -41,6 +41,7 @@ mod syntax;
 mod target;
 #[doc(hidden)]
 pub mod testing;
+mod triage;
 mod validate;
 mod verified;
 

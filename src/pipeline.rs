@@ -7,7 +7,7 @@ use crate::check::tree;
 use crate::options::{Level, Options, Pass};
 use crate::remark::Remark;
 use crate::verified::{Tally, Unproved};
-use crate::{inline, linear, lockstep, loops, lower, memory, outline, peg, saturate, schedule, swaps};
+use crate::{inline, linear, lockstep, loops, lower, memory, outline, peg, saturate, schedule, swaps, triage};
 
 type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
 
@@ -16,11 +16,12 @@ const STAGES: &[(&str, Stage)] = &[
     ("build", |_, _, _| {}),
     ("axioms", saturate::user::run),
     ("inline", inline::run),
+    ("triage", triage::run),
     ("swaps", swaps::run),
     ("zeroing", memory::skip_zeroing),
     ("loops", loops::run),
-    ("lockstep", lockstep::run),
     ("threads", loops::threads::run),
+    ("lockstep", lockstep::run),
     ("outline", |program, options, _| outline::run(program, options)),
     ("memory", memory::run),
     ("lower", |program, options, _| lower::run(program, options)),

@@ -1,7 +1,7 @@
 //! Inlining, so that optimization crosses calls.
 //!
 //! Functions are done callees first, so each is judged by its size after its own calls were inlined and its constants
-//! folded. A small function is always inlined, which costs a bounded amount for each call in the source. A larger one is
+//! folded. A small function is nearly always inlined, which costs a bounded amount for each call in the source. A larger one is
 //! inlined where it has one call, or where it has loops that the loop optimizer should see beside the caller's; these
 //! draw on a budget in proportion to the program. Every function is also cleaned, with inlining on or off.
 
@@ -19,12 +19,12 @@ use crate::peg::{Call, Function, Program, Role, Stmt, walk};
 use crate::probe::{Part, Probe};
 use crate::remark::{Remark, Verdict};
 use crate::semantics::FunctionId;
-use calls::CallGraph;
+pub use calls::CallGraph;
 
 /// Sizes count statements and values.
 const SMALL: usize = 48;
 const LARGEST_WITH_LOOPS: usize = 600;
-/// A caller takes in only small functions beyond this size, since register allocation slows down on huge ones.
+/// A caller takes in only small functions without loops beyond this size, since register allocation slows down on huge ones.
 const LARGEST_CALLER: usize = 12_000;
 const BASE_BUDGET: usize = 20_000;
 const BUDGET_PER_UNIT: usize = 2;
@@ -59,7 +59,7 @@ fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &O
                 return None;
             }
             let (callee, summary) = (&program.functions[call.function], summaries[call.function]);
-            let room = budget.min(LARGEST_CALLER.saturating_sub(size));
+            let room = LARGEST_CALLER.saturating_sub(size).min(if summary.size > SMALL { budget } else { SMALL });
             let (verdict, why) = judge(call.function, summary, &calls, room);
             let is_inlined = verdict == Verdict::Applied;
             let message = format!("`{}` is {}inlined: {why}", callee.name, if is_inlined { "" } else { "not " });
@@ -88,7 +88,7 @@ fn judge(callee: FunctionId, summary: Summary, calls: &CallGraph, room: usize) -
     let has_one_call = calls.call_counts[callee] == 1;
     if calls.is_recursive[callee] {
         (Verdict::Unsupported, "it is recursive")
-    } else if summary.size <= SMALL {
+    } else if summary.size <= SMALL && (!summary.has_loops || summary.size <= room) {
         (Verdict::Applied, "it is small")
     } else if !(has_one_call || summary.has_loops && summary.size <= LARGEST_WITH_LOOPS) {
         (Verdict::Unprofitable, "it is large and has other calls")

@@ -34,7 +34,7 @@ pub fn into_loop(function: &Function, id: FunctionId) -> Option<(Function, Vec<P
     let position = *finder.calls.first()?;
 
     let (mut copier, mut to) = Copier::rebuilding(function);
-    let repeat = to.graph.new_loop(None, LoopSource { position, counter: None });
+    let repeat = to.graph.new_loop(None, LoopSource::new(position, None));
     let mut thetas = Vec::new();
     for &(_, param) in &changing {
         let init = copier.value(&mut to, param);

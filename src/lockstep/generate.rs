@@ -21,11 +21,13 @@ struct Generator<'g, 'a> {
 pub fn apply<'a>(rebuild: &mut Rebuild<'a>, outer: &'a Loop, plan: &Plan<'a>, options: &Options, out: &mut Block) {
     let (old, values) = (&rebuild.copier.from.graph, rebuild.values_of(outer));
     let results = rebuild.values_of(plan.inner).evals;
-    let [inputs, outputs] = [&plan.inputs, &results].map(|held| buffers(rebuild, held, plan, out));
+    let parallel = outer.parallel.map(|work| rebuild.value(work));
     let range = rebuild.range(outer).expect("the outer loop is a `for`");
     let inits: Vec<Value> = values.thetas.iter().map(|&theta| rebuild.value(old.node(theta).operands()[0])).collect();
 
-    let groups = enter(rebuild, outer);
+    // Each group has its own buffers, so that groups can run on threads.
+    let (groups, mut body) = (enter(rebuild, outer), Block::new());
+    let [inputs, outputs] = [&plan.inputs, &results].map(|held| buffers(rebuild, held, plan, &mut body));
     let graph = &mut rebuild.to.graph;
     let carried: Vec<Value> = inits.into_iter().map(|init| graph.open_theta(groups, init)).collect();
     let [step, excluded, top] =
@@ -36,18 +38,18 @@ pub fn apply<'a>(rebuild: &mut Rebuild<'a>, outer: &'a Loop, plan: &Plan<'a>, op
     let last_lane = graph.op(Op::Cast(Scalar::I64), &[last_lane]);
 
     let mut generator = Generator { rebuild, outer, plan, first, last_lane };
-    let mut body = vec![generator.gather(&inputs, top)];
+    body.push(generator.gather(&inputs, top));
     generator.in_lanes(&inputs, &outputs, &mut body);
     body.extend(options.probes.then_some(Stmt::Probe(Probe { pass: Pass::Simd, part: Part::Body })));
     body.push(generator.finish(&carried, &outputs));
-    let repeat = leave(rebuild, groups, Range { step, bounded: false, ..range }, body);
+    body.extend(inputs.into_iter().chain(outputs).rev().map(Stmt::Free));
+    let repeat = Loop { parallel, ..leave(rebuild, groups, Range { step, bounded: false, ..range }, body) };
 
     values.thetas.iter().zip(carried).for_each(|(&old, new)| rebuild.copier.bind(old, new));
     for (&eval, inside) in values.evals.iter().zip(rebuild.leaving_values(outer)) {
         rebuild.copier.bind(eval, rebuild.to.graph.eval(groups, inside, repeat.exit));
     }
     out.push(Stmt::Loop(repeat));
-    out.extend(inputs.into_iter().chain(outputs).rev().map(Stmt::Free));
 }
 
 /// An array for each value, with an element for each lane.

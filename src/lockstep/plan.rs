@@ -32,7 +32,7 @@ pub fn candidate<'a>(function: &Function, outer: &'a Loop) -> Option<&'a Loop> {
     let is_plain = |repeat: &Loop| *graph.node(repeat.exit) == Node::Finished(repeat.id);
     let rises = |repeat: &Loop| repeat.range.is_none_or(|range| !range.reverse && graph.as_i64(range.step) == Some(1));
     let is_pure = |repeat: &Loop| repeat.head.iter().chain(&repeat.body).all(|stmt| matches!(stmt, Stmt::Probe(_)));
-    if !is_plain(outer) || !rises(outer) || !outer.head.is_empty() || outer.parallel.is_some() {
+    if !is_plain(outer) || !rises(outer) || !outer.head.is_empty() {
         return None;
     }
     outer.body.iter().find_map(|stmt| match stmt {

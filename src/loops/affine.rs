@@ -2,6 +2,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
+use num_integer::gcd;
 use smallvec::SmallVec;
 
 use crate::peg::Value;
@@ -159,10 +160,6 @@ impl Affine {
         }
         text
     }
-}
-
-fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 impl From<i64> for Affine {

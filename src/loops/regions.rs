@@ -1,7 +1,5 @@
 //! Finds the longest runs of statements that the model can hold, and replaces each by the loops of its plan.
 
-use std::borrow::Cow;
-
 use super::generate::{generate, trace};
 use super::lift::{Obstacle, Region, lift};
 use super::model::{Kind, Tree, statements};
@@ -11,14 +9,12 @@ use super::storage::{self, Extent, Layout, Layouts};
 use super::timeline::Timeline;
 use super::verify::{Evidence, remember};
 use super::{plan, show};
-use crate::options::{Level, Options, Pass};
+use crate::options::{Options, Pass};
 use crate::peg::{Block, Function, Stmt};
 use crate::remark::{Remark, Verdict};
 
 /// Keeps the work on a long sequence of loops in proportion to its length.
 const MOST_LOOPS_IN_A_REGION: usize = 24;
-/// Once a function has this many loops, only nests of three are unrolled, which makes several loops of one.
-const MANY_LOOPS: usize = 1000;
 
 struct Optimizer<'o, 'a> {
     walk: Walk<'a>,
@@ -73,7 +69,7 @@ impl<'a> Rewrite<'a> for Optimizer<'_, 'a> {
 
 impl<'a> Optimizer<'_, 'a> {
     fn is_nest(&self, stmt: &Stmt) -> bool {
-        matches!(stmt, Stmt::Loop(_)) && self.walk.timeline.accesses(stmt) > 0
+        matches!(stmt, Stmt::Loop(_)) && self.walk.timeline.accesses(stmt) > 0 && !self.walk.is_left_out(stmt)
     }
 
     /// The statements at the start of `rest` that may make a region: from a declaration or a nest to a nest, with the
@@ -112,8 +108,7 @@ impl<'a> Optimizer<'_, 'a> {
         let mut remarks = Vec::new();
         let source = self.auditor.as_ref().map(|_| remember(&mut region.trees));
         let hot_depth = self.deepest - self.walk.facts.graph.depth(self.walk.level);
-        let options = self.affordable(&region, &mut remarks);
-        plan::plan(&mut region, hot_depth as usize, self.solver, &options, &mut remarks);
+        plan::plan(&mut region, hot_depth as usize, self.solver, self.options, &mut remarks);
         if self.solver.gave_up() {
             let lines =
                 region.trees.iter().filter_map(Tree::as_loop).take(1).map(|nest| region.model.line(nest.var)).collect();
@@ -135,20 +130,6 @@ impl<'a> Optimizer<'_, 'a> {
             auditor(Evidence { source, region: &region, plan: region.trees.clone(), layouts, trace });
         }
         Some((run.len(), block))
-    }
-
-    fn affordable(&self, region: &Region, remarks: &mut Vec<Remark>) -> Cow<'_, Options> {
-        let nests = || region.trees.iter().filter_map(Tree::as_loop);
-        let is_spent = self.walk.to.graph.loops.len() > MANY_LOOPS && self.options.level < Level::O3;
-        if !is_spent || nests().any(|nest| nest.depth() >= 3) {
-            return Cow::Borrowed(self.options);
-        }
-        let message = "The loop is not unrolled, because its function has too many loops; `-O3` lifts this limit.";
-        remarks.extend(
-            nests().map(|nest| Remark::new(Pass::Unroll, vec![region.model.line(nest.var)], Verdict::Budget, message)),
-        );
-        let disabled = [&self.options.disabled[..], &[Pass::Unroll]].concat();
-        Cow::Owned(Options { disabled, ..self.options.clone() })
     }
 
     fn refuse<T>(&mut self, stmt: &Stmt, obstacle: Obstacle) -> Option<T> {

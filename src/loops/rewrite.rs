@@ -23,6 +23,10 @@ impl<'a> Walk<'a> {
         self.copier.value(&mut self.to, old)
     }
 
+    pub fn is_left_out(&self, stmt: &Stmt) -> bool {
+        matches!(stmt, Stmt::Loop(repeat) if self.copier.from.graph.is_left_out(repeat.id))
+    }
+
     pub fn finish(self, body: Block) -> Function {
         self.copier.finish(self.to, body)
     }

@@ -157,22 +157,6 @@ impl Writer<'_> {
 }
 
 fn symbol(op: Op) -> Option<&'static str> {
-    Some(match op {
-        Op::Add => "+",
-        Op::Sub | Op::Neg => "-",
-        Op::Mul => "*",
-        Op::Div => "/",
-        Op::Rem => "%",
-        Op::Not => "!",
-        Op::And => "&",
-        Op::Or => "|",
-        Op::Xor => "^",
-        Op::Shl => "<<",
-        Op::Shr => ">>",
-        Op::Eq => "==",
-        Op::Ne => "!=",
-        Op::Lt => "<",
-        Op::Le => "<=",
-        _ => return None,
-    })
+    let name = if op == Op::Neg { "-" } else { op.name() };
+    (!name.starts_with(char::is_alphabetic)).then_some(name)
 }

@@ -190,6 +190,17 @@ fn only_the_loop_whose_iterations_are_independent_runs_on_threads() {
 }
 
 #[test]
+fn threads_share_a_pipeline_by_strips_and_a_pivot_by_its_sides() {
+    let cases = [
+        (include_str!("../../tests/programs/loops/overlapping_strips.loop"), "Each starts 5 early"),
+        (include_str!("../../tests/programs/loops/pivot_on_threads.loop"), "on each side of k run on threads"),
+    ];
+    for (source, expected) in cases {
+        assert!(remarks(source, "--parallel").iter().any(|remark| remark.message.contains(expected)), "{expected}");
+    }
+}
+
+#[test]
 fn the_witnesses_of_the_test_programs_meet_in_the_interpreter() {
     let mut replayed = 0;
     for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/loops").read_dir().unwrap() {
@@ -229,6 +240,22 @@ fn the_witnesses_of_the_test_programs_meet_in_the_interpreter() {
         replayed += 1;
     }
     assert!(replayed >= 7);
+}
+
+#[test]
+fn groups_in_lockstep_run_on_threads() {
+    let source = "fn main(n: i64) { var a: [n]i64;
+        for i in 0..n { var v = i + 1; var k = 0; while v > 1 { v = if v % 2 == 0 { v / 2 } else { 3 * v + 1 }; k += 1; } a[i] = k; }
+        println(a); }";
+    let flags = "--parallel --tiny-tiles";
+    let (tree, options) = (check_source(source.as_bytes()).unwrap(), parse_options(flags).unwrap());
+    let optimized = with_large_stack(|| optimize(&tree, &options, Some("outline")));
+    let task = optimized.program.functions.values().find(|function| function.role == Role::Parallel).unwrap();
+    assert!(task.graph.values().any(|value| task.graph.ty(value).is_vector()));
+    let compiled = compile("test.loop", source.as_bytes(), flags).unwrap();
+    for n in [0, 1, 33, 1001] {
+        assert_eq!(String::from_utf8(compiled.run(&[n.to_string()], b"").output).unwrap(), output(source, &[n]));
+    }
 }
 
 #[test]

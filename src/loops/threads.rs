@@ -1,5 +1,5 @@
-//! Puts on threads the loops that the model cannot hold only because a `while` stands inside. Their iterations are
-//! independent where each has a row of its own in every array that they write.
+//! Puts on threads the loops that the model cannot hold only because data ends a loop inside. Their iterations
+//! are independent where each has a row of its own in every array that they write.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,7 +41,7 @@ fn is_independent(function: &Function, timeline: &Timeline, repeat: &Loop) -> bo
     if !counts_up || !is_plain(function, repeat) || !values.thetas.is_empty() || !values.evals.is_empty() {
         return false;
     }
-    let (mut is_quiet, mut has_while, mut own) = (true, false, FxHashSet::default());
+    let (mut is_quiet, mut has_open_loop, mut own) = (true, false, FxHashSet::default());
     let (mut written, mut places) = (FxHashSet::default(), FxHashMap::<ArrayId, Vec<&Place>>::default());
     walk(&repeat.body, &mut |stmt| match stmt {
         Stmt::Load { place, .. } | Stmt::Store { place, .. } => {
@@ -51,7 +51,7 @@ fn is_independent(function: &Function, timeline: &Timeline, repeat: &Loop) -> bo
         Stmt::Allocate { array, .. } => _ = own.insert(*array),
         Stmt::Loop(inner) => {
             is_quiet &= inner.parallel.is_none();
-            has_while |= inner.range.is_none();
+            has_open_loop |= !is_plain(function, inner);
         }
         Stmt::If(_) | Stmt::Free(_) | Stmt::Probe(_) => {}
         _ => is_quiet = false,
@@ -62,7 +62,7 @@ fn is_independent(function: &Function, timeline: &Timeline, repeat: &Loop) -> bo
         (0..function.arrays[*array].sizes.len())
             .any(|dimension| places[array].iter().all(|place| is_counter(place, dimension)))
     };
-    is_quiet && has_while && written.difference(&own).all(has_own_rows)
+    is_quiet && has_open_loop && written.difference(&own).all(has_own_rows)
 }
 
 fn mark(block: &mut [Stmt], graph: &mut Graph, chosen: &FxHashSet<LoopId>, remarks: &mut Vec<Remark>) {

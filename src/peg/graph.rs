@@ -95,6 +95,14 @@ pub struct LoopSource {
     pub position: Position,
     /// The variable of a `for`.
     pub counter: Option<Arc<str>>,
+    /// `triage` had no budget for it, or for a loop inside it.
+    pub is_left_out: bool,
+}
+
+impl LoopSource {
+    pub fn new(position: Position, counter: Option<Arc<str>>) -> LoopSource {
+        LoopSource { position, counter, is_left_out: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -164,6 +172,10 @@ impl Graph {
 
     pub fn new_loop(&mut self, parent: Level, source: LoopSource) -> LoopId {
         self.loops.push(LoopInfo { parent, depth: self.depth(parent) + 1, source })
+    }
+
+    pub fn is_left_out(&self, id: LoopId) -> bool {
+        self.loops[id].source.is_left_out
     }
 
     pub fn depth(&self, level: Level) -> u32 {

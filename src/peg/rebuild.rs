@@ -19,7 +19,7 @@ pub struct Rebuild<'a> {
     values: FxHashMap<LoopId, LoopValues>,
 }
 
-/// `plan` looks at each loop that is not in a fallback and holds loops `height` deep, and `apply` replaces those that get
+/// `plan` looks at each loop that is neither left out nor in a fallback and holds loops `height` deep, and `apply` replaces those that get
 /// a plan.
 pub fn rewrite<'a, Plan>(
     function: &'a Function,
@@ -29,7 +29,8 @@ pub fn rewrite<'a, Plan>(
 ) -> Option<Function> {
     let mut plans: FxHashMap<LoopId, Plan> = FxHashMap::default();
     visit_loops(&function.body, true, &mut |repeat, its_height| {
-        plans.extend((its_height == height).then(|| plan(repeat)).flatten().map(|plan| (repeat.id, plan)));
+        let is_wanted = its_height == height && !function.graph.is_left_out(repeat.id);
+        plans.extend(is_wanted.then(|| plan(repeat)).flatten().map(|plan| (repeat.id, plan)));
     });
     if plans.is_empty() {
         return None;

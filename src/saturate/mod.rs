@@ -181,10 +181,13 @@ impl<'a> Saturator<'a> {
         let mut left = LARGEST_FUNCTION * generosity(self.options.level);
         for piece in deepest_first {
             let largest = if piece.nest.is_some() { LARGEST_NEST } else { LARGEST_REST };
-            if piece.size <= left.min(largest * generosity(self.options.level)) {
+            let is_left_out = piece.nest.map_or(function.is_left_out, |id| function.graph.is_left_out(id));
+            if !is_left_out && piece.size <= left.min(largest * generosity(self.options.level)) {
                 left -= piece.size;
-            } else {
-                (piece.cold, piece.divides) = (true, piece.divides && piece.nest.is_some());
+                continue;
+            }
+            (piece.cold, piece.divides) = (true, piece.divides && piece.nest.is_some());
+            if !is_left_out {
                 self.record.fell_short(piece.line(function, None), "the code here is too large to be saturated");
             }
         }

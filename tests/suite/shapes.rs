@@ -8,8 +8,10 @@ pub struct Shape {
     pub large: usize,
 }
 
-pub const SHAPES: [Shape; 15] = [
+pub const SHAPES: [Shape; 17] = [
     Shape { name: "functions", text: functions, large: 2_000 },
+    Shape { name: "scalar_functions", text: scalar_functions, large: 1_660 },
+    Shape { name: "kernels", text: kernels, large: 660 },
     Shape { name: "call_chain", text: call_chain, large: 5_000 },
     Shape { name: "statements", text: statements, large: 10_000 },
     Shape { name: "stores", text: stores, large: 10_000 },
@@ -43,6 +45,36 @@ fn functions(size: usize) -> String {
         )
     };
     repeat(size, function) + &main_with(&repeat(size, |k| format!("s = g{k}(a, s);")))
+}
+
+fn scalar_functions(size: usize) -> String {
+    let function = |k| {
+        let branch = format!("if y % {} == 1 {{ y = y / 3 + x; }} else {{ y ^= x >> 2; }}", k + 2);
+        format!("fn g{k}(x: i64) -> i64 {{\nvar y = x * {k} + 7;\n{branch}\nreturn y * 5 + x;\n}}")
+    };
+    repeat(size, function) + &main_with(&repeat(size, |k| format!("s = g{k}(s);")))
+}
+
+fn kernels(size: usize) -> String {
+    let kernel = |k| {
+        format!(
+            "fn g{k}(c: mut [n, n]f64, a: mut [n]i64, b: [n]i64) -> f64 {{
+                var sum = 0.0;
+                for i in 1..n {{
+                    for j in 0..n {{
+                        c[i, j] = c[i - 1, j] * 0.5 + (b[j] + {k}) as f64;
+                    }}
+                }}
+                for i in 0..n {{
+                    a[i] += b[i] * {k};
+                    sum += c[i, i];
+                }}
+                return sum;
+            }}\n"
+        )
+    };
+    let calls = repeat(size, |k| format!("s += g{k}(c, a, b) as i64;"));
+    repeat(size, kernel) + &main_with(&format!("var c: [n, n]f64;\n{calls}"))
 }
 
 fn call_chain(size: usize) -> String {

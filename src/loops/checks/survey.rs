@@ -71,11 +71,12 @@ pub fn survey<'a>(
     removes: bool,
     findings: &mut Findings,
 ) -> Guard {
-    let (timeline, function, facts) = (walk.timeline, walk.copier.from, &mut walk.facts);
+    let (timeline, function) = (walk.timeline, walk.copier.from);
+    let gains = |stmt| timeline.has_loop(stmt) && timeline.accesses(stmt) > 0 && !walk.is_left_out(stmt);
+    let (last_loop, facts) = (run.iter().rposition(gains), &mut walk.facts);
     let (start, mark) = (timeline.start(&run[0]), facts.mark());
     let mut survey =
         Survey { facts, findings, function, timeline, solver, removes, start, requirements: Vec::new(), leftovers: 0 };
-    let last_loop = run.iter().rposition(|stmt| timeline.has_loop(stmt) && timeline.accesses(stmt) > 0);
     for (index, stmt) in run.iter().enumerate() {
         survey.stmt(
             stmt,
@@ -145,6 +146,7 @@ impl Survey<'_, '_> {
                     self.facts.restore(mark);
                 }
             }
+            Stmt::Loop(repeat) if self.function.graph.is_left_out(repeat.id) => self.leftovers += 1,
             Stmt::Loop(repeat) => {
                 self.repeat(repeat, Place { guardable: self.timeline.accesses(stmt) > 0, ..place });
                 self.facts.restore(mark);

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Planner;
-use super::tile::{band, confine};
+use super::tile::{band, confine, confine_statement};
 use crate::loops::affine::{Affine, Var};
 use crate::loops::bounds::{VALUE, most_trips};
 use crate::loops::model::{Access, Nest, Site, Statement, Tree, for_each_nest, for_each_statement, retain, statements};
@@ -180,9 +180,7 @@ impl Planner<'_, '_> {
 
     fn cut(&mut self, heart: &mut Statement, var: Var, size: i64) -> Tiles {
         let tile = self.model.derived_var(var, "_tile");
-        let inside = Affine::from(var) - Affine::from(tile) * size;
-        heart.restrict(Affine::from(size - 1) - &inside);
-        heart.restrict(inside);
+        confine_statement(heart, var.into(), tile, size);
         (tile, size)
     }
 

@@ -17,6 +17,19 @@ impl Planner<'_, '_> {
         if !self.options.runs(Pass::Fusion) {
             return trees;
         }
+        // Threads keep some loops apart, and the cuts should not fall between a temporary's producer and its consumer.
+        let trees =
+            if self.options.runs(Pass::Parallel) { self.fuse_where(trees, Self::share_temporary) } else { trees };
+        self.fuse_where(trees, |_, _, _| true)
+    }
+
+    fn share_temporary(&self, first: &Nest, second: &Nest) -> bool {
+        let theirs = accesses(second);
+        let is_shared = |mine: &&Access| self.is_temporary(mine) && theirs.iter().any(|it| it.buffer == mine.buffer);
+        !first.is_innermost() && accesses(first).iter().any(is_shared)
+    }
+
+    fn fuse_where(&mut self, trees: Vec<Tree>, is_wanted: fn(&Self, &Nest, &Nest) -> bool) -> Vec<Tree> {
         let mut done: Vec<Tree> = Vec::new();
         for tree in trees {
             let Tree::Loop(mut second) = tree else {
@@ -26,6 +39,7 @@ impl Planner<'_, '_> {
             let mut following = Vec::new();
             while let Some(start) = done.iter().rposition(|tree| tree.as_loop().is_some())
                 && let Some(first) = done[start].as_loop().filter(|_| done.len() - start <= MOST_STATEMENTS_BETWEEN)
+                && is_wanted(self, first, &second)
                 && let Some([before, after]) =
                     self.pays(first, &second).then(|| self.parted(first, &done[start + 1..], &second)).flatten()
                 && let Some((fused, tails)) = self.fused(first, &second)
@@ -75,9 +89,7 @@ impl Planner<'_, '_> {
 
     /// A float sum over a whole nest waits for each addition, and independent work fits in between for nothing.
     fn hides(&self, waiting: &Nest, other: &Nest) -> bool {
-        let is_strict_sum = |statement: &&Statement| {
-            statement.fold(waiting.var, true).is_some() && statement.fold(waiting.var, self.options.fast_math).is_none()
-        };
+        let is_strict_sum = |statement: &&Statement| !self.options.fast_math && statement.is_float_sum(waiting.var);
         let streams = |site: &Site| {
             site.statement.reads.len() > 1 && site.loops.iter().all(|nest| site.statement.write.has(nest.var))
         };
@@ -139,6 +151,9 @@ impl Planner<'_, '_> {
         let boundary = first.sites().len();
         let is_inner = fused.is_innermost() || first.is_innermost() || second.is_innermost();
         if is_inner && !self.outer.is_empty() && (shift > 0 || !self.runs_in_lockstep(&fused, boundary)) {
+            return None;
+        }
+        if self.loses_threads([first, second], &fused) {
             return None;
         }
         let limits = self.scope().limits(&fused)?;

@@ -2,8 +2,7 @@
 //!
 //! From the outside in, each sequence of loops is first reordered nest by nest (`block`, `stencil`, `interchange`), then
 //! fused. Ranges are cut to `separate` cases, and innermost loops are `split` where that frees a part of them.
-//! Then `marks` picks vectors and register blocks by
-//! the `cost` model, and `parallel` picks the loops for threads.
+//! Then `marks` picks vectors and register blocks by the `cost` model, and `parallel` picks the loops for threads.
 
 mod block;
 mod cost;
@@ -12,6 +11,7 @@ mod hold;
 mod interchange;
 mod marks;
 mod neighbours;
+mod overlap;
 mod pack;
 mod parallel;
 mod rows;
@@ -25,7 +25,7 @@ mod window;
 use super::affine::Var;
 use super::gate::{Flip, Gate};
 use super::lift::Region;
-use super::model::{Model, Nest, Tree, retain, sites};
+use super::model::{Model, Nest, Statement, Tree, retain, sites, statements};
 use super::solver::Solver;
 use crate::options::{Options, Pass};
 use crate::remark::{Remark, Verdict};
@@ -55,7 +55,9 @@ pub fn plan(region: &mut Region, hot_depth: usize, solver: &Solver, options: &Op
     planner.part_row_sums(&mut trees);
     planner.mark(&mut trees);
     if options.runs(Pass::Parallel) {
-        planner.parallelize(&mut trees);
+        let accesses = statements(&trees).into_iter().flat_map(Statement::accesses);
+        let users: Vec<_> = accesses.map(|access| access.buffer).chain(outputs).collect();
+        trees = planner.parallelize(trees, &users);
     }
     planner.hold(&mut trees);
     region.trees = trees;

@@ -1,62 +1,80 @@
-//! Picks the loops that run on threads: the outermost whose iterations share no cell that one of them writes, or the
-//! tiles on one wavefront.
+//! Picks the loops that run on threads: the outermost whose iterations share no cell that one of them writes. Else it
+//! tries the tiles on one wavefront, the two sides of one iteration, and strips that `overlap`.
 
 use super::Planner;
-use super::tile::band;
+use super::tile::{band, confine};
 use crate::loops::affine::{Affine, Var};
+use crate::loops::bounds::most_trips;
 use crate::loops::gate::Pairs;
-use crate::loops::model::{Kind, Nest, Tree, statements, substitute};
+use crate::loops::model::{BufferId, Kind, Nest, Statement, Tree, statements, substitute};
 use crate::options::Pass;
 use crate::remark::Verdict;
 
 const STEEPEST_WAVEFRONT: i64 = 6;
+/// A task on a wavefront is a run of neighbouring tiles, since a lone one would find nothing in the cache. Longer
+/// runs leave too few tasks on a front to share evenly.
+const TILES_IN_A_RUN: i64 = 2;
 
 impl Planner<'_, '_> {
-    pub(super) fn parallelize(&mut self, trees: &mut [Tree]) {
-        for tree in trees {
-            let Tree::Loop(nest) = tree else { continue };
-            if nest.stays {
-                continue;
+    /// `users` is for `overlapping_strips`.
+    pub(super) fn parallelize(&mut self, trees: Vec<Tree>, users: &[BufferId]) -> Vec<Tree> {
+        let each = |tree| match tree {
+            Tree::Loop(nest) if !nest.stays => self.share(nest, users),
+            other => vec![other],
+        };
+        trees.into_iter().flat_map(each).collect()
+    }
+
+    fn share(&mut self, mut nest: Nest, users: &[BufferId]) -> Vec<Tree> {
+        match self.independence(&nest) {
+            Ok(()) if self.is_worth_threads(&nest) => {
+                let message = format!("The iterations of {} run on threads.", self.quoted(nest.var));
+                self.remark(Pass::Parallel, &[nest.var], Verdict::Applied, message);
+                return vec![on_threads(nest)];
             }
-            let verdict = self.independence(nest);
-            // Of tiles that share a packed copy, the innermost are the most and the evenest.
-            let has_finer = nest.is_tile
-                && nest
-                    .body
-                    .iter()
-                    .rev()
-                    .find_map(Tree::as_loop)
-                    .is_some_and(|inner| inner.is_tile && self.packs(inner));
-            if verdict.is_ok() && !has_finer && !(nest.is_innermost() && self.is_in_tile_or_row()) {
-                nest.parallel = true;
-                nest.note(Pass::Parallel);
-                self.remark(
-                    Pass::Parallel,
-                    &[nest.var],
-                    Verdict::Applied,
-                    format!("The iterations of {} run on threads.", self.quoted(nest.var)),
-                );
-            } else if let Some(wavefront) = verdict.is_err().then(|| self.wavefront(nest)).flatten() {
-                self.remark(
-                    Pass::Parallel,
-                    &[nest.var],
-                    Verdict::Applied,
-                    "The tiles on each wavefront run on threads.",
-                );
-                *tree = wavefront;
-            } else {
-                if let Err(verdict) = verdict.or_else(|verdict| if nest.is_tile { Ok(()) } else { Err(verdict) }) {
-                    let message = format!(
-                        "The iterations of {} depend on each other, so they stay on one thread.",
-                        self.quoted(nest.var)
-                    );
-                    self.remark(Pass::Parallel, &[nest.var], verdict, message);
+            Ok(()) => {}
+            Err(verdict) => {
+                let whole = self.wavefront(&nest).or_else(|| self.overlapping_strips(&nest, users));
+                if let Some(trees) = whole.map(|tree| vec![tree]).or_else(|| self.sides_of_pivot(&nest)) {
+                    return trees;
                 }
-                if nest.lanes * nest.unroll == 1 {
-                    self.inside(&[nest.var], |this| this.parallelize(&mut nest.body));
+                if !nest.is_tile {
+                    let name = self.quoted(nest.var);
+                    let message = format!("The iterations of {name} depend on each other, so they stay on one thread.");
+                    self.remark(Pass::Parallel, &[nest.var], verdict, message);
                 }
             }
         }
+        if nest.lanes * nest.unroll == 1 {
+            nest.body = self.inside(&[nest.var], |this| this.parallelize(std::mem::take(&mut nest.body), users));
+        }
+        vec![Tree::Loop(nest)]
+    }
+
+    fn is_worth_threads(&self, nest: &Nest) -> bool {
+        // Of tiles that share a packed copy, the innermost are the most and the evenest.
+        let has_finer = nest.is_tile && nest.loops().last().is_some_and(|inner| inner.is_tile && self.packs(inner));
+        let takes_one_trip = |statement: &&Statement| {
+            most_trips(&statement.domain, nest.var).is_some_and(|trips| trips <= i64::from(nest.lanes * nest.unroll))
+        };
+        let is_short = statements(&nest.body).iter().all(takes_one_trip) && !self.options.tiny_tiles;
+        !(has_finer || is_short || nest.is_innermost() && self.is_in_tile_or_row())
+    }
+
+    /// Where one iteration alone changes what the others read, those before it are independent, and so are those after.
+    fn sides_of_pivot(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
+        let is_open = !nest.is_tile && !nest.is_innermost() && self.options.runs(Pass::Distribution);
+        let point = is_open.then(|| self.pivot(nest)).flatten()?;
+        let [before, middle, after] = self.around_pivot(nest, &point)?;
+        let is_free = |side: &Tree| side.as_loop().is_some_and(|side| self.independence(side).is_ok());
+        if !before.iter().chain(&after).all(is_free) {
+            return None;
+        }
+        let (name, shown) = (self.quoted(nest.var), point.show(|var| self.model.name(var).to_string()));
+        let message = format!("The iterations of {name} on each side of {shown} run on threads.");
+        self.remark(Pass::Parallel, &[nest.var], Verdict::Applied, message);
+        let share = |side: Vec<Tree>| side.iter().filter_map(Tree::as_loop).cloned().map(on_threads).collect();
+        Some([share(before), middle, share(after)].concat())
     }
 
     /// A single row is too little for threads, and a test for each row would cost more than it gains.
@@ -72,8 +90,8 @@ impl Planner<'_, '_> {
 
     /// The pairs of instances in a loop that touch one cell. A packed copy that it both fills and reads is made anew for
     /// each task, and does not count.
-    fn shared_cells<'s>(&'s self, nest: &'s Nest) -> Vec<Pairs<'s>> {
-        let all = statements(&nest.body);
+    fn shared_cells<'s>(&'s self, body: &'s [Tree]) -> Vec<Pairs<'s>> {
+        let all = statements(body);
         let is_own = |buffer| {
             matches!(self.model.buffers[buffer].kind, Kind::Packed { .. })
                 && all.iter().any(|reader| reader.reads.iter().any(|read| read.buffer == buffer))
@@ -83,11 +101,18 @@ impl Planner<'_, '_> {
     }
 
     fn independence(&self, nest: &Nest) -> Result<(), Verdict> {
-        let flip = self.shared_cells(nest).iter().find_map(|pairs| pairs.carried_by(nest.var));
+        let flip = self.shared_cells(&nest.body).iter().find_map(|pairs| pairs.carried_by(nest.var));
         flip.map_or(Ok(()), |flip| Err(flip.verdict()))
     }
 
-    /// Runs a band of tile loops by fronts on which the first loop goes up as the last goes down.
+    /// Whether the loop, or a tile loop directly inside it, needs no wavefront.
+    fn has_free_tiles(&mut self, nest: &Nest) -> bool {
+        let mut inner = nest.loops().filter(|inner| inner.is_tile && inner.passes.first() == Some(&Pass::Tiling));
+        self.independence(nest).is_ok()
+            || self.inside(&[nest.var], |this| inner.any(|inner| this.independence(inner).is_ok()))
+    }
+
+    /// Runs a band of tile loops by fronts on which the first loop goes up as the runs of the last go down.
     fn wavefront(&mut self, nest: &Nest) -> Option<Tree> {
         let (mut tiles, mut last) = (vec![nest.var], Some(nest).filter(|nest| nest.is_tile)?);
         while let [Tree::Loop(inner)] = &last.body[..]
@@ -98,13 +123,15 @@ impl Planner<'_, '_> {
             last = inner;
         }
         tiles.pop();
-        if tiles.is_empty() || self.inside(&tiles, |this| this.independence(last)).is_ok() {
+        if tiles.is_empty() || self.inside(&tiles, |this| this.has_free_tiles(last)) {
             return None;
         }
-        let shared = self.shared_cells(nest);
+        let (run, mut body) = (self.model.derived_var(last.var, "_run"), vec![Tree::Loop(last.clone())]);
+        confine(&mut body, |_| last.var.into(), run, TILES_IN_A_RUN);
+        let shared = self.shared_cells(&body);
         let keeps_order = |&slope: &i64| {
             shared.iter().all(|pairs| {
-                let fronts = pairs.distance(last.var).plus(slope, &pairs.distance(nest.var));
+                let fronts = pairs.distance(run).plus(slope, &pairs.distance(nest.var));
                 let across =
                     pairs.with(pairs.distance(nest.var) - 1).is_some_and(|later| later.may_have(-fronts.clone()));
                 let passes_middle = |middle: &Var| {
@@ -118,11 +145,16 @@ impl Planner<'_, '_> {
             })
         };
         let slope = (1..=STEEPEST_WAVEFRONT).find(keeps_order)?;
-        let (front, mut body) = (self.model.derived_var(nest.var, "_front"), last.body.clone());
-        substitute(&mut body, last.var, &(Affine::from(front) - Affine::from(nest.var) * slope));
-        let Tree::Loop(mut across) = band(&tiles, body).pop()? else { return None };
-        across.parallel = true;
-        across.note(Pass::Parallel);
-        band(&[front], vec![Tree::Loop(across)]).pop()
+        let front = self.model.derived_var(nest.var, "_front");
+        substitute(&mut body, run, &(Affine::from(front) - Affine::from(nest.var) * slope));
+        let Tree::Loop(across) = band(&tiles, body).pop()? else { return None };
+        self.remark(Pass::Parallel, &[nest.var], Verdict::Applied, "The tiles on each wavefront run on threads.");
+        band(&[front], vec![on_threads(across)]).pop()
     }
+}
+
+pub(super) fn on_threads(mut nest: Nest) -> Tree {
+    nest.parallel = true;
+    nest.note(Pass::Parallel);
+    Tree::Loop(nest)
 }

@@ -5,7 +5,7 @@ use super::Planner;
 use super::tile::{band, confine};
 use crate::loops::affine::{Affine, Var};
 use crate::loops::gate::Pairs;
-use crate::loops::model::{Nest, Statement, Tree, for_each_statement, substitute};
+use crate::loops::model::{Access, Nest, Statement, Tree, for_each_statement, statements, substitute};
 use crate::options::Pass;
 use crate::remark::Verdict;
 
@@ -35,23 +35,27 @@ impl Planner<'_, '_> {
 
     fn split_range(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
         let point = self.pivot(nest).filter(|_| nest.body.len() <= 4)?;
+        let parts = self.around_pivot(nest, &point)?.concat();
+        let shown = point.show(|var| self.model.name(var).to_string());
+        let message =
+            format!("Split the loop's range at {shown}, the one iteration that changes what the others read.");
+        self.remark(Pass::Distribution, &[nest.var], Verdict::Applied, message);
+        Some(parts)
+    }
+
+    /// The iterations before `point`, that one, and those after it.
+    pub(super) fn around_pivot(&mut self, nest: &Nest, point: &Affine) -> Option<[Vec<Tree>; 3]> {
         let side = |constraint: Affine| {
             let mut part = nest.clone();
             part.note(Pass::Distribution);
             for_each_statement(&mut part.body, &mut |statement| statement.restrict(constraint.clone()));
             vec![Tree::Loop(part)]
         };
-        let (beyond, mut middle) = (Affine::from(nest.var) - &point, nest.body.clone());
-        substitute(&mut middle, nest.var, &point);
-        let mut parts = [side(beyond.negated()), middle, side(beyond - 1)].concat();
-        self.drop_empty(&mut parts);
-        self.allows(&parts).then(|| {
-            let shown = point.show(|var| self.model.name(var).to_string());
-            let message =
-                format!("Split the loop's range at {shown}, the one iteration that changes what the others read.");
-            self.remark(Pass::Distribution, &[nest.var], Verdict::Applied, message);
-            parts
-        })
+        let (beyond, mut middle) = (Affine::from(nest.var) - point, nest.body.clone());
+        substitute(&mut middle, nest.var, point);
+        let mut parts = [side(beyond.negated()), middle, side(beyond - 1)];
+        parts.iter_mut().for_each(|part| self.drop_empty(part));
+        self.allows(&parts.concat()).then_some(parts)
     }
 
     /// Where only the run tells how far back a loop reads its own results, it gets a version for each kind of distance.
@@ -92,22 +96,21 @@ impl Planner<'_, '_> {
     }
 
     /// The iteration at which a write that moves along the loop meets a read that stays in place.
-    fn pivot(&self, nest: &Nest) -> Option<Affine> {
-        let moving = nest.statements().filter(|writer| writer.write.is_affine() && writer.write.has(nest.var));
-        let mut pairs = moving.flat_map(|writer| nest.statements().map(move |reader| (writer, reader)));
+    pub(super) fn pivot(&self, nest: &Nest) -> Option<Affine> {
+        let all = statements(&nest.body);
+        let is_outer = |var| self.model.is_symbol(var) || self.outer.contains(&var);
+        let moving = all.iter().filter(|writer| writer.write.is_affine() && writer.write.has(nest.var));
+        let mut pairs = moving.flat_map(|writer| all.iter().map(move |reader| (writer, reader)));
         pairs.find_map(|(writer, reader)| {
-            let meets = |read| {
+            let meets = |read: &Access| {
                 self.gate().same_cell(writer, &writer.write, reader, read).is_some_and(|pairs| pairs.may_exist())
             };
-            let read = reader
-                .reads
-                .iter()
-                .find(|read| read.ignores(nest.var) && read.width == writer.write.width && meets(read))?;
-            writer
-                .write
-                .forms()
-                .zip(read.forms())
-                .find_map(|(written, read)| (written.clone() - read).solved_for(nest.var))
+            let is_fixed = |read: &&Access| read.ignores(nest.var) && read.width == writer.write.width && meets(read);
+            let read = reader.reads.iter().find(is_fixed)?;
+            let points = writer.write.forms().zip(read.forms());
+            points
+                .filter_map(|(written, read)| (written.clone() - read).solved_for(nest.var))
+                .find(|point| point.vars().all(is_outer))
         })
     }
 

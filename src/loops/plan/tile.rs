@@ -13,12 +13,14 @@ impl Planner<'_, '_> {
 
 /// Keeps the instances whose `position` lies in tile number `tile`.
 pub fn confine(trees: &mut [Tree], position: impl Fn(&Statement) -> Affine, tile: Var, size: i64) {
-    for_each_statement(trees, &mut |statement| {
-        let inside = position(statement) - Affine::from(tile) * size;
-        statement.restrict(Affine::from(size - 1) - &inside);
-        statement.restrict(inside);
-    });
+    for_each_statement(trees, &mut |statement| confine_statement(statement, position(statement), tile, size));
     for_each_nest(trees, &mut |nest| nest.note(Pass::Tiling));
+}
+
+pub fn confine_statement(statement: &mut Statement, position: Affine, tile: Var, size: i64) {
+    let inside = position - Affine::from(tile) * size;
+    statement.restrict(Affine::from(size - 1) - &inside);
+    statement.restrict(inside);
 }
 
 /// Tile loops around a body, the first outermost.

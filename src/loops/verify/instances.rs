@@ -20,6 +20,8 @@ pub struct Actor {
     /// What the plan has in its place.
     pub planned: Access,
     pub writes: bool,
+    /// The loop whose every iteration has a buffer of its own, where the plan has given it that.
+    pub strip: Option<Var>,
 }
 
 impl Case<'_> {
@@ -52,6 +54,20 @@ impl Case<'_> {
         (source.time == planned.time).then_some(source)
     }
 
+    /// The loop in a subscript that the plan has put before those of the source.
+    fn strip(&self, site: usize, planned: &Access, original: &Access) -> Option<Var> {
+        let (site, added) = (&self.sites[site], planned.subscripts.first()?.affine()?);
+        let is_longer = planned.subscripts.len() == original.subscripts.len() + 1;
+        let var = site.loops.iter().map(|nest| nest.var).find(|&var| *added == var.into())?;
+        let is_timeless = site.statement.time.iter().all(|moment| !moment.has(var));
+        (is_longer && is_timeless && self.is_temporary(planned) && self.is_temporary(original)).then_some(var)
+    }
+
+    fn is_temporary(&self, access: &Access) -> bool {
+        let region = self.evidence.region;
+        region.model.is_private(access) && region.outputs.iter().all(|output| output.1 != access.buffer)
+    }
+
     fn implies(&self, known: &[Affine], goals: &[Affine]) -> bool {
         let mut question = Question::new(self);
         let formulas = [question.inside(known, 0, true), question.inside(goals, 0, false)];
@@ -72,8 +88,9 @@ pub(super) fn prove(case: &Case) -> Result<Vec<Actor>, Unproved> {
             && comparison.term(site, planned.value, source.value);
         case.require(same, planned, "{} computes what it does in the source")?;
         parts[planned.number].push(site);
+        let strip = case.strip(site, &planned.write, &source.write);
         for &other in &parts[planned.number] {
-            case.require(never_twice(case, [other, site]), planned, "the plan runs no instance of {} twice")?;
+            case.require(never_twice(case, [other, site], strip), planned, "the plan runs no instance of {} twice")?;
         }
     }
     for (source, parts) in case.evidence.source.iter().zip(parts) {
@@ -86,13 +103,11 @@ pub(super) fn prove(case: &Case) -> Result<Vec<Actor>, Unproved> {
 
 /// Whether nothing that the plan keeps can tell that the statement ran.
 fn is_unseen(case: &Case, source: &Statement, actors: &[Actor]) -> bool {
-    let (region, buffer) = (case.evidence.region, source.write.buffer);
-    region.model.is_private(&source.write)
-        && region.outputs.iter().all(|output| output.1 != buffer)
-        && actors.iter().all(|actor| actor.access.buffer != buffer)
+    case.is_temporary(&source.write) && actors.iter().all(|actor| actor.access.buffer != source.write.buffer)
 }
 
-fn never_twice(case: &Case, sites: [usize; 2]) -> bool {
+/// What fills a strip's own buffer may run once in each strip.
+fn never_twice(case: &Case, sites: [usize; 2], strip: Option<Var>) -> bool {
     let ([a, b], mut question) = (sites.map(|site| &case.sites[site]), Question::new(case));
     let (times, counters) = (
         question.pairs(a.statement.time.iter().zip(&b.statement.time), [0, 1]),
@@ -103,6 +118,7 @@ fn never_twice(case: &Case, sites: [usize; 2]) -> bool {
         question.inside(&b.statement.domain, 1, true),
         question.equal(&times, true),
     ];
+    formulas.extend(strip.map(|strip| question.agree(&[strip], [0, 1])));
     formulas.extend((sites[0] == sites[1]).then(|| question.equal(&counters, false)));
     question.refutes(&formulas)
 }
@@ -168,6 +184,7 @@ impl Comparison<'_, '_> {
                         access: statement.reads[*read].clone(),
                         planned: statement.reads[*read].clone(),
                         writes: false,
+                        strip: None,
                     });
                     self.term(copy, self.case.sites[copy].statement.value, original)
                 })
@@ -181,9 +198,11 @@ impl Comparison<'_, '_> {
     }
 
     fn access(&mut self, position: usize, planned: &Access, original: &Access, writes: bool) -> bool {
+        let strip = self.case.strip(position, planned, original);
         self.actors.push(Actor {
             site: self.site,
             position,
+            strip,
             access: original.clone(),
             planned: planned.clone(),
             writes,
@@ -192,13 +211,11 @@ impl Comparison<'_, '_> {
             return self.case.evidence.region.model.is_private(original) && planned.forms().count() == 1;
         }
         // A copy of a nest may have scalars of its own.
-        let region = self.case.evidence.region;
-        let is_twin = [planned, original].iter().all(|access| {
-            region.model.is_private(access) && region.outputs.iter().all(|output| output.1 != access.buffer)
-        });
+        let is_twin = self.case.is_temporary(planned) && self.case.is_temporary(original);
+        let subscripts = &planned.subscripts[usize::from(strip.is_some())..];
         (planned.buffer == original.buffer || is_twin)
-            && (planned.width, planned.subscripts.len()) == (original.width, original.subscripts.len())
-            && planned.subscripts.iter().zip(&original.subscripts).all(|pair| match pair {
+            && (planned.width, subscripts.len()) == (original.width, original.subscripts.len())
+            && subscripts.iter().zip(&original.subscripts).all(|pair| match pair {
                 (Subscript::Computed(a), Subscript::Computed(b)) => self.term(position, *a, *b),
                 (a, b) => a == b,
             })

@@ -5,6 +5,7 @@ use super::generated::Run;
 use super::instances::Actor;
 use super::question::{Marks, Point, Question};
 use crate::logic::solver::{FormulaId, Linear};
+use crate::loops::affine::Var;
 use crate::loops::model::{Access, BufferId};
 use crate::loops::storage::{Extent, Layout};
 use crate::verified::Proof;
@@ -18,31 +19,56 @@ pub(super) fn same_cell(question: &mut Question, [a, b]: [&Access; 2], points: [
 /// Two accesses to one cell, one of them a write, keep their order.
 pub(super) fn dependences(case: &Case, actors: &[Actor]) -> Proof {
     for first in actors.iter().filter(|actor| !case.is_packed(&actor.access)) {
-        let is_own =
-            |other: &Actor| other.planned.buffer != first.planned.buffer || other.access.buffer == first.access.buffer;
+        let is_own = |other: &Actor| {
+            other.planned.buffer != first.planned.buffer
+                || (other.access.buffer, other.strip) == (first.access.buffer, first.strip)
+        };
         case.require(actors.iter().all(is_own), case.sites[first.site].statement, "no two arrays share storage at {}")?;
         for second in actors
             .iter()
             .filter(|second| second.access.buffer == first.access.buffer && (first.writes || second.writes))
         {
-            let ([a, b], mut question) =
-                ([first, second].map(|actor| case.sites[actor.site].statement), Question::new(case));
-            let times = question.pairs(a.time.iter().zip(&b.time), [0, 1]);
-            let mut formulas = vec![
-                question.inside(&a.domain, 0, true),
-                question.inside(&b.domain, 1, true),
-                same_cell(&mut question, [&first.access, &second.access], [0, 1], true),
-                question.earlier(&times),
-            ];
+            let (mut question, sink) = (Question::new(case), case.sites[second.site].statement);
+            let mut formulas = dependence(case, &mut question, [first, second]);
             // Between two buffers of the plan, no dependence can hold at all.
             if first.planned.buffer == second.planned.buffer {
                 formulas.push(question.may_precede(case, [second.position, first.position], [1, 0], Marks::Heeded));
+                formulas.extend(first.strip.map(|strip| question.agree(&[strip], [0, 1])));
             }
             let name = &case.evidence.region.model.buffers[first.access.buffer].name;
-            case.require(question.refutes(&formulas), b, &format!("no dependence on `{name}` flips at {{}}"))?;
+            case.require(question.refutes(&formulas), sink, &format!("no dependence on `{name}` flips at {{}}"))?;
+            if let Some(strip) = first.strip.filter(|_| !second.writes) {
+                let claim = format!("each strip computes all of `{name}` that {{}} needs");
+                case.require(runs_in_the_same_strip(case, [first, second], strip), sink, &claim)?;
+            }
         }
     }
     Ok(())
+}
+
+/// The first, at point 0, touches a cell before the second does at point 1, in the source.
+fn dependence(case: &Case, question: &mut Question, actors: [&Actor; 2]) -> Vec<FormulaId> {
+    let [a, b] = actors.map(|actor| case.sites[actor.site].statement);
+    let times = question.pairs(a.time.iter().zip(&b.time), [0, 1]);
+    vec![
+        question.inside(&a.domain, 0, true),
+        question.inside(&b.domain, 1, true),
+        same_cell(question, actors.map(|actor| &actor.access), [0, 1], true),
+        question.earlier(&times),
+    ]
+}
+
+/// Whether each write that a read depends on also runs in the read's strip, which is point 2.
+fn runs_in_the_same_strip(case: &Case, [write, read]: [&Actor; 2], strip: Var) -> bool {
+    let (mut question, site) = (Question::new(case), &case.sites[write.site]);
+    let others: Vec<Var> = site.loops.iter().map(|nest| nest.var).filter(|&var| var != strip).collect();
+    let mut formulas = dependence(case, &mut question, [write, read]);
+    formulas.extend([
+        question.agree(&others, [0, 2]),
+        question.agree(&[strip], [1, 2]),
+        question.inside(&site.statement.domain, 2, false),
+    ]);
+    question.refutes(&formulas)
 }
 
 /// One access in the generated code.

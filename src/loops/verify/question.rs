@@ -101,6 +101,12 @@ impl<'q> Question<'q> {
         site.loops[..depth].iter().map(|nest| points.map(|point| self.var(nest.var, point))).collect()
     }
 
+    /// These variables have the same values at two points.
+    pub fn agree(&mut self, vars: &[Var], points: [Point; 2]) -> FormulaId {
+        let pairs: Vec<_> = vars.iter().map(|&var| points.map(|point| self.var(var, point))).collect();
+        self.equal(&pairs, true)
+    }
+
     pub fn inside(&mut self, domain: &[Affine], point: Point, truth: bool) -> FormulaId {
         let holds = |constraint| {
             let form = self.form(constraint, point);

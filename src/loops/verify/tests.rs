@@ -1,8 +1,8 @@
 //! Each test plants one fault in the optimizer's result, and wants the verifier to find it.
 
-use super::{Evidence, for_each_region, guards, prove, without_checks};
+use super::{Evidence, for_each_region, guards, instances, order, prove, without_checks};
 use crate::loops::affine::Affine;
-use crate::loops::model::{Tree, for_each_statement};
+use crate::loops::model::{Tree, for_each_statement, sites};
 use crate::loops::storage::{Extent, Layout};
 use crate::options::{Level, Options};
 use crate::peg::testing::{Case, Stage};
@@ -25,9 +25,13 @@ fn options() -> Options {
 }
 
 /// The first thing that cannot be proved, once `plant` has changed the evidence.
-fn verdict(source: &str, mut plant: impl FnMut(&mut Evidence)) -> Result<(), String> {
+fn verdict(source: &str, plant: impl FnMut(&mut Evidence)) -> Result<(), String> {
+    verdict_under(&options(), source, plant)
+}
+
+fn verdict_under(options: &Options, source: &str, mut plant: impl FnMut(&mut Evidence)) -> Result<(), String> {
     let (mut verdicts, function) = (Vec::new(), Case::new(source).function(Stage::Inline));
-    for_each_region(&without_checks(&function, &options()).1, &options(), &mut |mut evidence| {
+    for_each_region(&without_checks(&function, options).1, options, &mut |mut evidence| {
         plant(&mut evidence);
         verdicts.push(prove(&evidence).map_err(|unproved| unproved.claim));
     });
@@ -111,6 +115,27 @@ fn finds_a_dependence_that_flips() {
         reverse(&mut source.time);
     });
     assert_eq!(reversed, on_threads);
+}
+
+#[test]
+fn finds_a_strip_that_starts_too_late() {
+    let options = Options { parallel: true, ..options() };
+    assert_eq!(
+        verdict_under(&options, STENCIL, |evidence| assert!(evidence.plan[0].as_loop().unwrap().parallel)),
+        Ok(())
+    );
+    let late = verdict_under(&options, STENCIL, |evidence| {
+        let strip = evidence.plan[0].as_loop().expect("a loop").var;
+        for_each_statement(&mut evidence.plan, &mut |statement| {
+            let starts = statement.domain.iter_mut().filter(|bound| bound.coefficient(strip) < 0);
+            starts.filter(|bound| bound.constant() > 0).for_each(|bound| *bound = bound.clone() - 1);
+        });
+        let case = super::Case { evidence, sites: sites(&evidence.plan) };
+        let found = order::dependences(&case, &instances::prove(&case).ok().expect("each instance runs"));
+        let claim = found.err().map(|unproved| unproved.claim);
+        assert_eq!(claim.as_deref(), Some("each strip computes all of `t` that the assignment to `out` needs"));
+    });
+    assert!(late.is_err());
 }
 
 #[test]

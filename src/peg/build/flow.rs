@@ -219,7 +219,7 @@ impl<'a> Builder<'a> {
         self.check(holds, Trap::Step(step), source.position);
         let range = Range { start, end, step, inclusive: source.inclusive, reverse: source.reverse, bounded: false };
         let counter = Some(self.source.locals.variables[source.counter].name.clone());
-        self.repeat(LoopSource { position: source.position, counter }, Some(range), &source.body, |builder, id| {
+        self.repeat(LoopSource::new(source.position, counter), Some(range), &source.body, |builder, id| {
             let counter = builder.function.graph.add(Node::Counter(id));
             builder.variables.set(source.counter, counter);
             builder.function.graph.add(Node::Finished(id))
@@ -227,7 +227,7 @@ impl<'a> Builder<'a> {
     }
 
     fn while_loop(&mut self, condition: &tree::Expr, body: &'a [tree::Stmt], position: Position) -> Flow {
-        self.repeat(LoopSource { position, counter: None }, None, body, |builder, _| {
+        self.repeat(LoopSource::new(position, None), None, body, |builder, _| {
             let condition = builder.expr(condition);
             builder.function.graph.op(Op::Not, &[condition])
         })

@@ -79,7 +79,8 @@ impl Polynomial {
 
     /// The common factor of the coefficients, which is negative where they all are.
     pub fn scale(&self) -> i64 {
-        let scale = self.terms.iter().fold(0, |scale, &(_, value)| gcd(scale, value.unsigned_abs())) as i64;
+        let scale =
+            self.terms.iter().fold(0, |scale, &(_, value)| num_integer::gcd(scale, value.unsigned_abs())) as i64;
         if self.terms.iter().all(|&(_, value)| value < 0) { scale.wrapping_neg() } else { scale }
     }
 
@@ -127,8 +128,4 @@ impl Polynomial {
             sum.plus(&factors.iter().try_fold(start, |product, &factor| product.times(&image(factor)?))?)
         })
     }
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
