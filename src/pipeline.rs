@@ -20,6 +20,7 @@ const STAGES: &[(&str, Stage)] = &[
     ("swaps", swaps::run),
     ("zeroing", memory::skip_zeroing),
     ("loops", loops::run),
+    ("rechecks", loops::rechecks::run),
     ("threads", loops::threads::run),
     ("lockstep", lockstep::run),
     ("outline", |program, options, _| outline::run(program, options)),

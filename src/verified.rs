@@ -23,7 +23,8 @@ impl std::fmt::Display for Tally {
         write!(
             f,
             "verified: removed checks: {checks}; statements of loop nests: {statements}; values after extraction: {values}\n\
-             not covered: the axioms, inlining, modelling, vector and unrolled code, load forwarding, lowering, machine code"
+             not covered: the axioms, inlining, modelling, checks left to a first iteration, vector and unrolled code, \
+             load forwarding, lowering, machine code"
         )
     }
 }

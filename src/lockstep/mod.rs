@@ -46,7 +46,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
             plan.ok()
         };
         let apply = |rebuild: &mut _, outer, plan, out: &mut _| generate::apply(rebuild, outer, &plan, options, out);
-        if let Some(new) = rebuild::rewrite(function, 1, plan, apply) {
+        if let Some(new) = rebuild::rewrite(function, 1..=1, plan, apply) {
             *function = new;
         }
     }

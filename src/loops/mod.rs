@@ -15,6 +15,7 @@ mod lift;
 mod model;
 mod plan;
 mod prove;
+pub mod rechecks;
 mod reduction;
 mod regions;
 mod rewrite;

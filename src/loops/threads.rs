@@ -1,4 +1,4 @@
-//! Puts on threads the loops that the model cannot hold only because data ends a loop inside. Their iterations
+//! Puts on threads the loops that the model cannot hold only because data bounds a loop inside. Their iterations
 //! are independent where each has a row of its own in every array that they write.
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -6,42 +6,46 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rewrite::is_plain;
 use super::timeline::Timeline;
 use crate::options::{Options, Pass};
-use crate::peg::{ArrayId, Function, Graph, Loop, LoopId, Node, Place, Program, Role, Stmt, walk};
+use crate::peg::{ArrayId, Function, Graph, Loop, LoopId, Node, Place, Program, Role, Stmt, Value, walk};
 use crate::remark::{Remark, Verdict};
 use crate::semantics::Op;
 
-/// The operations that one iteration is taken to make, since its trips are unknown.
-const WORK_PER_ITERATION: i64 = 1 << 9;
+/// The operations that a loop is taken to make where a test ends it, and where its range is read from an array.
+const OPEN_LOOP_WORK: i64 = 1 << 9;
+const RAGGED_ROW_WORK: i64 = 1 << 6;
 const MOST_COUNTED_TRIPS: i64 = 1 << 40;
 
 pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
     let wanted = |function: &&mut Function| options.runs(Pass::Parallel) && function.role != Role::Unused;
     for function in program.functions.values_mut().filter(wanted) {
-        let mut chosen = FxHashSet::default();
+        let mut chosen = FxHashMap::default();
         choose(function, &Timeline::new(function), &function.body, &mut chosen);
         mark(&mut function.body, &mut function.graph, &chosen, remarks);
     }
 }
 
-fn choose(function: &Function, timeline: &Timeline, block: &[Stmt], chosen: &mut FxHashSet<LoopId>) {
+fn choose(function: &Function, timeline: &Timeline, block: &[Stmt], chosen: &mut FxHashMap<LoopId, i64>) {
     for stmt in block {
         match stmt {
             Stmt::Loop(repeat) if repeat.parallel.is_some() => {}
-            Stmt::Loop(repeat) if is_independent(function, timeline, repeat) => _ = chosen.insert(repeat.id),
+            Stmt::Loop(repeat) if let Some(work) = work_of_independent(function, timeline, repeat) => {
+                _ = chosen.insert(repeat.id, work)
+            }
             Stmt::If(branch) if branch.guard => choose(function, timeline, &branch.then, chosen),
             _ => stmt.blocks().for_each(|inner| choose(function, timeline, inner, chosen)),
         }
     }
 }
 
-fn is_independent(function: &Function, timeline: &Timeline, repeat: &Loop) -> bool {
+/// The work of one iteration, where they are independent.
+fn work_of_independent(function: &Function, timeline: &Timeline, repeat: &Loop) -> Option<i64> {
     let (graph, values) = (&function.graph, &timeline.loops[repeat.id]);
     let counts_up =
         repeat.range.is_some_and(|range| graph.as_i64(range.step) == Some(1) && !range.reverse && !range.inclusive);
     if !counts_up || !is_plain(function, repeat) || !values.thetas.is_empty() || !values.evals.is_empty() {
-        return false;
+        return None;
     }
-    let (mut is_quiet, mut has_open_loop, mut own) = (true, false, FxHashSet::default());
+    let (mut is_quiet, mut work, mut own) = (true, 0, FxHashSet::default());
     let (mut written, mut places) = (FxHashSet::default(), FxHashMap::<ArrayId, Vec<&Place>>::default());
     walk(&repeat.body, &mut |stmt| match stmt {
         Stmt::Load { place, .. } | Stmt::Store { place, .. } => {
@@ -51,7 +55,12 @@ fn is_independent(function: &Function, timeline: &Timeline, repeat: &Loop) -> bo
         Stmt::Allocate { array, .. } => _ = own.insert(*array),
         Stmt::Loop(inner) => {
             is_quiet &= inner.parallel.is_none();
-            has_open_loop |= !is_plain(function, inner);
+            let is_ragged = inner.range.is_some_and(|range| is_loaded_in(graph, range.end, repeat.id));
+            work = work.max(if !is_plain(function, inner) {
+                OPEN_LOOP_WORK
+            } else {
+                RAGGED_ROW_WORK * i64::from(is_ragged)
+            });
         }
         Stmt::If(_) | Stmt::Free(_) | Stmt::Probe(_) => {}
         _ => is_quiet = false,
@@ -62,15 +71,21 @@ fn is_independent(function: &Function, timeline: &Timeline, repeat: &Loop) -> bo
         (0..function.arrays[*array].sizes.len())
             .any(|dimension| places[array].iter().all(|place| is_counter(place, dimension)))
     };
-    is_quiet && has_open_loop && written.difference(&own).all(has_own_rows)
+    (is_quiet && work > 0 && written.difference(&own).all(has_own_rows)).then_some(work)
 }
 
-fn mark(block: &mut [Stmt], graph: &mut Graph, chosen: &FxHashSet<LoopId>, remarks: &mut Vec<Remark>) {
+fn is_loaded_in(graph: &Graph, value: Value, id: LoopId) -> bool {
+    match graph.node(value) {
+        Node::Op(Op::Cast(_), operands) => is_loaded_in(graph, operands[0], id),
+        node => matches!(node, Node::Effect(_)) && graph.varies_in(value, id),
+    }
+}
+
+fn mark(block: &mut [Stmt], graph: &mut Graph, chosen: &FxHashMap<LoopId, i64>, remarks: &mut Vec<Remark>) {
     for stmt in block {
         match stmt {
-            Stmt::Loop(Loop { id, range: Some(range), parallel, .. }) if chosen.contains(id) => {
-                let [none, most, each] =
-                    [0, MOST_COUNTED_TRIPS, WORK_PER_ITERATION].map(|number| graph.constant(number));
+            Stmt::Loop(Loop { id, range: Some(range), parallel, .. }) if chosen.contains_key(id) => {
+                let [none, most, each] = [0, MOST_COUNTED_TRIPS, chosen[id]].map(|number| graph.constant(number));
                 // Clamped first, so that the estimate cannot wrap.
                 let [start, end] = [range.start, range.end].map(|bound| graph.op(Op::Min, &[bound, most]));
                 let [start, end] = [start, end].map(|bound| graph.op(Op::Max, &[bound, none]));

@@ -46,7 +46,7 @@ pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
         planner.plan(options.runs(Pass::CheckRemoval));
         (!planner.early.is_empty()).then_some(planner.early)
     };
-    rebuild::rewrite(function, 0, plan, |rebuild, repeat, early, out| {
+    rebuild::rewrite(function, ..=0, plan, |rebuild, repeat, early, out| {
         describe(function, repeat, &early, notes);
         apply(rebuild, repeat, early, notes, out);
     })

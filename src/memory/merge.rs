@@ -21,7 +21,7 @@ pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
         });
         found.then_some(())
     };
-    rebuild::rewrite(function, 0, plan, |rebuild, repeat, (), out| {
+    rebuild::rewrite(function, ..=0, plan, |rebuild, repeat, (), out| {
         let message = "a branch that compares data becomes selects, since its arms do the same".into();
         notes.applied(Pass::Eqsat, graph.loops[repeat.id].source.position, message);
         out.push(rebuild.repeat(repeat, |rebuild, inner| block(rebuild, inner, notes)));

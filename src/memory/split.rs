@@ -21,7 +21,7 @@ enum Split {
 pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
     let options = notes.options;
     let plan = |repeat| choose(function, repeat, options);
-    rebuild::rewrite(function, 0, plan, |rebuild, repeat, split, out| {
+    rebuild::rewrite(function, ..=0, plan, |rebuild, repeat, split, out| {
         let position = function.graph.loops[repeat.id].source.position;
         let (pass, message) = match &split {
             Split::Checks(checks) => {

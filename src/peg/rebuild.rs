@@ -1,5 +1,7 @@
 //! A copy of a function in which a pass may replace loops.
 
+use std::ops::RangeBounds;
+
 use rustc_hash::FxHashMap;
 
 use super::{Block, Copier, Function, If, Loop, LoopId, Node, Range, Stmt, Value};
@@ -19,17 +21,17 @@ pub struct Rebuild<'a> {
     values: FxHashMap<LoopId, LoopValues>,
 }
 
-/// `plan` looks at each loop that is neither left out nor in a fallback and holds loops `height` deep, and `apply` replaces those that get
-/// a plan.
+/// `plan` looks at each loop that is neither left out nor in a fallback, and in which loops nest as deep as `heights` says.
+/// `apply` replaces the outermost of those that get a plan.
 pub fn rewrite<'a, Plan>(
     function: &'a Function,
-    height: u32,
+    heights: impl RangeBounds<u32>,
     mut plan: impl FnMut(&'a Loop) -> Option<Plan>,
     mut apply: impl FnMut(&mut Rebuild<'a>, &'a Loop, Plan, &mut Block),
 ) -> Option<Function> {
     let mut plans: FxHashMap<LoopId, Plan> = FxHashMap::default();
-    visit_loops(&function.body, true, &mut |repeat, its_height| {
-        let is_wanted = its_height == height && !function.graph.is_left_out(repeat.id);
+    visit_loops(&function.body, true, &mut |repeat, height| {
+        let is_wanted = heights.contains(&height) && !function.graph.is_left_out(repeat.id);
         plans.extend(is_wanted.then(|| plan(repeat)).flatten().map(|plan| (repeat.id, plan)));
     });
     if plans.is_empty() {

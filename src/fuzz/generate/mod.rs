@@ -29,7 +29,7 @@ use super::case::Case;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 29] = [
+const TEMPLATES: [(u32, Template); 30] = [
     (18, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -54,6 +54,7 @@ const TEMPLATES: [(u32, Template); 29] = [
     (4, views::rows_and_slices),
     (2, views::swaps),
     (10, subscripts::near_the_bounds),
+    (5, subscripts::indirect_rounds),
     (8, counters::counters),
     (5, counters::iterations),
     (5, escapes::escape_times),

@@ -1,4 +1,4 @@
-//! A template of subscripts that are just in or just out of bounds, for the proofs and guards that remove checks.
+//! Templates of subscripts that are just in or just out of bounds, for the proofs and guards that remove checks.
 
 use super::dice::Dice;
 use super::draft::Draft;
@@ -95,5 +95,46 @@ pub fn near_the_bounds(draft: &mut Draft) {
         "{opened}\n{opening}\n{}\n{step}\n}}\n`¦{total} += c as {};`\n}}",
         body.join("\n"),
         draft.element
+    ));
+}
+
+/// Rounds over ragged rows with subscripts from data. A slip changes what the checks see from one round to the next.
+pub fn indirect_rounds(draft: &mut Draft) {
+    let values = draft.apart(&["n"], &[]);
+    let (out, total) = (draft.apart(&["n"], &[&values]), draft.total(draft.element).text);
+    let (starts, columns, spare, shift) =
+        (draft.name("starts"), draft.name("columns"), draft.name("spare"), draft.name("shift"));
+    draft.reach_depth(2);
+    let disturbance = format!(
+        "`¦¦¦¦¦{columns}[n] += n;¦{starts}[n] += n;¦{shift} += 1;¦swap({columns}, {spare});¦if r == 2 {{\nbreak;\n}}`"
+    );
+    let access = format!("sum += {values}[{columns}[k]`¦¦¦ + {shift}¦ + {shift}¦ + r / 2`];");
+    let tested = format!("if `k % 3 != 0¦i + r > n / 2¦{out}[i] > 0¦{shift} > 0` {{\n{access}\n}}");
+    let step = if draft.dice.chance(70) { access } else { tested };
+    draft.write(format!(
+        "{{
+        var {starts}: [n + 1]i64;
+        var {columns}: [2 * n + 1]i64;
+        var {spare}: [2 * n + 1]i64;
+        var {shift} = 0;
+        for i in 0..n {{
+        {starts}[i + 1] = {starts}[i] + (i * 5 + 1) % `3~4`;
+        }}
+        for k in 0..=2 * n {{
+        {columns}[k] = (k * 7 + 2) % max(1, `n¦n¦n - 1¦n - 1¦n - 2¦n / 2¦n / 2¦n + 1`);
+        {spare}[k] = k / `3¦2`;
+        }}
+        for r in `0¦1`..t + 2 {{
+        for i in 0..`n¦n¦n¦min(n, 4 * r)` {{
+        var sum = {total};
+        for k in {starts}[i]..{starts}[i + 1] {{
+        {step}
+        `¦¦¦¦if sum > 9 {{\nbreak;\n}}`
+        }}
+        `{out}[i] = sum;¦{out}[i] = sum;¦{total} = sum;`
+        }}
+        {disturbance}
+        }}
+        }}"
     ));
 }

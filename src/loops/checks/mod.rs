@@ -22,6 +22,7 @@ use crate::semantics::{Constant, Op, Position, Scalar, Trap};
 
 /// Bounds how often a statement is surveyed, and so how often it is copied into a fallback.
 const MOST_NESTED_SURVEYS: u32 = 4;
+const LARGEST_IMMEDIATE: i128 = i32::MAX as i128;
 
 /// What the surveys have found out. Statements are known by their time.
 #[derive(Default)]
@@ -192,6 +193,14 @@ impl<'a> Remover<'a> {
             let value = walk.value(var.value());
             let graph = &mut walk.to.graph;
             let ty = graph.ty(value).element;
+            if guard.is_hasty {
+                let (unsigned, most) = (
+                    graph.op(Op::Cast(Scalar::U64), &[value]),
+                    graph.constant(Constant::integer(Scalar::U64, LARGEST_IMMEDIATE)),
+                );
+                parts.push(graph.op(Op::Le, &[unsigned, most]));
+                continue;
+            }
             let least = if ty.is_signed() { -SYMBOL_LIMIT } else { 0 };
             let [least, most] = [least, SYMBOL_LIMIT].map(|limit| graph.constant(Constant::integer(ty, limit.into())));
             parts.extend([graph.op(Op::Le, &[least, value]), graph.op(Op::Le, &[value, most])]);

@@ -20,12 +20,14 @@ const MOST_REQUIREMENTS: usize = 30;
 pub struct Guard {
     pub bounded: Vec<Var>,
     pub requirements: Vec<Requirement>,
+    /// It is tested often, and its fallback is hardly slower. So it should be cheap rather than exact.
+    pub is_hasty: bool,
 }
 
 #[derive(PartialEq)]
 pub enum Requirement {
     Holds(Value),
-    /// The symbols do not meet all of these constraints.
+    /// The symbols do not meet all of these constraints. The first says more than that the check is reached.
     Outside(Vec<Affine>),
     /// Where the symbols meet `when`, an array of this length holds whole rows of this width up to `last_row`.
     RowsFit {
@@ -83,15 +85,25 @@ pub fn survey<'a>(
             Place { certain: true, in_loop: false, guardable: last_loop.is_some_and(|last| index <= last) },
         );
     }
-    let Survey { facts, mut requirements, .. } = survey;
+    let Survey { facts, mut requirements, leftovers, .. } = survey;
+    let mut loops = run.iter().filter(|stmt| timeline.has_loop(stmt));
+    let is_flat = |stmt: &Stmt| !stmt.blocks().flatten().any(|inner| timeline.has_loop(inner));
+    let is_hasty = walk.level.is_some() && leftovers > 0 && loops.next().is_some_and(is_flat) && loops.next().is_none();
     facts.restore(mark);
     let bounded = std::mem::take(&mut facts.guarded);
     for requirement in &mut requirements {
         if let Requirement::Outside(failure) = requirement {
             failure.retain(|constraint| !facts.plainly_holds(constraint));
+            failure.truncate(if is_hasty { 1 } else { usize::MAX });
         }
     }
-    Guard { bounded, requirements }
+    // A hasty guard wants its symbols from 0 up, so it need not ask that again.
+    let needs_a_negative = |form: &Affine| {
+        form.constant() < 0 && form.terms().iter().all(|(var, factor)| *factor < 0 && bounded.contains(var))
+    };
+    requirements
+        .retain(|it| !matches!(it, Requirement::Outside(failure) if is_hasty && failure.iter().any(needs_a_negative)));
+    Guard { bounded, requirements, is_hasty }
 }
 
 impl Survey<'_, '_> {
@@ -253,13 +265,14 @@ impl Survey<'_, '_> {
     fn rule_out(&mut self, goals: &[Affine]) -> Option<Vec<Requirement>> {
         let outside = |goal: &Affine| {
             let failures = self.is_affine(goal).then(|| self.facts.failures(self.solver, goal))?;
-            let shadow = self.shadow(&failures, None)?;
+            let mut shadow = self.shadow(&failures, None)?;
             // Where it fails whenever it is reached, the fast arm would only serve runs that skip it.
             let reached: Vec<Affine> =
                 failures.into_iter().filter(|form| *form != goal.negated().tightened()).collect();
             let reached = project(&reached, |var| !self.is_symbol(var.value())).constraints;
-            let always = shadow.iter().all(|form| self.solver.implies(&reached, form));
-            (!always).then_some(Requirement::Outside(shadow))
+            let decisive = shadow.iter().position(|form| !self.solver.implies(&reached, form))?;
+            shadow[..=decisive].rotate_right(1);
+            Some(Requirement::Outside(shadow))
         };
         goals.iter().map(outside).collect()
     }

@@ -101,11 +101,12 @@ impl Generator<'_, '_> {
     /// The iterations from `first` until the loop's stores stop crossing cache lines, in an array that starts on one.
     fn misalignment(&mut self, nest: &Nest, first: Value) -> Option<Value> {
         let write = &nest.statements().find(|statement| !self.is_cell(&statement.write) && nest.aligns)?.write;
-        let lanes = write.stride(nest.var).filter(|&stride| stride == 1).map(|_| i64::from(nest.lanes))?;
+        let stride = write.stride(nest.var).filter(|stride| stride.abs() == 1)?;
         self.values.insert(nest.var, first);
         let position = self.position(write);
-        let ahead = self.graph().op(Op::Neg, &[position]);
-        Some(self.with_constant(Op::And, ahead, lanes - 1))
+        let ahead =
+            if stride > 0 { self.graph().op(Op::Neg, &[position]) } else { self.with_constant(Op::Add, position, 1) };
+        Some(self.with_constant(Op::And, ahead, i64::from(nest.lanes) - 1))
     }
 
     /// Whether an iteration may run twice: it reads nothing that the loop writes, but what it has just written itself.
