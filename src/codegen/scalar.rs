@@ -78,6 +78,9 @@ impl Emitter<'_, '_> {
                 self.builder.ins().iadd(a, negated)
             }
             Op::Shl if self.is_x86() && self.known_integer(b, ty) == Some(1) => self.builder.ins().iadd(a, a),
+            Op::Div | Op::Rem if ty.is_integer() && ty.bits() == 64 && self.is_x86() && !self.holds_product(a, 2) => {
+                self.divide_by_size(op, ty, a, b)
+            }
             Op::Div | Op::Rem if ty.is_integer() => self.divide(op, ty, a, b),
             Op::MulHigh if ty.bits() < 64 => {
                 let wide = integer_type((2 * ty.bits()).max(32));
@@ -158,6 +161,39 @@ impl Emitter<'_, '_> {
         } else {
             self.builder.ins().icmp(integer, a, b)
         }
+    }
+
+    /// A product that is reduced by a modulus seldom fits in 32 bits, or does so at random.
+    fn holds_product(&self, value: Value, depth: u32) -> bool {
+        match self.definition(value) {
+            Some(InstructionData::Binary { opcode: Opcode::Imul, .. }) => true,
+            Some(InstructionData::Binary { opcode: Opcode::Iadd | Opcode::Isub, args }) if depth > 0 => {
+                args.into_iter().any(|term| self.holds_product(term, depth - 1))
+            }
+            _ => false,
+        }
+    }
+
+    /// Most 64-bit operands fit in 32 bits, which Intel's cores divide two to four times as fast.
+    fn divide_by_size(&mut self, op: Op, ty: Scalar, a: Value, b: Value) -> Value {
+        let [narrow, wide, join] = [(); 3].map(|()| self.builder.create_block());
+        // One less than a divisor of 0 has the high bits set too.
+        let (both, less) = (self.builder.ins().bor(a, b), self.builder.ins().iadd_imm_s(b, -1));
+        let all = self.builder.ins().bor(both, less);
+        let high = self.builder.ins().ushr_imm_u(all, 32);
+        self.builder.ins().brif(high, wide, &[], narrow, &[]);
+        self.start(narrow);
+        let [low_a, low_b] = [a, b].map(|value| self.resize(value, types::I32, false));
+        let ins = self.builder.ins();
+        let result = if op == Op::Div { ins.udiv(low_a, low_b) } else { ins.urem(low_a, low_b) };
+        let result = self.resize(result, types::I64, false);
+        self.builder.ins().jump(join, &[BlockArg::Value(result)]);
+        self.start(wide);
+        let result = self.divide(op, ty, a, b);
+        self.builder.ins().jump(join, &[BlockArg::Value(result)]);
+        let result = self.builder.append_block_param(join, types::I64);
+        self.start(join);
+        result
     }
 
     /// A divisor of 0 or -1 must not reach the machine's division, which would fault.

@@ -137,6 +137,8 @@ impl Costs {
         let table = self.table;
         match op {
             Op::Library(_) => price(400, 40),
+            // Without AVX-512 it takes a branch on the top bit.
+            Op::Cast(to) if ty == Scalar::U64 && to.is_float() && self.is_x86() => price(40, 7),
             Op::Cast(to) | Op::Bitcast(to) if ty.is_float() || to.is_float() => price(20, 5),
             Op::Cast(to) | Op::Bitcast(to) if to.bits() <= ty.bits() => FREE,
             // `setcc` and `movzx`.

@@ -255,6 +255,16 @@ impl<'a> Facts<'a> {
                 }
                 found.partial = true;
             }
+            // As in an index check: a negative number would be above any such limit.
+            Node::Op(op @ (Op::Lt | Op::Le), ref sides)
+                if truth
+                    && let Node::Op(Op::Cast(Scalar::U64), signed) = self.graph.node(sides[0])
+                    && self.graph.ty(signed[0]) == Scalar::I64.into()
+                    && self.interval(&self.exact(sides[1])).1 <= i64::MAX.into() =>
+            {
+                let index = self.exact(signed[0]);
+                found.constraints.extend([index.clone(), self.exact(sides[1]) - index - i64::from(op == Op::Lt)]);
+            }
             Node::Op(op, ref sides) if op.is_comparison() && self.graph.ty(sides[0]).element.is_integer() => {
                 let gap = self.exact(sides[1]) - self.exact(sides[0]);
                 match (op, truth) {

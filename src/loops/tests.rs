@@ -201,6 +201,21 @@ fn threads_share_a_pipeline_by_strips_and_a_pivot_by_its_sides() {
 }
 
 #[test]
+fn a_subscript_that_is_checked_anyway_may_be_used_under_a_condition() {
+    let cases = [
+        ("d[row] = 0; for j in 0..n { if d[j] > 0 { d[j] = w[row, j]; } }", true),
+        ("for j in 0..n { if w[row, j] < d[j] { d[j] = w[row, j]; } }", true),
+        ("for j in 0..row { if d[row * row + j] < 0 { d[row * row + j] = 1; } }", true),
+        ("for j in 0..n { if d[j] > 0 { d[j] = w[row, j]; } }", false),
+    ];
+    for (body, has_vectors) in cases {
+        let said = remarks(&format!("export fn f(d: mut [n]i32, w: [n, n]i32, row: i64) {{ {body} }}"), "-O2");
+        let is_vector = |remark: &Remark| remark.pass == Pass::Simd && remark.verdict == Verdict::Applied;
+        assert_eq!(said.iter().any(is_vector), has_vectors, "{body}");
+    }
+}
+
+#[test]
 fn the_witnesses_of_the_test_programs_meet_in_the_interpreter() {
     let mut replayed = 0;
     for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/loops").read_dir().unwrap() {

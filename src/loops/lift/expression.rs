@@ -8,7 +8,7 @@ use super::{Cell, Lifter, Obstacle, Source};
 use crate::loops::affine::Affine;
 use crate::loops::model::{Access, BufferId, LaneOrder, Statement, Subscript, Term};
 use crate::loops::solver::constrain;
-use crate::peg::{At, Node, Place, Value};
+use crate::peg::{ArrayId, At, Node, Place, Value};
 use crate::semantics::{Constant, Op, Scalar};
 
 const MOST_TERMS: usize = 1500;
@@ -313,7 +313,8 @@ impl Builder<'_, '_, '_> {
                 };
             }
             let size = lifter.index(&lifter.facts.linear(size));
-            if speculative && !form.as_ref().zip(size).is_some_and(|(form, size)| self.is_below(form, size)) {
+            let is_in_bounds = || form.as_ref().zip(size).is_some_and(|(form, size)| self.is_below(form, size));
+            if speculative && !is_in_bounds() && !self.is_used_anyway(place.array, dimension, index) {
                 return Err(UNSAFE.into());
             }
             if let Some(form) = form {
@@ -321,11 +322,23 @@ impl Builder<'_, '_, '_> {
             } else if let Some((width, both)) = self.row_and_column(index).filter(|_| indices.len() == 1) {
                 access.width = Some(width);
                 access.subscripts.extend(both.map(Subscript::Affine));
+            } else if speculative {
+                return Err(UNSAFE.into());
             } else {
                 access.subscripts.push(Subscript::Computed(self.term(index)?));
             }
         }
         Ok(access)
+    }
+
+    /// Whether the source makes an access with this subscript, under no condition, wherever this item's loops run.
+    fn is_used_anyway(&self, array: ArrayId, dimension: usize, index: Value) -> bool {
+        let loops = &self.lifter.items[self.item].scope.loops;
+        self.lifter.items.iter().any(|other| {
+            matches!(other.cell, Cell::Element(place) if place.array == array && place.at.values()[dimension] == index)
+                && other.scope.path.is_empty()
+                && loops.starts_with(&other.scope.loops)
+        })
     }
 
     /// The form that a value has all over this case's domain, through `min`, `max`, and a `%` that wraps at most once.

@@ -375,7 +375,8 @@ impl<'s> Profiler<'_, 's> {
                 continue;
             }
             let carried = if write.ignores(inner) { write.clone() } else { write.shifted(inner, -1) };
-            let mut ready = vec![(&carried, if write.ignores(inner) { 0.0 } else { FORWARDING })];
+            // The element that the trip before has stored stays in a register.
+            let mut ready = vec![(&carried, 0.0)];
             for statement in self.body {
                 let latency =
                     latency(statement, |read| ready.iter().rev().find(|known| known.0 == read).map(|known| known.1));

@@ -131,7 +131,7 @@ fn finds_a_strip_that_starts_too_late() {
             starts.filter(|bound| bound.constant() > 0).for_each(|bound| *bound = bound.clone() - 1);
         });
         let case = super::Case { evidence, sites: sites(&evidence.plan) };
-        let found = order::dependences(&case, &instances::prove(&case).ok().expect("each instance runs"));
+        let found = order::dependences(&case, &instances::prove(&case).expect("each instance runs"));
         let claim = found.err().map(|unproved| unproved.claim);
         assert_eq!(claim.as_deref(), Some("each strip computes all of `t` that the assignment to `out` needs"));
     });

@@ -58,6 +58,7 @@ pub const TABLES: &[Table] = &[
         ("xor-ones",        "x ^ -1 => !x"),
     ]),
     table(Topic::Algebra, UNSIGNED, &[
+        ("float-of-signed", "x as U => x as i64 as U where bits(x) == 64 && exact(x as i64) && !exact(0 as U)"),
         ("rotate",          "x << c | x >> d => rotl(x, c) where c + d == bits(x)"),
     ]),
     // These hold bit for bit on floats too.

@@ -11,10 +11,17 @@ impl Draft {
     pub(super) fn lay_out(mut self) -> Function {
         let shape = Shape::of(&self.function);
         let depths = shape.loop_depths();
+        // The way into a loop counts as the loop.
+        let depth_ahead = |function: &Function, id: BlockId| match &function.blocks[id].end {
+            End::Jump(jump) => depths[id].max(depths[jump.to]),
+            _ => depths[id],
+        };
         for &id in &shape.order {
             // A branch's `otherwise` is laid out first, and with it all that only it leads to.
             if let End::Branch { then, otherwise, .. } = &self.function.blocks[id].end
-                && depths[then.to] > depths[otherwise.to]
+                && let [then_depths, other_depths] =
+                    [then.to, otherwise.to].map(|to| (depths[to], depth_ahead(&self.function, to)))
+                && then_depths > other_depths
                 && !self.function.blocks[otherwise.to].cold
             {
                 self.invert_branch(id);

@@ -3,7 +3,8 @@
 //! In `if skip[i] { i += 3; }` a select makes each load wait for the one before, while a branch lets the processor run
 //! ahead. That pays unless about a third of the guesses are wrong, as they are where data is compared with data, in a
 //! search or a merge. So only a flag counts: a loaded value that is tested against constants alone. Or a record,
-//! as in `if a[i] < a[best] { best = i; }`, which is seldom broken.
+//! as in `if a[i] < a[best] { best = i; }`, which is seldom broken. A record that must pass a further test, as in
+//! `if !done[i] && d[i] < least { least = d[i]; }`, is a branch too: as a select it is a chain of five cycles.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,7 +40,18 @@ pub fn chased_flags(function: &Function) -> FxHashSet<Value> {
             })
         })
     };
-    graph.values().filter(is_chased).collect()
+    graph.values().filter(|choice| is_chased(choice) || is_guarded_record(graph, *choice)).collect()
+}
+
+fn is_guarded_record(graph: &Graph, choice: Value) -> bool {
+    let Node::Phi([condition, then, otherwise]) = *graph.node(choice) else { return false };
+    let both @ (Node::Op(Op::And, _) | Node::Phi(_)) = graph.node(condition) else { return false };
+    let compares_the_arms = |&test: &Value| matches!(graph.node(test), Node::Op(Op::Lt | Op::Le, sides) if sides.contains(&then) && sides.contains(&otherwise));
+    let is_carried =
+        |&value: &Value| matches!(graph.node(value), Node::Theta(id, _) if graph.level(choice) == Some(*id));
+    both.operands().iter().any(compares_the_arms)
+        && sources(graph, otherwise).iter().any(is_carried)
+        && matches!(graph.node(then), Node::Effect(_))
 }
 
 /// The one effect that a condition tests.
