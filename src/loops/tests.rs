@@ -206,6 +206,7 @@ fn a_subscript_that_is_checked_anyway_may_be_used_under_a_condition() {
         ("d[row] = 0; for j in 0..n { if d[j] > 0 { d[j] = w[row, j]; } }", true),
         ("for j in 0..n { if w[row, j] < d[j] { d[j] = w[row, j]; } }", true),
         ("for j in 0..row { if d[row * row + j] < 0 { d[row * row + j] = 1; } }", true),
+        ("for i in 0..row { for j in 0..row { if d[i * row + j] < 0 { d[i * row + j] = 1; } } }", true),
         ("for j in 0..n { if d[j] > 0 { d[j] = w[row, j]; } }", false),
     ];
     for (body, has_vectors) in cases {

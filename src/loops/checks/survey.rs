@@ -214,9 +214,11 @@ impl Survey<'_, '_> {
                 self.bound_index(index);
                 self.bound(&self.facts.linear(length), 0);
             }
+            let in_bounds = |form: Affine| vec![self.facts.exact(length) - &form - 1, form];
+            // An earlier check of an index that may wrap has told of the value as a whole.
+            let is_repeated = in_bounds(self.facts.exact(index)).iter().all(|goal| self.facts.plainly_holds(goal));
             // A form that lies in bounds is the index, however its parts wrapped.
-            let form = self.facts.linear(index);
-            Some(vec![self.facts.exact(length) - &form - 1, form])
+            Some(if is_repeated { Vec::new() } else { in_bounds(self.facts.linear(index)) })
         } else {
             let found = self.facts.conjunction(holds, true);
             (!found.partial).then_some(found.constraints)
