@@ -40,7 +40,7 @@ unsafe impl GlobalAlloc for Allocator {
 }
 
 fn main() -> std::process::ExitCode {
-    // The compiling thread shares the first heap: one of its own reserves 128 MB, and grows a page at a time.
+    // C code, such as the JIT's runtime, uses glibc's heap. One for each thread would reserve 128 MB.
     #[cfg(target_env = "gnu")]
     // SAFETY: it only changes a setting, before any other thread starts.
     unsafe {

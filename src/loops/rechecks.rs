@@ -138,14 +138,10 @@ fn versioned<'a>(rebuild: &mut Rebuild<'a>, timeline: &Timeline, repeat: &'a Loo
             let escaping = timeline.escaping(&timeline.span(std::slice::from_ref(stmt)), Some(repeat.id));
             let [(then, checked), (mut otherwise, unchecked)] = [(); 2].map(|()| {
                 let (mark, copy) = (rebuild.copier.mark(), vec![rebuild.stmt(stmt)]);
-                let values: Vec<Value> = escaping.iter().map(|&value| rebuild.value(value)).collect();
-                rebuild.copier.forget_since(mark);
-                (copy, values)
+                (copy, rebuild.copier.end_version(&mut rebuild.to, mark, &escaping))
             });
             drop_checks(&mut otherwise, &mut version.repeats.iter());
-            for ((&old, checked), unchecked) in escaping.iter().zip(checked).zip(unchecked) {
-                rebuild.copier.bind(old, rebuild.to.graph.phi(condition, checked, unchecked));
-            }
+            rebuild.copier.join_versions(&mut rebuild.to, condition, &escaping, [checked, unchecked]);
             Stmt::If(If { condition, then, otherwise, guard: false })
         };
         block.iter().map(each).collect()

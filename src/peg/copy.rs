@@ -109,6 +109,21 @@ impl<'a> Copier<'a> {
         }
     }
 
+    /// Ends one version of some statements, which began at `mark`. Gives its copies of the values that outlast them.
+    pub fn end_version(&mut self, to: &mut Function, mark: usize, escaping: &[Value]) -> Vec<Value> {
+        let copies = escaping.iter().map(|&value| self.value(to, value)).collect();
+        self.forget_since(mark);
+        copies
+    }
+
+    /// Lets each such value stand for its copy in the first version where `condition` holds, and else in the second.
+    pub fn join_versions(&mut self, to: &mut Function, condition: Value, escaping: &[Value], copies: [Vec<Value>; 2]) {
+        let [then, otherwise] = copies;
+        for ((&old, then), otherwise) in escaping.iter().zip(then).zip(otherwise) {
+            self.bind(old, to.graph.phi(condition, then, otherwise));
+        }
+    }
+
     /// Leaves out a block that never runs. The values that it defines are arbitrary, and become zeros.
     pub fn skip(&mut self, to: &mut Function, block: &[Stmt]) {
         walk(block, &mut |stmt| {

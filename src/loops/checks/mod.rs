@@ -164,15 +164,10 @@ impl<'a> Remover<'a> {
         let mut then = self.without_checks(run);
         let walk = &mut self.walk;
         walk.facts.restore(known);
-        let fast: Vec<Value> = escaping.iter().map(|&value| walk.value(value)).collect();
-        walk.copier.forget_since(copied);
+        let fast = walk.copier.end_version(&mut walk.to, copied, &escaping);
         let mut otherwise = walk.copier.block(&mut walk.to, run);
-        let slow: Vec<Value> = escaping.iter().map(|&value| walk.value(value)).collect();
-        walk.copier.forget_since(copied);
-        for ((&old, fast), slow) in escaping.iter().zip(fast).zip(slow) {
-            let joined = walk.to.graph.phi(condition, fast, slow);
-            walk.copier.bind(old, joined);
-        }
+        let slow = walk.copier.end_version(&mut walk.to, copied, &escaping);
+        walk.copier.join_versions(&mut walk.to, condition, &escaping, [fast, slow]);
         run.iter().for_each(|stmt| walk.facts.pass(stmt));
         if self.probes && self.removes {
             then.insert(0, Stmt::Probe(Probe { pass: Pass::CheckRemoval, part: Part::Body }));

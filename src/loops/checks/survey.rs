@@ -42,6 +42,20 @@ impl Guard {
     pub fn is_empty(&self) -> bool {
         self.bounded.is_empty() && self.requirements.is_empty()
     }
+
+    /// Asks for one constraint of each failure to be false. Symbols are wanted from 0 up, which settles some of those.
+    fn made_hasty(self) -> Guard {
+        let Guard { bounded, mut requirements, .. } = self;
+        let needs_a_negative = |form: &Affine| {
+            form.constant() < 0 && form.terms().iter().all(|(var, factor)| *factor < 0 && bounded.contains(var))
+        };
+        requirements.retain_mut(|requirement| {
+            let Requirement::Outside(failure) = requirement else { return true };
+            failure.truncate(1);
+            !failure.iter().any(needs_a_negative)
+        });
+        Guard { bounded, requirements, is_hasty: true }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -94,16 +108,10 @@ pub fn survey<'a>(
     for requirement in &mut requirements {
         if let Requirement::Outside(failure) = requirement {
             failure.retain(|constraint| !facts.plainly_holds(constraint));
-            failure.truncate(if is_hasty { 1 } else { usize::MAX });
         }
     }
-    // A hasty guard wants its symbols from 0 up, so it need not ask that again.
-    let needs_a_negative = |form: &Affine| {
-        form.constant() < 0 && form.terms().iter().all(|(var, factor)| *factor < 0 && bounded.contains(var))
-    };
-    requirements
-        .retain(|it| !matches!(it, Requirement::Outside(failure) if is_hasty && failure.iter().any(needs_a_negative)));
-    Guard { bounded, requirements, is_hasty }
+    let guard = Guard { bounded, requirements, is_hasty: false };
+    if is_hasty { guard.made_hasty() } else { guard }
 }
 
 impl Survey<'_, '_> {

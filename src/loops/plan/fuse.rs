@@ -183,7 +183,7 @@ impl Planner<'_, '_> {
         let (gate, all) = (self.gate(), statements(&fused.body));
         let (first, second) = all.split_at(boundary);
         let conditions = |statement: &Statement| {
-            let is_outer = |var: Var| self.model.is_symbol(var) || self.outer.contains(&var);
+            let is_outer = |var: Var| self.is_outer(var);
             let mut forms: Vec<Affine> =
                 statement.domain.iter().filter(|form| form.vars().all(is_outer)).cloned().collect();
             forms.sort_unstable();

@@ -118,7 +118,7 @@ impl Planner<'_, '_> {
         let loops = [around, &[nest.var]].concat();
         let limits = self.inside(around, |this| this.scope().limits(nest))?;
         let has_core = !nest.stays && are_close(&limits.lower) && are_close(&limits.upper);
-        let is_inner = |var: Var| !self.model.is_symbol(var) && !self.outer.contains(&var) && !loops.contains(&var);
+        let is_inner = |var: Var| !self.is_outer(var) && !loops.contains(&var);
         let coupled = || {
             all.iter()
                 .flat_map(|statement| &statement.domain)

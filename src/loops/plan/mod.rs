@@ -89,6 +89,11 @@ impl Planner<'_, '_> {
         format!("`{}`", self.model.name(var))
     }
 
+    /// Whether a variable is fixed while the part that is being planned runs.
+    fn is_outer(&self, var: Var) -> bool {
+        self.model.is_symbol(var) || self.outer.contains(&var)
+    }
+
     fn inside<T>(&mut self, vars: &[Var], work: impl FnOnce(&mut Self) -> T) -> T {
         self.outer.extend(vars);
         let result = work(self);

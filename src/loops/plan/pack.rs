@@ -70,9 +70,7 @@ impl Planner<'_, '_> {
             let pairs = self.gate().same_cell(heart, &heart.write, heart, read);
             pairs.is_some_and(|pairs| pairs.in_source_order().iter().any(|part| part.may_exist()))
         };
-        let is_kept = |var: Var| {
-            self.model.is_symbol(var) || self.outer.contains(&var) || dimensions.iter().any(|kept| kept.0 == var)
-        };
+        let is_kept = |var: Var| self.is_outer(var) || dimensions.iter().any(|kept| kept.0 == var);
         // The tile loops that are inside cover every value of the ignored loop, so their constraints say nothing here.
         let is_relevant = |form: &&Affine| form.vars().all(|var| Some(var) == ignored || is_kept(var));
         let shadow =

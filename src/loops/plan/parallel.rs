@@ -1,5 +1,5 @@
 //! Picks the loops that run on threads: the outermost whose iterations share no cell that one of them writes. Else it
-//! tries the tiles on one wavefront, the two sides of one iteration, and strips that `overlap`.
+//! tries the tiles on one wavefront, strips that `overlap`, and the two sides of one iteration.
 
 use super::Planner;
 use super::tile::{band, confine};
@@ -107,7 +107,7 @@ impl Planner<'_, '_> {
 
     /// Whether the loop, or a tile loop directly inside it, needs no wavefront.
     fn has_free_tiles(&mut self, nest: &Nest) -> bool {
-        let mut inner = nest.loops().filter(|inner| inner.is_tile && inner.passes.first() == Some(&Pass::Tiling));
+        let mut inner = nest.loops().filter(|inner| counts_tiles(inner));
         self.independence(nest).is_ok()
             || self.inside(&[nest.var], |this| inner.any(|inner| this.independence(inner).is_ok()))
     }
@@ -116,8 +116,7 @@ impl Planner<'_, '_> {
     fn wavefront(&mut self, nest: &Nest) -> Option<Tree> {
         let (mut tiles, mut last) = (vec![nest.var], Some(nest).filter(|nest| nest.is_tile)?);
         while let [Tree::Loop(inner)] = &last.body[..]
-            && inner.is_tile
-            && inner.passes.first() == Some(&Pass::Tiling)
+            && counts_tiles(inner)
         {
             tiles.push(inner.var);
             last = inner;
@@ -151,6 +150,11 @@ impl Planner<'_, '_> {
         self.remark(Pass::Parallel, &[nest.var], Verdict::Applied, "The tiles on each wavefront run on threads.");
         band(&[front], vec![on_threads(across)]).pop()
     }
+}
+
+/// Other loops are marked as tiles only to keep their place, as a time loop is.
+fn counts_tiles(nest: &Nest) -> bool {
+    nest.is_tile && nest.passes.first() == Some(&Pass::Tiling)
 }
 
 pub(super) fn on_threads(mut nest: Nest) -> Tree {

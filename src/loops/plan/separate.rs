@@ -62,7 +62,7 @@ impl Planner<'_, '_> {
     /// A constraint of one statement that another's domain rules out, and that can be tested at this loop.
     fn boundary(&self, nest: &Nest) -> Option<Affine> {
         let all = Some(statements(&nest.body)).filter(|all| all.len() <= MOST_STATEMENTS)?;
-        let is_open = |var: Var| var == nest.var || self.model.is_symbol(var) || self.outer.contains(&var);
+        let is_open = |var: Var| var == nest.var || self.is_outer(var);
         // Inner loops that are under different conditions are apart already.
         let is_testable = |form: &&Affine| form.vars().all(is_open) && (form.has(nest.var) || nest.is_innermost());
         let mut constraints = all.iter().flat_map(|statement| &statement.domain).filter(is_testable);

@@ -60,7 +60,7 @@ impl Planner<'_, '_> {
 
     /// Where only the run tells how far back a loop reads its own results, it gets a version for each kind of distance.
     fn split_by_distance(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
-        let is_outer = |var| self.model.is_symbol(var) || self.outer.contains(&var);
+        let is_outer = |var| self.is_outer(var);
         let open_distance = |writer: &Statement| {
             let flows =
                 writer.reads.iter().filter_map(|read| self.gate().same_cell(writer, &writer.write, writer, read));
@@ -98,7 +98,7 @@ impl Planner<'_, '_> {
     /// The iteration at which a write that moves along the loop meets a read that stays in place.
     pub(super) fn pivot(&self, nest: &Nest) -> Option<Affine> {
         let all = statements(&nest.body);
-        let is_outer = |var| self.model.is_symbol(var) || self.outer.contains(&var);
+        let is_outer = |var| self.is_outer(var);
         let moving = all.iter().filter(|writer| writer.write.is_affine() && writer.write.has(nest.var));
         let mut pairs = moving.flat_map(|writer| all.iter().map(move |reader| (writer, reader)));
         pairs.find_map(|(writer, reader)| {

@@ -29,7 +29,7 @@ struct Skew {
 impl Planner<'_, '_> {
     pub(super) fn tile_in_time(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
         let mut sweeps: Vec<Sweep> = nest.body.iter().map(|tree| self.sweep(tree, nest.var)).collect::<Option<_>>()?;
-        let is_inner = |var: Var| !self.model.is_symbol(var) && !self.outer.contains(&var);
+        let is_inner = |var: Var| !self.is_outer(var);
         for dimension in (0..sweeps[0].position.len()).rev() {
             let is_fixed = |sweep: &Sweep| sweep.position.get(dimension).is_some_and(|form| !form.vars().any(is_inner));
             if sweeps.iter().all(is_fixed) {
@@ -95,7 +95,7 @@ impl Planner<'_, '_> {
                     && site.loops.iter().all(|inner| !inner.is_tile && (inner.is_innermost() || inner.body.len() == 1))
             })
         });
-        let is_inner = |var: Var| var != time && !self.model.is_symbol(var) && !self.outer.contains(&var);
+        let is_inner = |var: Var| var != time && !self.is_outer(var);
         // A private array that each step makes anew would have to be kept for all the steps of a tile.
         let fits = |access: &Access| match self.model.buffers[access.buffer].array {
             Some(_) => access.is_affine() && !(access.has(time) && access.vars().any(is_inner)),
