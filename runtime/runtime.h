@@ -1,7 +1,7 @@
 /* The runtime of compiled programs: one source for the JIT, executables and libraries.
  *
  * All state of a run is in its context. A failure is recorded there and comes back as a status that is not 0, so no
- * signal or longjmp is needed. src/codegen/runtime.rs and src/codegen/pool.rs mirror what generated code sees. */
+ * signal or longjmp is needed. src/back/codegen/runtime.rs and src/back/codegen/pool.rs mirror what generated code sees. */
 #ifndef LOOPC_RUNTIME_H
 #define LOOPC_RUNTIME_H
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::solver::{ENDLESS, Formula, FormulaId, Interval, Linear, Problem, Unknown};
 use super::term::{Head, Output, Term, Terms};
-use crate::semantics::{Constant, Op, Scalar};
+use crate::base::semantics::{Constant, Op, Scalar};
 
 pub struct Encoder<'t> {
     terms: &'t Terms,

@@ -7,7 +7,7 @@ use super::binder::{State, Substitution, System};
 use super::prover::Prover;
 use super::recurrence::Solving;
 use super::term::{Head, Term, Terms, Var};
-use crate::semantics::{Op, Scalar};
+use crate::base::semantics::{Op, Scalar};
 
 const MOST_GUESSES: usize = 4;
 

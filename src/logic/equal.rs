@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::binder::Substitution;
 use super::prover::Prover;
 use super::term::{BOOL, Head, Sort, Term, Terms};
-use crate::semantics::Op;
+use crate::base::semantics::Op;
 
 const MOST_DEPTH: u32 = 600;
 

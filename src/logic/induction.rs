@@ -10,7 +10,7 @@ use super::binder::{State, Substitution, System};
 use super::equal::Surface;
 use super::prover::Prover;
 use super::term::{Head, Output, Term, Terms};
-use crate::semantics::{Op, Scalar};
+use crate::base::semantics::{Op, Scalar};
 
 /// How many costly guesses one proof may make inside one another.
 const MOST_RESHAPES: u32 = 4;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::term::{BOOL, Head, Node, Operands, Sort, Term, Terms};
-use crate::semantics::{Constant, Op, Scalar};
+use crate::base::semantics::{Constant, Op, Scalar};
 
 impl Terms {
     pub fn constant(&mut self, constant: impl Into<Constant>) -> Term {

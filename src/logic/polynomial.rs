@@ -1,7 +1,7 @@
 //! The normal form of integer arithmetic: a polynomial over other terms, modulo a power of two.
 
 use super::term::{Head, Operands, Sort, Term, Terms};
-use crate::semantics::{Constant, Op, Scalar};
+use crate::base::semantics::{Constant, Op, Scalar};
 
 /// A product that would have more terms or factors than this stays as it is.
 const MOST_TERMS: usize = 96;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::arithmetic::Encoder;
 use super::solver::Answer;
 use super::term::{Head, Operands, Output, Term, Terms, Var};
-use crate::semantics::{Op, Scalar};
+use crate::base::semantics::{Op, Scalar};
 
 /// One question to the solver may take so much of the work.
 const WORK_PER_QUESTION: u64 = 300_000;

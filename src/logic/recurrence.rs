@@ -12,7 +12,7 @@ use super::binder::{State, Substitution, System};
 use super::polynomial::Polynomial;
 use super::prover::Prover;
 use super::term::{BOOL, Head, INDEX, Operands, Output, Term, Terms, Var};
-use crate::semantics::{Op, Scalar};
+use crate::base::semantics::{Op, Scalar};
 
 const MOST_ROUNDS: usize = 12;
 const MOST_PERIODS: usize = 4;

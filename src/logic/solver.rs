@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::index::{IdVec, define_id};
+use crate::base::index::{IdVec, define_id};
 use crate::presburger::{Budget, Int, IntegerRelation, Space};
 
 define_id!(Unknown, "x");

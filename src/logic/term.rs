@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::index::{IdVec, define_id};
-use crate::semantics::{Constant, Op, Scalar};
+use crate::base::index::{IdVec, define_id};
+use crate::base::semantics::{Constant, Op, Scalar};
 
 define_id!(Term, "t");
 

@@ -1,0 +1,140 @@
+//! The ways in from C. The runtime makes a context and calls an entry point, `int entry(context, words)`, which finds
+//! the arguments in `words` and stores the result after them.
+
+use cranelift_codegen::ir::{InstBuilder, Type, Value, types};
+use cranelift_module::{FuncId, Linkage};
+
+use super::emitter::{ACCESS, Emitter, WORD};
+use super::isa::{self, Placement};
+use super::pool::Message;
+use super::runtime::Routine;
+use super::scalar::scalar_type;
+use super::unit::Unit;
+use super::{calls, data};
+use crate::base::semantics::FunctionId;
+use crate::config::target::{Cpu, Target};
+use crate::ir::linear::{Export, ExportParam};
+
+pub fn define_main_entry(unit: &mut Unit, main: FunctionId) -> Result<FuncId, String> {
+    let params: Vec<_> = unit.program.main_params.iter().map(|param| scalar_type(param.ty)).collect();
+    define_entry_point(unit, "main", &params, |emitter, arguments| data::call_main(emitter, main, arguments))
+}
+
+pub fn define_c_main(unit: &mut Unit, entry: FuncId) -> Result<(), String> {
+    define_c_function(unit, "main", &[types::I32, WORD], |emitter, params| {
+        call_through_runtime(emitter, Routine::Main, entry, params[1])
+    })
+}
+
+pub fn define_export(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<(), String> {
+    let c_type = |param: &ExportParam| if param.is_array() { WORD } else { scalar_type(param.element) };
+    let params: Vec<_> = export.params.iter().map(c_type).chain(export.result.map(|_| WORD)).collect();
+    let entry = define_entry_point(unit, &export.name, &params, |emitter, arguments| {
+        let of_kind = |arrays: bool| {
+            let chosen = export.params.iter().zip(arguments).filter(|(param, _)| param.is_array() == arrays);
+            chosen.map(|(_, &value)| value).collect::<Vec<_>>()
+        };
+        let sizes = emitter.call_function(sizes, &of_kind(false));
+        check_arguments(emitter, export, arguments, &sizes);
+        for result in call_with_sizes(emitter, export.function, &of_kind(false), &sizes, &of_kind(true)) {
+            emitter.builder.ins().store(ACCESS, result, arguments[export.params.len()], 0);
+        }
+        Vec::new()
+    })?;
+    define_library_function(unit, &export.name, &params, entry)
+}
+
+/// `int32_t loopc_sizes_NAME(bound sizes, scalars, int64_t *sizes)`.
+pub fn define_size_query(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<(), String> {
+    let scalars = export.params.iter().filter(|param| !param.is_array()).map(|param| scalar_type(param.element));
+    let (name, params): (_, Vec<_>) = (format!("loopc_sizes_{}", export.name), scalars.chain([WORD]).collect());
+    let entry = define_entry_point(unit, &name, &params, |emitter, arguments| {
+        let (&address, scalars) = arguments.split_last().expect("the address comes last");
+        for (size, offset) in emitter.call_function(sizes, scalars).into_iter().zip((0..).step_by(8)) {
+            emitter.builder.ins().store(ACCESS, size, address, offset);
+        }
+        Vec::new()
+    })?;
+    define_library_function(unit, &name, &params, entry)
+}
+
+fn define_library_function(unit: &mut Unit, name: &str, params: &[Type], entry: FuncId) -> Result<(), String> {
+    define_c_function(unit, name, params, |emitter, params| {
+        let words = emitter.store_words(params, 0);
+        call_through_runtime(emitter, Routine::Call, entry, words)
+    })
+}
+
+/// `sizes` are all those of the signature, of which the function may want some.
+pub fn call_with_sizes(
+    emitter: &mut Emitter,
+    id: FunctionId,
+    scalars: &[Value],
+    sizes: &[Value],
+    arrays: &[Value],
+) -> Vec<Value> {
+    let passed: Vec<_> = calls::function(emitter.unit.program, id).passed_sizes.iter().map(|&at| sizes[at]).collect();
+    emitter.call_function(id, &[scalars, &passed, arrays].concat())
+}
+
+/// Describes each pointer as the runtime's `struct argument`.
+fn check_arguments(emitter: &mut Emitter, export: &Export, arguments: &[Value], mut sizes: &[Value]) {
+    let result =
+        export.result.map(|element| ExportParam { name: "result".into(), element, sizes: Vec::new(), mutable: false });
+    let arrays = export.params.iter().zip(arguments).filter(|(param, _)| param.is_array());
+    let (mut words, mut count) = (Vec::new(), 0);
+    for (param, &address) in arrays.chain(result.iter().zip(arguments.last())) {
+        let (name, rank) = (emitter.unit.pool.text(&param.name), param.sizes.len());
+        words.push(address);
+        words.extend([name, param.element.bytes(), param.mutable.into(), rank as u32].map(|n| emitter.word(n)));
+        words.extend(sizes.split_off(..rank).expect("each dimension has a size"));
+        count += 1;
+    }
+    let site = emitter.site(Message::Text(""), export.position);
+    let arguments = [site, emitter.word(count), emitter.store_words(&words, 0)];
+    emitter.try_runtime(Routine::CheckArguments, &arguments);
+}
+
+fn define_entry_point(
+    unit: &mut Unit,
+    name: &str,
+    params: &[Type],
+    body: impl FnOnce(&mut Emitter, &[Value]) -> Vec<Value>,
+) -> Result<FuncId, String> {
+    let signature = unit.signature([WORD, WORD], [types::I32]);
+    let id = unit.declare(&format!("loop.{name}.entry"), Linkage::Local, &signature);
+    unit.define_entry(id, None, |emitter| {
+        let words = emitter.enter(true)[0];
+        let mut offsets = (0..).step_by(8);
+        let load = |(&ty, offset)| emitter.builder.ins().load(ty, ACCESS, words, offset);
+        let arguments: Vec<_> = params.iter().zip(&mut offsets).map(load).collect();
+        for (result, offset) in body(emitter, &arguments).into_iter().zip(offsets) {
+            emitter.builder.ins().store(ACCESS, result, words, offset);
+        }
+        emitter.succeed(Vec::new());
+    })?;
+    Ok(id)
+}
+
+/// It runs before the runtime has checked the CPU, so it uses only the baseline's instructions.
+fn define_c_function(
+    unit: &mut Unit,
+    name: &str,
+    params: &[Type],
+    body: impl FnOnce(&mut Emitter, &[Value]) -> Vec<Value>,
+) -> Result<(), String> {
+    let signature = unit.signature(params.iter().copied(), [types::I32]);
+    let id = unit.declare(name, Linkage::Export, &signature);
+    let target = Target { cpu: Cpu::Baseline, ..unit.options.target };
+    unit.define_entry(id, Some(&*isa::build(target, Placement::Relocatable, unit.options)), |emitter| {
+        let params = emitter.enter(false);
+        let status = body(emitter, &params);
+        emitter.succeed(status);
+    })
+}
+
+fn call_through_runtime(emitter: &mut Emitter, routine: Routine, entry: FuncId, arguments: Value) -> Vec<Value> {
+    let (program, entry) = (emitter.data_address(emitter.unit.pool_id), emitter.import(entry));
+    let entry = emitter.builder.ins().func_addr(WORD, entry);
+    emitter.call_c(routine.name(), &[program, entry, arguments], routine.result())
+}

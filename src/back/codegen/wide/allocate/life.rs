@@ -1,0 +1,156 @@
+//! Where each virtual register lives and is read, and how many registers each loop needs.
+
+use std::ops::Range;
+
+use super::Registers;
+use crate::back::codegen::wide::machine::{Block, Class, Code, Role, VReg};
+
+pub struct Loop {
+    pub positions: Range<usize>,
+    /// The most values of each class that the loop itself makes and holds at once.
+    pub pressure: [usize; 3],
+    /// The registers that some instruction in it insists on.
+    pub fixed: Registers,
+}
+
+pub struct Life {
+    pub predecessors: Vec<Vec<usize>>,
+    /// In rising order, without the block's parameters.
+    pub live_in: Vec<Vec<VReg>>,
+    /// The position of each block's first instruction. A block's end has a position too.
+    pub starts: Vec<usize>,
+    /// For each position, a bit for each operand whose value is not needed afterwards.
+    pub deaths: Vec<u16>,
+    /// The rising positions of each value's reads, with what it is worth to have it in a register there.
+    reads: Vec<Vec<(usize, u64)>>,
+    /// By their headers.
+    pub loops: Vec<Option<Loop>>,
+    /// The header of the innermost loop around each block.
+    pub headers: Vec<Option<usize>>,
+}
+
+impl Life {
+    pub fn of(code: &Code) -> Life {
+        let count = code.blocks.len();
+        let (mut predecessors, mut starts) = (vec![Vec::new(); count], vec![0]);
+        for (index, block) in code.blocks.iter().enumerate() {
+            block.successors.iter().for_each(|&to| predecessors[to].push(index));
+            starts.push(starts[index] + block.insts.len() + 1);
+        }
+        let extent = |header: usize| header..predecessors[header].last().map_or(0, |latch| latch + 1).max(header);
+        let extents: Vec<_> = (0..count).map(extent).collect();
+        let (mut depths, mut headers) = (vec![0; count], vec![None; count]);
+        for extent in &extents {
+            extent.clone().for_each(|index| (depths[index], headers[index]) = (depths[index] + 1, Some(extent.start)));
+        }
+        let mut life = Life {
+            live_in: vec![Vec::new(); count],
+            deaths: vec![0; starts[count]],
+            reads: vec![Vec::new(); code.register_count],
+            loops: Vec::new(),
+            predecessors,
+            starts,
+            headers,
+        };
+        life.find_live_values(code, &depths);
+        let mut seen = vec![usize::MAX; code.register_count];
+        let needs: Vec<_> = (0..count).map(|index| life.find_deaths(code, index, &mut seen)).collect();
+        let describe = |extent: &Range<usize>| {
+            let (mut pressure, mut fixed) = ([0; 3], 0);
+            for (peak, insisted) in &needs[extent.clone()] {
+                pressure = std::array::from_fn(|class| pressure[class].max(peak[class]));
+                fixed |= insisted;
+            }
+            life.live_in[extent.start].iter().for_each(|reg| pressure[reg.class as usize] -= 1);
+            Loop { positions: life.starts[extent.start]..life.starts[extent.end], pressure, fixed }
+        };
+        life.loops = extents.iter().map(|extent| (!extent.is_empty()).then(|| describe(extent))).collect();
+        life
+    }
+
+    /// Walks back from each read to the definition.
+    fn find_live_values(&mut self, code: &Code, depths: &[u32]) {
+        let mut definitions = vec![None; code.register_count];
+        let mut readers = vec![Vec::new(); code.register_count];
+        for (index, block) in code.blocks.iter().enumerate() {
+            let frequency = if block.is_cold { 1 } else { 8u64.pow(depths[index].min(12)) };
+            block.params.iter().for_each(|&param| definitions[param.index()] = Some((param, index)));
+            let operands =
+                block.insts.iter().enumerate().flat_map(|(k, inst)| inst.operands.iter().map(move |&o| (k, o)));
+            let arguments = block.arguments.iter().map(|&reg| (block.insts.len(), (reg, Role::ReadAnywhere)));
+            for (k, (reg, role)) in operands.chain(arguments) {
+                if role.writes() {
+                    definitions[reg.index()] = Some((reg, index));
+                    continue;
+                }
+                let worth = if role == Role::Read { 2 } else { 1 };
+                self.reads[reg.index()].push((self.starts[index] + k, worth * frequency));
+                readers[reg.index()].push(index);
+            }
+        }
+        for (definition, mut waiting) in definitions.into_iter().zip(readers) {
+            let Some((reg, home)) = definition else { continue };
+            while let Some(index) = waiting.pop() {
+                if index != home && self.live_in[index].last() != Some(&reg) {
+                    self.live_in[index].push(reg);
+                    waiting.extend(&self.predecessors[index]);
+                }
+            }
+        }
+    }
+
+    /// Returns the most values of each class that live at once in the block, and the registers that it insists on.
+    fn find_deaths(&mut self, code: &Code, index: usize, seen: &mut [usize]) -> ([usize; 3], Registers) {
+        let Block { insts, successors, arguments, .. } = &code.blocks[index];
+        let (mut live, mut fixed) = ([0; 3], 0);
+        let meet = |seen: &mut [usize], live: &mut [usize; 3], reg: VReg| {
+            live[reg.class as usize] += usize::from(std::mem::replace(&mut seen[reg.index()], index) != index);
+        };
+        successors
+            .iter()
+            .flat_map(|&to| &self.live_in[to])
+            .chain(arguments)
+            .for_each(|&reg| meet(seen, &mut live, reg));
+        let mut peak = live;
+        for (k, inst) in insts.iter().enumerate().rev() {
+            let is_last = |(bit, (reg, _)): (usize, &(VReg, Role))| u16::from(seen[reg.index()] != index) << bit;
+            self.deaths[self.starts[index] + k] = inst.operands.iter().enumerate().map(is_last).sum();
+            let mut copies = [0; 3];
+            for &(reg, role) in &inst.operands {
+                let was_live = seen[reg.index()] == index;
+                match role {
+                    _ if role.writes() => live[reg.class as usize] -= usize::from(was_live),
+                    _ => meet(seen, &mut live, reg),
+                }
+                match role {
+                    Role::Tied => copies[reg.class as usize] += usize::from(was_live),
+                    Role::ReadFrom(number) | Role::WriteTo(number) => fixed |= 1 << number,
+                    _ => {}
+                }
+            }
+            Class::ALL.map(|class| class as usize).iter().for_each(|&c| peak[c] = peak[c].max(live[c] + copies[c]));
+        }
+        (peak, fixed)
+    }
+
+    pub fn is_live_in(&self, block: usize, reg: VReg) -> bool {
+        self.live_in[block].binary_search(&reg).is_ok()
+    }
+
+    fn reads_from(&self, reg: VReg, position: usize) -> &[(usize, u64)] {
+        let reads = &self.reads[reg.index()];
+        &reads[reads.partition_point(|read| read.0 < position)..]
+    }
+
+    pub fn is_read(&self, reg: VReg) -> bool {
+        !self.reads[reg.index()].is_empty()
+    }
+
+    pub fn next_read(&self, reg: VReg, position: usize) -> usize {
+        self.reads_from(reg, position).first().map_or(usize::MAX, |read| read.0)
+    }
+
+    pub fn worth(&self, reg: VReg, positions: &Range<usize>) -> u64 {
+        self.reads_from(reg, positions.start).iter().take_while(|read| read.0 < positions.end).map(|read| read.1).sum()
+    }
+}

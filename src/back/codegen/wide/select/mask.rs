@@ -1,0 +1,177 @@
+//! Truth values: comparisons of vectors, logic, and choosing lanes.
+
+use std::rc::Rc;
+
+use iced_x86::Mnemonic::*;
+
+use super::packed::float_form;
+use super::value::{Comparison, Form, Parts, Place, Value};
+use super::{Selector, by_size, signed};
+use crate::back::codegen::wide::machine::{Arg, Class, Role};
+use crate::base::semantics::{Op, Scalar, Type};
+
+fn mask_value(lanes: Type, parts: Parts) -> Value {
+    Value { ty: lanes.with_element(Scalar::Bool), form: Form::Mask(signed(lanes.element), parts) }
+}
+
+fn mask_arg(place: Place) -> Arg {
+    let Place::Reg(reg) = place else { unreachable!("a mask is in registers") };
+    Arg::Reg(reg, 8)
+}
+
+impl Selector<'_> {
+    pub fn compare_lanes(&mut self, op: Op, a: &Value, b: &Value) -> Value {
+        let (ty, element) = (a.ty, a.ty.element);
+        let class = if self.code.has_avx512 { Class::Mask } else { Class::Vector };
+        let predicate = Some(match op {
+            Op::Eq => 0,
+            Op::Lt => 1,
+            Op::Le => 2,
+            _ => 4,
+        });
+        let (mnemonic, operands, immediate) = match op {
+            _ if element.is_float() => (float_form(ty, [INVALID, INVALID, Vcmpps, Vcmppd]), [a, b], predicate),
+            _ if class == Class::Mask && element.is_signed() => {
+                (by_size(element, [Vpcmpb, Vpcmpw, Vpcmpd, Vpcmpq]), [a, b], predicate)
+            }
+            _ if class == Class::Mask => (by_size(element, [Vpcmpub, Vpcmpuw, Vpcmpud, Vpcmpuq]), [a, b], predicate),
+            Op::Eq => (by_size(element, [Vpcmpeqb, Vpcmpeqw, Vpcmpeqd, Vpcmpeqq]), [a, b], None),
+            Op::Lt if element.is_signed() => (by_size(element, [Vpcmpgtb, Vpcmpgtw, Vpcmpgtd, Vpcmpgtq]), [b, a], None),
+            Op::Lt => {
+                let [a, b] = [a, b].map(|value| {
+                    let flipped = self.by(Op::Xor, value, 1 << (element.bits() - 1));
+                    self.view_as(&flipped, signed(element))
+                });
+                return self.op(Op::Lt, &[&a, &b]);
+            }
+            _ => {
+                let opposite = self.op(if op == Op::Ne { Op::Eq } else { Op::Lt }, &[b, a]);
+                return self.op(Op::Not, &[&opposite]);
+            }
+        };
+        mask_value(ty, self.each_part(mnemonic, class, &operands, immediate))
+    }
+
+    /// The parts of a vector of truths as `Form::Mask(lane, _)` has them.
+    pub fn mask(&mut self, truths: &Value, lane: Scalar) -> Parts {
+        let ty = truths.ty.with_element(lane);
+        match &truths.form {
+            Form::Mask(own, parts) if *own == lane => parts.clone(),
+            Form::Mask(_, parts) if self.code.has_avx512 => self.cut_again(parts.clone(), ty),
+            Form::Mask(..) => {
+                let lanes = self.mask_as_lanes(truths, lane);
+                self.parts(&lanes)
+            }
+            _ => {
+                let bytes = Value::new(ty.with_element(Scalar::I8), self.parts(truths));
+                let numbers = self.to(&bytes, lane);
+                let mask = self.by(Op::Gt, &numbers, 0);
+                self.mask(&mask, lane)
+            }
+        }
+    }
+
+    /// Joins or splits mask registers, until there is one for each part of a vector of `ty`.
+    fn cut_again(&mut self, mut parts: Parts, ty: Type) -> Parts {
+        let (lanes, count) = (usize::from(ty.lanes), self.part_count(ty) as usize);
+        while parts.len() > count {
+            let mnemonic = [Kunpckbw, Kunpckwd, Kunpckdq][(lanes / parts.len() / 8).ilog2() as usize];
+            let join = |pair: &[Place]| self.make(mnemonic, Class::Mask, 8, &[pair[1], pair[0]].map(mask_arg));
+            parts = parts.chunks(2).map(join).map(Place::Reg).collect();
+        }
+        let held = lanes / parts.len();
+        let piece = |first: usize| match (parts[first / held], first % held) {
+            (part, 0) => part,
+            (part, shift) => {
+                Place::Reg(self.make(Kshiftrq, Class::Mask, 8, &[mask_arg(part), Arg::Immediate(shift as i64)]))
+            }
+        };
+        (0..lanes).step_by(lanes / count).map(piece).collect()
+    }
+
+    /// A mask as signed integers that are -1 or 0.
+    pub fn mask_as_lanes(&mut self, mask: &Value, to: Scalar) -> Value {
+        let Form::Mask(lane, ref parts) = mask.form else { unreachable!("only a mask has such lanes") };
+        if !self.code.has_avx512 {
+            return self.to(&Value::new(mask.ty.with_element(lane), parts.clone()), to);
+        }
+        let (ty, mnemonic) = (mask.ty.with_element(to), by_size(to, [Vpmovm2b, Vpmovm2w, Vpmovm2d, Vpmovm2q]));
+        let parts = self.mask(mask, to).into_iter();
+        Value::new(ty, parts.map(|part| Place::Reg(self.vector(mnemonic, self.part_bytes(ty), &[mask_arg(part)]))))
+    }
+
+    /// An operator on `bool`.
+    pub fn logic(&mut self, op: Op, a: &Value, b: &Value) -> Value {
+        let lane = match (op, &a.form, &b.form) {
+            (Op::Ne, ..) => return self.op(Op::Xor, &[a, b]),
+            (Op::Eq, ..) => {
+                let differ = self.op(Op::Xor, &[a, b]);
+                return self.op(Op::Not, &[&differ]);
+            }
+            (Op::Not, Form::Test(test), _) => {
+                let opposite = Comparison { is_negated: !test.is_negated, ..Comparison::clone(test) };
+                return Value { ty: a.ty, form: Form::Test(Rc::new(opposite)) };
+            }
+            (_, Form::Mask(lane, _), _) | (_, _, Form::Mask(lane, _)) => *lane,
+            (Op::Not, ..) => return self.by(Op::Xor, a, 1),
+            _ => {
+                let (left, right) = (self.view_as(a, Scalar::U8), self.view_as(b, Scalar::U8));
+                let bytes = self.op(op, &[&left, &right]);
+                return self.view(&bytes, a.ty);
+            }
+        };
+        let ty = a.ty.with_element(lane);
+        let masks = [a, b].map(|value| self.mask(value, lane));
+        if !self.code.has_avx512 {
+            let lanes = masks.map(|parts| Value::new(ty, parts));
+            let result = self.op(op, &lanes.each_ref()[..op.arity()]);
+            return mask_value(ty, self.parts(&result));
+        }
+        let mnemonic = match op {
+            Op::And => Kandq,
+            Op::Or => Korq,
+            Op::Xor => Kxorq,
+            _ => Knotq,
+        };
+        let combine = |(&a, &b)| Place::Reg(self.make(mnemonic, Class::Mask, 8, &[a, b].map(mask_arg)[..op.arity()]));
+        mask_value(ty, masks[0].iter().zip(&masks[1]).map(combine).collect())
+    }
+
+    pub fn any(&mut self, truths: &Value) -> Value {
+        let lane = if let Form::Mask(lane, _) = truths.form { lane } else { Scalar::I8 };
+        let in_part = self.part_bytes(truths.ty.with_element(lane)) / lane.bytes() as u8;
+        let ty = Type { element: lane, lanes: in_part };
+        let parts = self.mask(truths, lane).into_iter().map(|part| mask_value(ty, [part].into_iter().collect()));
+        let merged = parts.reduce(|a, b| self.op(Op::Or, &[&a, &b])).expect("a vector has a part");
+        let place = self.mask(&merged, lane)[0];
+        let (mnemonic, source, bits) = match self.code.has_avx512 {
+            true => (Kmovq, mask_arg(place), in_part),
+            false => (Vpmovmskb, self.reg(place, ty), self.part_bytes(ty)),
+        };
+        let word = Value::in_reg(Scalar::U64.into(), self.make(mnemonic, Class::General, 8, &[source]));
+        let word = self.by(Op::And, &word, (1 << bits) - 1);
+        self.by(Op::Ne, &word, 0)
+    }
+
+    pub fn blend(&mut self, truths: &Value, then: &Value, otherwise: &Value) -> Value {
+        let (ty, bytes) = (then.ty, self.part_bytes(then.ty));
+        let mnemonic = match (self.code.has_avx512, ty.element.is_float()) {
+            (true, true) => float_form(ty, [INVALID, INVALID, Vblendmps, Vblendmpd]),
+            (true, false) => by_size(ty.element, [Vpblendmb, Vpblendmw, Vpblendmd, Vpblendmq]),
+            (false, true) => float_form(ty, [INVALID, INVALID, Vblendvps, Vblendvpd]),
+            (false, false) => Vpblendvb,
+        };
+        let (masks, then, otherwise) = (self.mask(truths, signed(ty.element)), self.parts(then), self.parts(otherwise));
+        let choose = |k: usize| {
+            let (otherwise, then) = (self.reg(otherwise[k], ty), self.reg_or_memory(then[k], ty));
+            let mask = self.load(masks[k], ty);
+            if mask.class == Class::Vector {
+                return self.vector(mnemonic, bytes, &[otherwise, then, Arg::Reg(mask, bytes)]);
+            }
+            let result = self.vector(mnemonic, bytes, &[otherwise, then]);
+            self.last().operands.push((mask, Role::Read));
+            result
+        };
+        Value::new(ty, (0..masks.len()).map(choose).map(Place::Reg))
+    }
+}

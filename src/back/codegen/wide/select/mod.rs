@@ -1,0 +1,338 @@
+//! Instruction selection. This file walks the blocks; `ops` is the way in for every operator.
+//!
+//! A value that one instruction of its own block reads waits for it as a `Form`, so that a load becomes a memory
+//! operand, a splat of a load an embedded broadcast, and a comparison the flags of a branch.
+
+mod cast;
+mod emit;
+mod gather;
+mod lanes;
+mod mask;
+mod ops;
+mod packed;
+mod scalar;
+mod transpose;
+mod value;
+
+use iced_x86::Mnemonic;
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+
+use super::machine::{Arg, Block, Class, Code, Memory, RAX, RDI, Role, VReg};
+use super::nest::{CONTEXT_OFFSET, Nest, is_fixed};
+use crate::back::codegen::runtime::PROBES_OFFSET;
+use crate::base::semantics::{Constant, Op, Scalar, Type};
+use crate::ir::linear::{Address, BlockId, End, Function, Inst, Jump, Reg};
+use value::{Form, Place, Value};
+
+const ENTRY: usize = 0;
+/// An offset up to this leaves room to add a lane's.
+const LARGEST_OFFSET: u32 = 1 << 30;
+
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    count: u32,
+    /// Whether a jump or another block reads it.
+    travels: bool,
+}
+
+struct Selector<'a> {
+    function: &'a Function,
+    nest: &'a Nest<'a>,
+    register_bytes: u8,
+    /// Its blocks stand in the order in which they were made, until `order` sorts them.
+    code: Code,
+    order: Vec<usize>,
+    exits: Vec<(usize, usize)>,
+    current: usize,
+    line: u32,
+    /// Each of the nest's blocks, and the number of jumps to it.
+    blocks: FxHashMap<BlockId, (usize, u32)>,
+    usage: FxHashMap<Reg, Usage>,
+    values: FxHashMap<Reg, Value>,
+    /// The values that may still be in memory, where a store could change them.
+    unloaded: Vec<Reg>,
+    gathers: FxHashMap<Reg, gather::Gather>,
+    constants: FxHashMap<Vec<u8>, VReg>,
+    area: VReg,
+}
+
+pub fn select(function: &Function, nest: &Nest, register_bytes: u8) -> Code {
+    let has_avx512 = register_bytes == 64;
+    let mut selector = Selector {
+        function,
+        nest,
+        register_bytes,
+        code: Code { blocks: vec![Block::default()], register_count: 1, constants: Vec::new(), widest: 16, has_avx512 },
+        order: vec![ENTRY],
+        exits: Vec::new(),
+        current: ENTRY,
+        line: 0,
+        blocks: FxHashMap::default(),
+        usage: FxHashMap::default(),
+        values: FxHashMap::default(),
+        unloaded: Vec::new(),
+        gathers: FxHashMap::default(),
+        constants: FxHashMap::default(),
+        area: VReg { number: 0, class: Class::General, bytes: 8 },
+    };
+    selector.survey();
+    selector.enter();
+    nest.blocks.iter().for_each(|&id| selector.block(id));
+    selector.finish()
+}
+
+impl Selector<'_> {
+    fn new_block(&mut self, is_cold: bool) -> usize {
+        self.code.blocks.push(Block { is_cold, ..Block::default() });
+        self.code.blocks.len() - 1
+    }
+
+    fn survey(&mut self) {
+        let (function, nest) = (self.function, self.nest);
+        for &id in &nest.blocks {
+            let index = self.new_block(function.blocks[id].cold);
+            self.blocks.insert(id, (index, (id == nest.blocks[0]).into()));
+        }
+        let mut homes = FxHashMap::default();
+        for &id in &nest.blocks {
+            let block = &function.blocks[id];
+            homes.extend(block.insts.iter().flat_map(Inst::results).map(|&reg| (reg, id)));
+            for reg in block.operands() {
+                let usage = self.usage.entry(reg).or_default();
+                *usage = Usage { count: usage.count + 1, travels: usage.travels || homes.get(&reg) != Some(&id) };
+            }
+            for jump in block.end.jumps() {
+                jump.arguments.iter().for_each(|&reg| self.usage.entry(reg).or_default().travels = true);
+                self.blocks.entry(jump.to).and_modify(|(_, entries)| *entries += 1);
+            }
+        }
+        nest.outputs.iter().for_each(|&reg| self.usage.entry(reg).or_default().travels = true);
+    }
+
+    fn in_area(&self, offset: i32) -> Memory {
+        Memory { base: Some(self.area), index: None, offset }
+    }
+
+    fn enter(&mut self) {
+        let (function, nest) = (self.function, self.nest);
+        self.constrain(self.area, Role::WriteTo(RDI));
+        for &reg in &nest.inputs {
+            let stored = self.in_memory(function.regs[reg], self.in_area(nest.offsets[&reg]));
+            let value = self.in_registers(&stored);
+            self.values.insert(reg, value);
+        }
+        nest.remade.iter().for_each(|inst| self.inst(inst));
+        self.jump(&Jump { to: nest.blocks[0], arguments: function.blocks[nest.blocks[0]].params.clone() });
+    }
+
+    fn block(&mut self, id: BlockId) {
+        let block = &self.function.blocks[id];
+        self.current = self.blocks[&id].0;
+        self.order.push(self.current);
+        for &param in &block.params {
+            let ty = self.function.regs[param];
+            let lane = self.mask_lane(id, ty);
+            let class = match lane {
+                Some(_) if self.code.has_avx512 => Class::Mask,
+                _ if is_general(ty) => Class::General,
+                _ => Class::Vector,
+            };
+            let held = ty.with_element(lane.unwrap_or(ty.element));
+            let regs: Vec<_> = (0..self.part_count(held)).map(|_| self.new_reg(class, self.part_bytes(held))).collect();
+            self.code.blocks[self.current].params.extend(&regs);
+            let parts = regs.into_iter().map(Place::Reg).collect();
+            let form = if let Some(lane) = lane { Form::Mask(lane, parts) } else { Form::Parts(parts) };
+            self.values.insert(param, Value { ty, form });
+        }
+        self.find_gathers(block);
+        let mut lines = block.lines.iter().peekable();
+        for index in 0..=block.insts.len() {
+            self.line = lines.next_if(|&&(start, _)| start <= index).map_or(self.line, |&(_, line)| line);
+            block.insts.get(index).into_iter().filter(|inst| !is_fixed(inst)).for_each(|inst| self.inst(inst));
+        }
+        match &block.end {
+            End::Jump(jump) => self.jump(jump),
+            End::Branch { condition, then, otherwise } => {
+                let (here, condition) = (self.current, self.read(*condition));
+                self.code.blocks[here].condition = Some(self.flags(&condition));
+                let (otherwise, then) = (self.edge(id, otherwise), self.edge(id, then));
+                self.code.blocks[here].successors = [then, otherwise].into();
+            }
+            _ => unreachable!("a block of a loop leads on"),
+        }
+        self.unloaded.clear();
+    }
+
+    /// A vector of truths arrives in a block as a mask for the widest of the vectors that arrive with it.
+    fn mask_lane(&self, block: BlockId, ty: Type) -> Option<Scalar> {
+        let others = self.function.blocks[block].params.iter().map(|&param| self.function.regs[param]);
+        let lanes = others.filter(|other| other.lanes == ty.lanes).map(|other| signed(other.element));
+        lanes.max().filter(|_| ty.is_vector() && ty.element == Scalar::Bool)
+    }
+
+    fn jump(&mut self, jump: &Jump) {
+        for &reg in &jump.arguments {
+            let value = self.read(reg);
+            let parts = match self.mask_lane(jump.to, value.ty) {
+                Some(lane) => self.mask(&value, lane),
+                None => self.parts(&value),
+            };
+            for place in parts {
+                let reg = self.load(place, value.ty);
+                self.code.blocks[self.current].arguments.push(reg);
+            }
+        }
+        self.code.blocks[self.current].successors = smallvec![self.blocks[&jump.to].0];
+    }
+
+    /// The block for one side of a branch: its target, or a new one where the edge has work of its own.
+    fn edge(&mut self, from: BlockId, jump: &Jump) -> usize {
+        let (nest, is_cold) = (self.nest, self.function.blocks[from].cold);
+        match self.blocks.get(&jump.to) {
+            Some(&(target, 1)) if jump.arguments.is_empty() => return target,
+            Some(_) => {
+                self.current = self.new_block(is_cold || self.function.blocks[jump.to].cold);
+                self.order.push(self.current);
+                self.jump(jump);
+            }
+            None => {
+                let number = nest.exits.iter().position(|exit| exit.from == from).expect("the other side stays");
+                self.current = self.new_block(is_cold || nest.exits[number].is_cold);
+                self.exits.push((number, self.current));
+                for reg in &nest.exits[number].live {
+                    let value = self.read(*reg);
+                    self.store(self.in_area(nest.offsets[reg]), &value);
+                }
+                let number = self.load(Place::Immediate(number as i64), Scalar::I32.into());
+                self.constrain(number, Role::ReadFrom(RAX));
+            }
+        }
+        self.current
+    }
+
+    fn read(&mut self, reg: Reg) -> Value {
+        self.unloaded.retain(|&other| other != reg);
+        self.values[&reg].clone()
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        if let Inst::Store(..) = inst {
+            for reg in std::mem::take(&mut self.unloaded) {
+                let value = self.read(reg);
+                let value = self.in_registers(&value);
+                self.values.insert(reg, value);
+            }
+        }
+        if let Inst::Pack(result, _) = inst
+            && let Some(gather) = self.gathers.remove(result)
+        {
+            if !self.values.contains_key(result) {
+                self.gather(&gather);
+            }
+            return;
+        }
+        let operands: Vec<_> = inst.operands().into_iter().map(|reg| self.read(reg)).collect();
+        let ty = |reg| self.function.regs[reg];
+        let value = match *inst {
+            Inst::Const(result, constant) => Value::constant(ty(result), constant),
+            Inst::Op(_, op, _) => self.op(op, &operands.iter().collect::<Vec<_>>()),
+            Inst::Select(..) => self.select(&operands[0], &operands[1], &operands[2]),
+            Inst::Splat(result, _) => self.splat(ty(result), &operands[0]),
+            Inst::Pack(result, _) => self.pack(ty(result), &operands),
+            Inst::Lane(_, _, lane) => self.lane(&operands[0], lane),
+            Inst::Any(..) => self.any(&operands[0]),
+            Inst::Reverse(..) => self.reverse(&operands[0]),
+            Inst::Load(result, address) => {
+                let (ty, memory) = (ty(result), self.address(address, &operands));
+                self.in_memory(ty, memory)
+            }
+            Inst::Store(address, _) => {
+                let memory = self.address(address, &operands);
+                return self.store(memory, &operands[operands.len() - 1]);
+            }
+            Inst::Probe(probe) => return self.probe(probe.mask()),
+            _ => unreachable!("a nest holds no `{inst}`"),
+        };
+        self.define(inst.results()[0], value);
+    }
+
+    fn define(&mut self, reg: Reg, mut value: Value) {
+        let Usage { count, travels } = self.usage.get(&reg).copied().unwrap_or_default();
+        let may_wait = match &value.form {
+            Form::Constant(_) | Form::Mask(..) => true,
+            _ if count == 0 && !travels => true,
+            Form::Test(_) => !travels,
+            Form::Scaled(..) => !travels && count == 1,
+            Form::Parts(parts) => {
+                let is_unloaded = parts.iter().any(|place| !matches!(place, Place::Reg(_)));
+                // Parts that share a broadcast load it once.
+                let is_shared = parts.len() > 1 && matches!(parts[0], Place::Broadcast(_));
+                let may_wait = is_unloaded && !is_shared && !travels && count == 1;
+                self.unloaded.extend(may_wait.then_some(reg));
+                may_wait
+            }
+        };
+        if !may_wait {
+            value = self.in_registers(&value);
+        }
+        self.values.insert(reg, value);
+    }
+
+    /// `operands` start with the address's own.
+    fn address(&mut self, Address { index, mut offset, .. }: Address, operands: &[Value]) -> Memory {
+        let mut base = operands[0].clone();
+        let mut index = index.map(|(_, shift)| (operands[1].clone(), shift));
+        if let Some((Value { form: Form::Constant(constant), .. }, shift)) = index
+            && let Ok(sum) = i32::try_from((constant.to_integer() << shift) + i128::from(offset))
+        {
+            (index, offset) = (None, sum);
+        }
+        if offset.unsigned_abs() > LARGEST_OFFSET {
+            base = self.by(Op::Add, &base, std::mem::take(&mut offset).into());
+        }
+        let index = index.map(|(index, shift)| {
+            let (index, shift) = if shift > 3 { (self.by(Op::Shl, &index, shift.into()), 0) } else { (index, shift) };
+            (self.only_reg(&index), shift)
+        });
+        Memory { base: Some(self.only_reg(&base)), index, offset }
+    }
+
+    fn probe(&mut self, mask: u64) {
+        let word = Type::from(Scalar::I64);
+        let context = self.load(Place::Memory(self.in_area(CONTEXT_OFFSET)), word);
+        let mask = self.only_reg(&Value::constant(word, Constant::from(mask as i64)));
+        let seen = Memory { base: Some(context), index: None, offset: PROBES_OFFSET };
+        self.effect(Mnemonic::Or, &[Arg::Memory(seen, 8), Arg::Reg(mask, 8)]);
+    }
+
+    fn finish(mut self) -> Code {
+        self.exits.sort_unstable();
+        self.order.extend(self.exits.iter().map(|&(_, index)| index));
+        let mut positions = vec![0; self.order.len()];
+        self.order.iter().enumerate().for_each(|(position, &index)| positions[index] = position);
+        let mut blocks: Vec<_> = self.order.iter().map(|&index| std::mem::take(&mut self.code.blocks[index])).collect();
+        for to in blocks.iter_mut().flat_map(|block| &mut block.successors) {
+            *to = positions[*to];
+        }
+        Code { blocks, ..self.code }
+    }
+}
+
+/// Whether values of this type live in general registers.
+fn is_general(ty: Type) -> bool {
+    !ty.is_vector() && !ty.element.is_float()
+}
+
+/// The entry for elements of this size, from those for 1, 2, 4 and 8 bytes.
+fn by_size<T: Copy>(element: Scalar, entries: [T; 4]) -> T {
+    entries[element.bytes().ilog2() as usize]
+}
+
+fn signed(element: Scalar) -> Scalar {
+    Scalar::integer(element.bits(), true)
+}
+
+fn unsigned(element: Scalar) -> Scalar {
+    Scalar::integer(element.bits(), false)
+}

@@ -1,0 +1,181 @@
+//! Expressions and calls, with the language's left-to-right order made explicit where it could show.
+
+use super::code::{self, Code, Level, Timing, latest, listed};
+use super::function::Writer;
+use crate::base::semantics::{Input, Op, Scalar};
+use crate::ir::tree::{Argument, ArrayId, Call, Element, Expr, ExprKind, Param, SizeRule, VarId, View};
+
+/// Whether the order of computing these could change anything.
+pub fn order_matters(codes: &[Code]) -> bool {
+    latest(codes) == Timing::Acts && codes.iter().filter(|code| code.timing >= Timing::Loads).count() > 1
+}
+
+impl Writer<'_> {
+    pub fn value(&mut self, expr: &Expr) -> Code {
+        match &expr.kind {
+            ExprKind::Constant(value) => Code::literal(*value),
+            ExprKind::Variable(variable) => self.variable(*variable),
+            ExprKind::Element(element) => self.load(element),
+            ExprKind::Length(view, dimension) => self.length(view, *dimension),
+            ExprKind::Op(op, operands, _) => {
+                let operands = self.values(operands);
+                self.in_order(operands, |writer, operands| code::operate(*op, operands, &mut writer.needs.support))
+            }
+            ExprKind::If(parts) => code::choose(parts.each_ref().map(|part| self.value(part))),
+            ExprKind::Call(call) => self.call(call),
+            ExprKind::Input(input, _) => self.input(*input),
+        }
+    }
+
+    pub fn values(&mut self, exprs: &[Expr]) -> Vec<Code> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    pub fn variable(&mut self, id: VarId) -> Code {
+        let variable = &self.variables[id];
+        self.read.insert(variable.name.clone());
+        let timing = if variable.changes { Timing::Varies } else { Timing::Fixed };
+        Code {
+            range: variable.range,
+            ..Code::new(variable.name.clone(), self.function.locals.variables[id].ty, timing)
+        }
+    }
+
+    /// C computes operands in any order, but the sides of a comma from left to right.
+    fn in_order(&mut self, operands: Vec<Code>, combine: impl FnOnce(&mut Self, &[Code]) -> Code) -> Code {
+        if order_matters(&operands) { self.in_temporaries(operands, combine) } else { combine(self, &operands) }
+    }
+
+    /// As `in_order`, where `combine` may use an operand twice or not at all.
+    fn each_once(&mut self, operands: Vec<Code>, combine: impl FnOnce(&mut Self, &[Code]) -> Code) -> Code {
+        if latest(&operands) == Timing::Acts {
+            self.in_temporaries(operands, combine)
+        } else {
+            combine(self, &operands)
+        }
+    }
+
+    fn in_temporaries(&mut self, mut operands: Vec<Code>, combine: impl FnOnce(&mut Self, &[Code]) -> Code) -> Code {
+        let mut first = String::new();
+        for operand in operands.iter_mut().filter(|operand| operand.timing >= Timing::Loads) {
+            let name = self.temporary(operand.ty);
+            first += &format!("{name} = {}, ", operand.text);
+            *operand = Code { range: operand.range, ..Code::new(name, operand.ty, Timing::Varies) };
+        }
+        let combined = combine(self, &operands);
+        Code { text: format!("({first}{})", combined.text), level: Level::Atom, timing: Timing::Acts, ..combined }
+    }
+
+    fn load(&mut self, element: &Element) -> Code {
+        self.read_array(element.array);
+        let indices = self.values(&element.indices);
+        self.in_order(indices, |writer, indices| writer.element(element.array, indices))
+    }
+
+    pub fn element(&self, array: ArrayId, indices: &[Code]) -> Code {
+        let subscripts: String = indices.iter().map(|index| format!("[{}]", index.text)).collect();
+        let text = format!("{}{subscripts}", self.arrays[array].name);
+        Code::new(text, self.function.locals.arrays[array].element, latest(indices).max(Timing::Loads))
+    }
+
+    pub fn view_operands(&mut self, view: &View) -> Vec<Code> {
+        view.operands().map(|operand| self.value(operand)).collect()
+    }
+
+    pub fn view_size(&mut self, view: &View, operands: &[Code], dimension: usize) -> Code {
+        let (start, end) = match &operands[view.indices.len()..] {
+            [start, end] if dimension == 0 => (start.clone(), end.clone()),
+            [start] if dimension == 0 => (start.clone(), self.size(view.array, view.indices.len())),
+            _ => return self.size(view.array, view.indices.len() + dimension),
+        };
+        if start.range == (0, 0) { end } else { code::operate(Op::Sub, &[end, start], &mut self.needs.support) }
+    }
+
+    /// Points to the first of a view's rows.
+    pub fn pointer_to(&mut self, view: &View, operands: &[Code]) -> Code {
+        self.read_array(view.array);
+        let (indices, bounds) = operands.split_at(view.indices.len());
+        let row = self.element(view.array, indices);
+        let Some(start) = bounds.first().filter(|start| start.range != (0, 0)) else { return row };
+        Code { text: format!("{} + {}", row.text, start.at(Level::Product)), level: Level::Sum, ..row }
+    }
+
+    fn length(&mut self, view: &View, dimension: usize) -> Code {
+        let operands = self.view_operands(view);
+        self.each_once(operands, |writer, operands| {
+            let size = writer.view_size(view, operands, dimension);
+            // C warns of a name that nothing uses.
+            let others = operands.iter().filter(|operand| operand.constant.is_none());
+            let unused: String = others.map(|operand| format!("(void){}, ", operand.at(Level::Atom))).collect();
+            let timing = size.timing.max(latest(operands));
+            if unused.is_empty() {
+                size
+            } else {
+                Code::new(format!("({unused}{})", size.clone().widened().text), size.ty, timing)
+            }
+        })
+    }
+
+    pub fn read_array(&mut self, array: ArrayId) -> String {
+        self.needs.tables.extend(self.function.locals.arrays[array].table);
+        self.read.insert(self.arrays[array].name.clone());
+        self.arrays[array].name.clone()
+    }
+
+    pub fn input(&mut self, input: Input) -> Code {
+        let name = match input {
+            Input::Integer => "read_i64",
+            Input::Float => "read_f64",
+            Input::Byte => "read_byte",
+            Input::Eof => "eof",
+        };
+        self.needs.support.need(name);
+        Code::new(format!("{name}()"), input.result(), Timing::Acts)
+    }
+
+    pub fn call(&mut self, call: &Call) -> Code {
+        self.needs.functions.push(call.function);
+        let mut operands = Vec::new();
+        for argument in &call.arguments {
+            match argument {
+                Argument::Scalar(value) => operands.push(self.value(value)),
+                Argument::Array(view) => operands.extend(self.view_operands(view)),
+            }
+        }
+        let has_slice =
+            call.arguments.iter().any(|argument| matches!(argument, Argument::Array(view) if view.slice.is_some()));
+        let combine = |writer: &mut Self, operands: &[Code]| writer.call_with(call, operands);
+        if has_slice { self.each_once(operands, combine) } else { self.in_order(operands, combine) }
+    }
+
+    /// `operands` are the scalar arguments and the operands of the views, in the order of the source.
+    fn call_with(&mut self, call: &Call, mut operands: &[Code]) -> Code {
+        let callee = &self.program.functions[call.function];
+        let (mut sizes, mut scalars, mut arrays) = (Vec::new(), Vec::new(), Vec::new());
+        let mut rules = callee.sizes.iter();
+        let mut timing = if self.program.effectful.contains(&call.function) { Timing::Acts } else { Timing::Varies };
+        timing = timing.max(latest(operands));
+        for pair in call.arguments.iter().zip(&callee.params) {
+            match pair {
+                (Argument::Scalar(_), _) => scalars.extend(operands.split_off_first().cloned()),
+                (Argument::Array(view), &Param::Array(param)) => {
+                    let own = operands.split_off(..view.operands().count()).expect("each operand has its code");
+                    let param = &callee.locals.arrays[param];
+                    let bound = rules.by_ref().take(param.rank).filter(|size| matches!(size.rule, SizeRule::Binds(_)));
+                    sizes.extend(bound.map(|size| self.view_size(view, own, size.dimension)));
+                    arrays.push(self.pointer_to(view, own));
+                    timing = timing.max(if param.mutable { Timing::Acts } else { Timing::Loads });
+                }
+                (Argument::Array(_), Param::Scalar(_)) => unreachable!("the checker matches arguments with parameters"),
+            }
+        }
+        let text = format!("fn_{}({})", callee.name, listed(&[sizes, scalars, arrays].concat()));
+        // A call without a result is only ever a statement, which ignores the type.
+        Code::new(text, callee.result.unwrap_or(Scalar::Bool), timing)
+    }
+
+    /// Where their order matters, computes the values one after another, as statements.
+    pub fn pin_in_order(&mut self, codes: Vec<Code>, name: &str) -> Vec<Code> {
+        if order_matters(&codes) { codes.into_iter().map(|code| self.pin(code, name)).collect() } else { codes }
+    }
+}

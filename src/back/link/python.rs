@@ -1,0 +1,87 @@
+//! The Python module of a library: runtime/module.py, then a typed function for each export.
+
+use rustc_hash::FxHashSet;
+
+use super::is_among;
+use crate::base::semantics::Scalar;
+use crate::ir::linear::{Export, ExportParam};
+
+const SUPPORT: &str = include_str!("../../../runtime/module.py");
+
+const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
+    finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
+
+/// The global names that the module reads, apart from those that start with `_`.
+const USED_NAMES: &str = "OverflowError RuntimeError Trap TypeError ValueError bool dict float int isinstance len list \
+    staticmethod str tuple zip";
+
+pub fn python_module(exports: &[Export]) -> String {
+    let names = python_names(exports.iter().map(|export| &*export.name));
+    let functions = exports.iter().zip(&names).map(|(export, name)| function(export, name));
+    SUPPORT.to_string() + &functions.collect::<String>()
+}
+
+/// A name that Python or the module needs gets an underscore, and so do those that it would then meet.
+fn python_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
+    let mut taken: FxHashSet<String> = names.clone().map(String::from).collect();
+    let rename = |name: &str| {
+        if !name.starts_with('_') && !is_among(KEYWORDS, name) && !is_among(USED_NAMES, name) {
+            return name.to_string();
+        }
+        let mut name = format!("{}{name}_", if name.starts_with("__") { "the" } else { "" });
+        while !taken.insert(name.clone()) {
+            name.push('_');
+        }
+        name
+    };
+    names.map(rename).collect()
+}
+
+fn function(export: &Export, name: &str) -> String {
+    let (bound, params) = export.params.split_at(export.bound_sizes);
+    let names = python_names(params.iter().map(|param| &*param.name));
+    let bound: Vec<_> = bound.iter().map(|size| format!("\"{}\"", size.name)).collect();
+    let bound = format!("({}{})", bound.join(", "), if bound.len() == 1 { "," } else { "" });
+    let described: String = params.iter().map(|param| format!("    {},\n", description(param))).collect();
+    let declared: String =
+        params.iter().zip(&names).map(|(param, name)| format!("    {name}: {},\n", annotation(param))).collect();
+    let signature: Vec<_> = params.iter().map(ExportParam::to_string).collect();
+
+    let own = &export.name;
+    let call = format!("_FUNCTIONS[\"{own}\"]({})", names.join(", "));
+    let (result, returns, arrow, body) = match export.result {
+        Some(ty) => (dtype(ty), python_type(ty), format!(" -> {ty}"), format!("return {}({call})", python_type(ty))),
+        None => ("None".into(), "None", String::new(), call),
+    };
+    format!(
+        "\n\n_FUNCTIONS[\"{own}\"] = _Function(\n    \"{own}\",\n    {bound},\n    {result},\n{described})\n\n\n\
+         def {name}(\n{declared}) -> {returns}:\n    \"\"\"fn {own}({}){arrow}\"\"\"\n    {body}\n",
+        signature.join(", ")
+    )
+}
+
+fn description(param: &ExportParam) -> String {
+    let sizes: String = param.sizes.iter().map(|size| format!(", \"{size}\"")).collect();
+    let mutable = if param.mutable { ", mut=True" } else { "" };
+    format!("_Param(\"{}\", {}{sizes}{mutable})", param.name, dtype(param.element))
+}
+
+fn annotation(param: &ExportParam) -> String {
+    if param.is_array() { format!("_npt.NDArray[{}]", dtype(param.element)) } else { python_type(param.element).into() }
+}
+
+fn python_type(ty: Scalar) -> &'static str {
+    match ty {
+        Scalar::Bool => "bool",
+        Scalar::F32 | Scalar::F64 => "float",
+        _ => "int",
+    }
+}
+
+fn dtype(ty: Scalar) -> String {
+    match ty {
+        Scalar::Bool => "_np.bool_".into(),
+        Scalar::F32 | Scalar::F64 => format!("_np.float{}", ty.bits()),
+        _ => format!("_np.{}int{}", if ty.is_signed() { "" } else { "u" }, ty.bits()),
+    }
+}

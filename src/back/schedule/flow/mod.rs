@@ -1,0 +1,104 @@
+//! Improves the control flow of emitted blocks.
+//!
+//! The skeleton has no jumps, so emitted code sets a flag in one branch and tests it in the next, and tests a loop at its
+//! top. Copying the testing block into its predecessors cures both. Throughout, the graph is reducible, and a branch
+//! leads to blocks that have no parameters and no other predecessor.
+
+mod decide;
+mod duplicate;
+mod isolate;
+mod layout;
+mod rename;
+mod shape;
+mod simplify;
+
+use rustc_hash::FxHashMap;
+
+use crate::base::index::IdVec;
+use crate::base::semantics::{Constant, Type};
+use crate::config::options::Options;
+use crate::ir::linear::{Block, BlockId, Function, Reg};
+use crate::ir::peg;
+use duplicate::Goal;
+use shape::Shape;
+
+/// A flag that is passed out of more nested loops than this is left as a flag.
+const THREADING_ROUNDS: usize = 4;
+/// A round goes over all blocks, so a huge function gets only as many as visit this number, or else one.
+const MOST_THREADED_BLOCKS: usize = 20_000;
+
+const ENTRY: BlockId = BlockId(0);
+
+/// A function whose small constants stand in no block yet.
+pub struct Draft {
+    pub function: Function,
+    constants: IdVec<Reg, Option<Constant>>,
+    constant_regs: FxHashMap<(Type, Constant), Reg>,
+    /// The source line of the instruction that defines each register, where it is known.
+    pub lines: FxHashMap<Reg, u32>,
+}
+
+impl Draft {
+    pub fn new(source: &peg::Function) -> Draft {
+        let results = source.results.iter().map(|&result| source.graph.ty(result)).collect();
+        let (name, is_parallel) = (source.name.clone(), source.role == peg::Role::Parallel);
+        let function = Function { name, position: source.position, is_parallel, results, ..Default::default() };
+        Draft {
+            function,
+            constants: IdVec::default(),
+            constant_regs: FxHashMap::default(),
+            lines: FxHashMap::default(),
+        }
+    }
+
+    pub fn new_block(&mut self, cold: bool) -> BlockId {
+        self.function.blocks.push(Block { cold, ..Default::default() })
+    }
+
+    pub fn new_reg(&mut self, ty: Type) -> Reg {
+        self.constants.push(None);
+        self.function.regs.push(ty)
+    }
+
+    pub fn new_param(&mut self, block: BlockId, ty: Type) -> Reg {
+        let reg = self.new_reg(ty);
+        self.function.blocks[block].params.push(reg);
+        reg
+    }
+
+    pub fn constant(&mut self, ty: Type, constant: Constant) -> Reg {
+        *self.constant_regs.entry((ty, constant)).or_insert_with(|| {
+            self.constants.push(Some(constant));
+            self.function.regs.push(ty)
+        })
+    }
+
+    pub fn constant_in(&self, reg: Reg) -> Option<Constant> {
+        self.constants[reg]
+    }
+
+    pub fn finish(mut self, options: &Options) -> Function {
+        self.simplify();
+        // Wider vectors never meet Cranelift's allocator in a loop.
+        self.isolate_nests(options.vector_bits() == options.target.vector_bits());
+        self.thread();
+        self.duplicate(Goal::Rotate);
+        self.tidy();
+        self.thread();
+        self.lay_out()
+    }
+
+    fn thread(&mut self) {
+        for _ in 0..(MOST_THREADED_BLOCKS / self.function.blocks.len()).clamp(1, THREADING_ROUNDS) {
+            if !self.duplicate(Goal::Thread) {
+                break;
+            }
+            self.tidy();
+        }
+    }
+
+    fn tidy(&mut self) {
+        self.decide_branches(&Shape::of(&self.function));
+        self.simplify();
+    }
+}

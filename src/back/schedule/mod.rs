@@ -1,0 +1,48 @@
+//! Scheduling: gives every value of a lowered PEG a place, and makes basic blocks of the skeleton.
+//!
+//! - `plan` decides where each value is computed: outside every loop in which it does not vary, and otherwise as late
+//!   as its uses allow. It also decides whether a φ is a join of the skeleton, a branch of its own, or a select.
+//! - `emit` writes the instructions, each when it is first needed.
+//! - `flow` turns the conditions that stand for jumps back into jumps, and moves each loop's test to its bottom.
+//!
+//! It is right for any PEG that verifies: an effect of a branch that did not run reads as zero. The back end runs with
+//! its optimizer off, so what comes out of here is what runs.
+
+mod emit;
+mod flow;
+mod plan;
+#[cfg(test)]
+mod tests;
+
+use crate::config::options::Options;
+use crate::ir::linear;
+use crate::ir::peg::{Function, Program, Role, Stmt, walk};
+
+pub fn run(program: &Program, options: &Options) -> linear::Program {
+    let schedule = |function: &Function| (function.role != Role::Unused).then(|| schedule(function, options));
+    linear::Program {
+        functions: program.functions.values().map(schedule).collect(),
+        tables: program.tables.clone(),
+        main: program.main,
+        main_params: program.main_params.clone(),
+        files: program.files.clone(),
+        main_sizes: Vec::new(),
+    }
+}
+
+fn schedule(function: &Function, options: &Options) -> linear::Function {
+    // Saturation can make a condition constant, and then uses what its arm defines as if there were no branch.
+    let mut is_decided = false;
+    walk(&function.body, &mut |stmt| {
+        is_decided |= matches!(stmt, Stmt::If(branch) if function.graph.truth(branch.condition).is_some())
+    });
+    let mut function = if is_decided { function.cleaned() } else { function.clone() };
+    function.sweep();
+    // The planner names these without making nodes.
+    for array in function.arrays.ids() {
+        function.base(array);
+    }
+    let truths = [false, true].map(|truth| function.graph.constant(truth));
+    let plan = plan::plan(&function, truths, options.target.arch);
+    emit::emit(&function, &plan).finish(options)
+}

@@ -1,0 +1,13 @@
+//! What every stage agrees on: types, the one meaning of each operator, and the effects that a program can have.
+
+mod effect;
+mod files;
+mod format;
+mod op;
+mod types;
+
+pub use effect::{DataArray, FunctionId, Input, MainParam, Position, Table, TableId, Trap};
+pub use files::FileMap;
+pub use format::{Format, Notation, Padding, Stream};
+pub use op::{Library, Op};
+pub use types::{Constant, Scalar, Type, parse_decimal};

@@ -1,0 +1,234 @@
+//! What instructions cost on each target. Only ratios matter: one simple instruction is 8.
+
+use crate::base::semantics::{Constant, Op, Scalar, Type};
+use crate::config::options::Options;
+use crate::config::target::{Arch, Cpu, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Price {
+    /// The share of the processor that it takes.
+    pub work: i64,
+    /// The cycles until its result is there, which count where the next iteration waits for it.
+    pub latency: i64,
+}
+
+const fn price(work: i64, latency: i64) -> Price {
+    Price { work, latency }
+}
+
+pub const FREE: Price = price(0, 0);
+pub const SIMPLE: Price = price(8, 1);
+/// One cycle on a chain from iteration to iteration.
+pub const CYCLE: i64 = 16;
+/// Stepping a counter waits for nothing else, and can go to any port.
+pub const STEP: i64 = 7;
+/// Holding a register through an iteration, and what it costs more when there is none left.
+pub const REGISTER: i64 = 1;
+pub const SPILL: i64 = 6;
+/// A φ that joins the arms of a real branch.
+pub const JOIN: Price = price(2, 0);
+
+struct Table {
+    multiply: Price,
+    multiply_high: Price,
+    /// Unsigned. A signed division also tests for -1.
+    divide: Price,
+    select: Price,
+    min_max: Price,
+    float: Price,
+    float_divide: Price,
+    /// `a + (b << k)`, up to `widest_shift`.
+    shifted_add: Price,
+    widest_shift: u64,
+    /// Other operators that can shift their second operand on the way.
+    shifting: &'static [Op],
+    /// `a + b * c`.
+    multiply_add: Option<Price>,
+    /// Registers that an iteration needs for its passing values and the runtime's context.
+    scratch: u32,
+}
+
+const X86_64: Table = Table {
+    multiply: price(14, 3),
+    multiply_high: price(26, 4),
+    divide: price(140, 15),
+    select: price(10, 1),
+    min_max: price(17, 2),
+    float: price(12, 4),
+    float_divide: price(64, 14),
+    shifted_add: price(10, 1),
+    widest_shift: 3,
+    shifting: &[],
+    multiply_add: None,
+    scratch: 3,
+};
+
+const AARCH64: Table = Table {
+    multiply: price(18, 3),
+    multiply_high: price(22, 4),
+    divide: price(130, 12),
+    select: SIMPLE,
+    min_max: price(15, 2),
+    float: price(12, 3),
+    float_divide: price(64, 12),
+    shifted_add: price(10, 1),
+    widest_shift: 63,
+    shifting: &[Op::Sub, Op::And, Op::Or, Op::Xor],
+    multiply_add: Some(price(19, 3)),
+    scratch: 4,
+};
+
+/// The two sets of registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bank {
+    Integer,
+    Vector,
+}
+
+impl Bank {
+    pub fn of(ty: Type) -> Bank {
+        if ty.is_vector() || ty.element.is_float() { Bank::Vector } else { Bank::Integer }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Costs {
+    target: Target,
+    table: &'static Table,
+    /// The widest vectors that a loop may use, and how many registers it then has.
+    vector_bits: u32,
+    vector_registers: u32,
+}
+
+impl Costs {
+    pub fn new(options: &Options) -> Costs {
+        let (target, vector_bits, vector_registers) =
+            (options.target, options.vector_bits(), options.vector_registers());
+        let table = if target.arch == Arch::X86_64 { &X86_64 } else { &AARCH64 };
+        Costs { target, table, vector_bits, vector_registers }
+    }
+
+    fn is_x86(self) -> bool {
+        self.target.arch == Arch::X86_64
+    }
+
+    /// `ty` is that of the operands.
+    pub fn op(self, op: Op, ty: Type) -> Price {
+        let scalar = self.scalar_op(op, ty.element);
+        if !ty.is_vector() {
+            return scalar;
+        }
+        let count = if self.vector_bits > self.target.vector_bits() { Target::wide_cost } else { Target::vector_cost };
+        match count(self.target, op, ty.element).map(i64::from) {
+            Some(count) if ty.element.is_float() => {
+                self.for_each_register(price(scalar.work * count, scalar.latency), ty)
+            }
+            Some(count) => self.for_each_register(price(SIMPLE.work * count, scalar.latency * count.min(3)), ty),
+            None => price(i64::from(ty.lanes) * (scalar.work + 3 * SIMPLE.work), scalar.latency + 6),
+        }
+    }
+
+    fn for_each_register(self, one: Price, ty: Type) -> Price {
+        let registers = (ty.element.bits() * u32::from(ty.lanes)).div_ceil(self.vector_bits);
+        price(one.work * i64::from(registers), one.latency)
+    }
+
+    fn scalar_op(self, op: Op, ty: Scalar) -> Price {
+        let table = self.table;
+        match op {
+            Op::Library(_) => price(400, 40),
+            // Without AVX-512 it takes a branch on the top bit.
+            Op::Cast(to) if ty == Scalar::U64 && to.is_float() && self.is_x86() => price(40, 7),
+            Op::Cast(to) | Op::Bitcast(to) if ty.is_float() || to.is_float() => price(20, 5),
+            Op::Cast(to) | Op::Bitcast(to) if to.bits() <= ty.bits() => FREE,
+            // `setcc` and `movzx`.
+            Op::Cast(_) if ty == Scalar::Bool && self.is_x86() => price(12, 2),
+            Op::Cast(_) if !ty.is_signed() => price(5, 0),
+            Op::Div | Op::Sqrt if ty.is_float() => table.float_divide,
+            Op::Neg | Op::Abs if ty.is_float() => SIMPLE,
+            // An addition needs no constant beside it, and is never slower.
+            Op::Mul if ty.is_float() => price(table.float.work + 1, table.float.latency),
+            _ if ty.is_float() => table.float,
+            Op::Mul => table.multiply,
+            Op::MulHigh => table.multiply_high,
+            Op::Div | Op::Rem => price(table.divide.work + 24 * i64::from(ty.is_signed()), table.divide.latency),
+            Op::Min | Op::Max | Op::Abs => table.min_max,
+            Op::Popcount | Op::Clz | Op::Ctz if self.is_x86() && self.target.cpu < Cpu::X86V2 => price(40, 6),
+            Op::Popcount | Op::Clz | Op::Ctz => price(14, 3),
+            // Mostly a branch the other way.
+            Op::Not if ty == Scalar::Bool => price(2, 0),
+            _ => SIMPLE,
+        }
+    }
+
+    pub fn select(self, ty: Type) -> Price {
+        match Bank::of(ty) {
+            Bank::Integer => self.table.select,
+            Bank::Vector => self.for_each_register(price(16, 2), ty),
+        }
+    }
+
+    /// Moving one lane, or one scalar into all.
+    pub fn shuffle(self) -> Price {
+        price(12, 2)
+    }
+
+    /// Making a constant that is no immediate.
+    pub fn constant(self, constant: Constant) -> Price {
+        let halves = (0..4).filter(|half| constant.bits() >> (16 * half) & 0xFFFF != 0).count() as i64;
+        price(if self.is_x86() { 4 } else { 4 * halves.max(1) }, 0)
+    }
+
+    /// Whether the instruction for `op` can hold its last operand itself.
+    pub fn is_immediate(self, op: Op, constant: Constant, lanes: u8) -> bool {
+        let (ty, value) = (constant.ty(), constant.to_integer());
+        match op {
+            Op::Shl | Op::Shr | Op::Rotl | Op::Rotr => true,
+            _ if lanes > 1 || ty.is_float() || matches!(op, Op::Div | Op::Rem | Op::MulHigh | Op::Min | Op::Max) => {
+                false
+            }
+            _ if self.is_x86() => ty.bits() < 64 || i32::try_from(constant.bits() as i64).is_ok(),
+            Op::Mul => false,
+            Op::And | Op::Or | Op::Xor => (constant.bits() ^ constant.bits().rotate_left(1)).count_ones() <= 2,
+            _ => value.abs() < 4096,
+        }
+    }
+
+    /// `a op (b << count)` as one instruction.
+    pub fn shifted(self, op: Op, ty: Type, count: u64) -> Option<Price> {
+        let has = op == Op::Add || self.table.shifting.contains(&op);
+        (has && !ty.is_vector() && count <= self.table.widest_shift).then_some(self.table.shifted_add)
+    }
+
+    /// `a + b * c` or `a - b * c` on integers as one instruction.
+    pub fn multiply_add(self, ty: Type) -> Option<Price> {
+        self.table.multiply_add.filter(|_| Bank::of(ty) == Bank::Integer)
+    }
+
+    /// What a load or store of `bytes` pays for the address `base + (index << shift) + offset`.
+    pub fn address(self, bytes: u32, shift: Option<u64>, offset: i128) -> Option<i64> {
+        if i32::try_from(offset).is_err() || shift.is_some_and(|shift| shift > 3) {
+            return None;
+        }
+        Some(match shift {
+            _ if self.is_x86() => i64::from(shift.is_some()),
+            None => {
+                if (-256..4096 * i128::from(bytes.min(16))).contains(&offset) {
+                    0
+                } else {
+                    SIMPLE.work
+                }
+            }
+            Some(shift) if offset == 0 && (shift == 0 || 1 << shift == bytes) => 1,
+            Some(_) => self.table.shifted_add.work,
+        })
+    }
+
+    /// How many values a loop can keep in registers.
+    pub fn registers(self, bank: Bank) -> u32 {
+        match bank {
+            Bank::Integer => self.target.integer_registers() - self.table.scratch,
+            Bank::Vector => self.vector_registers - 2,
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! What a compilation is asked to do, for which machine, and the records that it keeps of its decisions.
+
+pub mod cost;
+pub mod flags;
+pub mod options;
+pub mod probe;
+pub mod remark;
+pub mod target;
+pub mod verified;

@@ -1,0 +1,4 @@
+//! The order of the stages, and the compiler as a library.
+
+pub mod embed;
+pub mod pipeline;

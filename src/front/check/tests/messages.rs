@@ -1,0 +1,355 @@
+//! Each diagnostic as the user sees it. Every source has one fault, and must give exactly one error.
+
+use insta::assert_snapshot;
+
+use super::{check_with_axioms, report};
+use crate::base::diagnostic::render_files;
+
+fn reports<S: AsRef<[u8]>>(sources: impl IntoIterator<Item = S>) -> String {
+    let one = |source| {
+        let report = report(source);
+        assert_eq!(report.lines().filter(|line| line.starts_with("error")).count(), 1, "{report}");
+        report
+    };
+    sources.into_iter().map(one).collect::<Vec<_>>().join("\n")
+}
+
+/// Each line is a whole program.
+fn programs(lines: &str) -> String {
+    reports(lines.trim().lines().map(str::trim))
+}
+
+/// Each line is the body of a function that has a few names at hand.
+fn bodies(lines: &str) -> String {
+    let head = "const K = 2; fn f(a: mut [n]f64, b: [n, n]i32, k: i32, x: f64, c: bool) { var total = 0;";
+    reports(lines.trim().lines().map(|line| format!("{head}\n{}\n}}", line.trim())))
+}
+
+#[test]
+fn encodings() {
+    let utf16 = |order: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    assert_snapshot!(reports([
+        utf16(u16::to_le_bytes, "\u{FEFF}fn main() {}"),
+        utf16(u16::to_be_bytes, "fn main() {}"),
+        b"\xFF\xFE\0\0f\0\0\0".to_vec(),
+        b"fn main() {\r\n    println(\"gr\xFC\xDF\");\r\n}".to_vec(),
+        b"\x7FELF\x02\x01\x01\0\0\0\xB7\x03".to_vec(),
+        b"fn main() { \x1B[2J }".to_vec(),
+        "\u{FEFF}fn main() { /* é */\tlet ü = 1; }".into(),
+        "fn main() {\r\r    let\u{200B} x = 1; }".into(),
+    ]));
+}
+
+#[test]
+fn tokens() {
+    assert_snapshot!(bodies(
+        r#"
+        println(“hello”);
+        let y = ‘a’;
+        let y = x − 1;
+        let y = x × 2;
+        let y = x ≤ 2;
+        for i in 0…n { }
+        let y = x @ 2;
+        println("open);
+        let y = 'a;
+        /* open
+        println("\q");
+        let y = 'é';
+        println('hello');
+        let y = 1.;
+        let y = .5;
+        let y = 1.0f;
+        let y = 0b12;
+        "#
+    ));
+}
+
+#[test]
+fn syntax() {
+    assert_snapshot!(bodies(
+        r"
+        let y = 1
+        let y = 1 2;
+        let y = (1 + ;
+        let y = min(1, 2;
+        let y: = 1;
+        let step = 1;
+        total + 1;
+        5 = total;
+        let y = 1 < k < 3;
+        let y = if c { 1 };
+        if c { };
+        const M = 3;
+        if c {
+        "
+    ));
+}
+
+#[test]
+fn habits_in_bodies() {
+    assert_snapshot!(bodies(
+        r"
+        let y = b[0][1];
+        total++;
+        ++total;
+        total--;
+        let y = total++;
+        for (i = 0; i < n; i++) { }
+        for i in range(n): total += 1;
+        for i in 0...n { }
+        let y = c and c;
+        let y = c or c;
+        let y = not c;
+        if c { } elif c { }
+        if c: total = 1;
+        if (c) total = 1;
+        if total = 1 { }
+        if total === 1 { }
+        total == 1;
+        y: i64 = 1;
+        let y = x ** 2;
+        let y = c ? 1 : 2;
+        let y = ~k;
+        let y = a.len();
+        let y = (f64) k;
+        let y: double = 1;
+        int y = 1;
+        let mut y = 1;
+        loop { }
+        println!(1);
+        swap(&k, &k);
+        k, x = x, k;
+        let y = std::PI;
+        for i in (0..n).rev() { }
+        a = a;
+        var t[3];
+        var t: [3][3]f64;
+        var t: [f64; 3];
+        var t: [2]f64 = {1, 2};
+        # a comment
+        let y = True;
+        let y = size(a);
+        let y = inf;
+        println(a[1:2]);
+        let y = a(0);
+        printf(1);
+        "
+    ));
+}
+
+#[test]
+fn habits_in_items() {
+    assert_snapshot!(programs(
+        r"
+        #include <stdio.h>
+        import math
+        def main():
+        int main() { return 0; }
+        let N = 10;
+        println(1);
+        const int N = 10;
+        const N = 10
+        fn f(int n) { }
+        fn f(a: &[f64]) { }
+        fn f(mut a: [n]f64) { }
+        fn f(): i64 { return 1; }
+        fn f(x: i64) -> i64 { x }
+        fn f() { } }
+        fn f()
+        "
+    ));
+}
+
+#[test]
+fn names() {
+    assert_snapshot!(bodies(
+        r"
+        let y = totl;
+        fresh = 1;
+        let y = sqr(x);
+        let y = _;
+        let y = f;
+        let y = 1; y = 2;
+        k = 1;
+        n = 1;
+        K = 1;
+        b[0, 0] = 1;
+        for i in 0..n { i += 1; }
+        let y: i64;
+        var y;
+        continue;
+        "
+    ));
+}
+
+#[test]
+fn types() {
+    assert_snapshot!(bodies(
+        r#"
+        let y = x * k;
+        total = k + 1;
+        if k { }
+        while 1 { }
+        let y = k * 0.5;
+        let y: u8 = -1;
+        let y = 1e39f32;
+        let y = 9223372036854775808;
+        let y = x % 2;
+        let y = x ^ 2;
+        let y = c + c;
+        let y = sqrt(k);
+        a[0] <<= 1;
+        let y = k as bool;
+        let y = c as f64;
+        let y = if c { k } else { x };
+        let y = "text";
+        let y = a;
+        let y = x[0];
+        let y = a[x];
+        let y = b[0];
+        return 1;
+        "#
+    ));
+}
+
+#[test]
+fn calls_and_formats() {
+    assert_snapshot!(bodies(
+        r#"
+        let y = min(1);
+        let y = println();
+        abs(x);
+        assert(c, k);
+        f(b, b, k, x, c);
+        f(x, b, k, x, c);
+        println(k, x);
+        println("%d", k);
+        println("{} {}", k);
+        println("{k}");
+        println("{");
+        println("{:.2000}", x);
+        println("{:.2}", k);
+        println("{:x}", a);
+        println("{:c}", k);
+        "#
+    ));
+}
+
+#[test]
+fn views_and_their_built_ins() {
+    assert_snapshot!(bodies(
+        r#"
+        let y = a[1..2];
+        a[1..] = 0;
+        println(b[1]);
+        println(b[.., 1]);
+        println(a[1..=]);
+        println(a[x..]);
+        f(b[0], b, k, x, c);
+        let y = len(k);
+        let y = len(b, 2);
+        let y = len(b, total);
+        len(a);
+        swap(a, total);
+        swap(a, b[1]);
+        swap(total, 1);
+        let y = to_bits(k);
+        let y = from_bits(x);
+        let y = i32::EPSILON;
+        total = PI;
+        println("{:05}", c);
+        println("{:e}", k);
+        println("{:e}", "text");
+        println("{:20000}", k);
+        "#
+    ));
+}
+
+#[test]
+fn items() {
+    assert_snapshot!(programs(
+        r"
+        fn f() { } const f = 1;
+        fn abs(x: i64) -> i64 { return x; }
+        fn f(x: i64, x: i64) { }
+        fn f(x: mut i64) { x = 1; }
+        fn f(x: i64 = 1) { }
+        fn f(a: []f64) { a[0] = 1; }
+        fn f(a: [n]i64, b: [a[0]]i64) { }
+        fn f(a: [g()]i64) { } fn g() -> i64 { return 1; }
+        fn f(a: mut [n]i64, b: [n]i64) { f(a, a); }
+        fn f(a: mut [n]i64, b: [m]i64) { f(a[..1], a[1..]); }
+        fn f(c: bool) -> i64 { if c { return 1; } }
+        fn f() -> i64 { return; }
+        fn main() -> i64 { return 0; }
+        fn main(a: mut [n]f64) { }
+        fn main(a: [n]f64 = 0) { }
+        fn main(n: i64 = 1, m: i64 = n) { }
+        const A = B + 1; const B = A;
+        const A = 1 / (2 - 2);
+        const T: [1]i64 = [1]; const A = T[1];
+        const A = exp(1);
+        const A = read_i64();
+        const T = [1, 2];
+        const T: [2]i64 = 0;
+        const T: [1]i64 = [[1]];
+        const T: [2, 2]i64 = [[1, 2], [3]];
+        const T: [-1]i64 = [];
+        fn f(n: i64) { var a: [n]i64 = [1]; }
+        "
+    ));
+}
+
+#[test]
+fn axioms() {
+    assert_snapshot!(programs(
+        r"
+        axiom half(x: i64): x / 2 => x >> 1;
+        axiom zero(x: f64): x + 0 => x;
+        axiom order(a: f32, b: f32, c: f32): a + b + c <=> a + (b + c) where abs(a) < 9 && abs(b) < 9 && abs(c) < 9;
+        axiom grows(x: u8): x + 1 > x => true;
+        axiom rare(x: i64): x == 123456789 => false;
+        axiom plain(): 1 => 2;
+        axiom own(x: i64): x / x => 1;
+        axiom safe(x: i64): g(x) => g(x); fn g(x: i64) -> i64 { assert(x != 2); return x; }
+        axiom sides(x: i64, y: i32): x => y;
+        axiom loud(x: i64): g(x) => x; fn g(x: i64) -> i64 { h(); return x; } fn h() { println(); }
+        axiom first(): g(T) => 1; const T: [1]i64 = [1]; fn g(a: [n]i64) -> i64 { return a[0]; }
+        "
+    ));
+}
+
+#[test]
+fn files_of_axioms_are_named() {
+    let program = "fn twice(x: i64) -> i64 { return 2 * x; }";
+    let shown = |second: &str| {
+        let files = [("t.loop", program), ("true.loop", "axiom a(x: i64): twice(x) => x + x;"), ("more.loop", second)];
+        let files = files.map(|(name, text)| (name, text.as_bytes()));
+        let errors = check_with_axioms(files[0].1, &[files[1].1, files[2].1]).unwrap_err();
+        render_files(&files, &errors, false)
+    };
+    let faulty = ["\n\naxiom b(x: i64): twice(x) => x;", "const N = 1;", "axiom a(): 1 => 1;", "axiom b(", "\0"];
+    assert_snapshot!(faulty.map(shown).join("\n"));
+}
+
+#[test]
+fn one_run_finds_each_fault_once() {
+    assert_snapshot!(report(
+        "fn first(n: i64) -> i64 {
+    let a = n +;
+    for i in 0..n {
+        total++;
+        let b = 2
+    }
+    let c = (1;
+    return a;
+
+fn second() {
+    let lost = missing + 1;
+    let sum: i32 = lost * first(2);
+    println(sum + 1.5);
+}
+"
+    ));
+}

@@ -1,0 +1,121 @@
+//! Exported functions. Their caller is C, which checks no signature, so each gets a function that computes the sizes.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Builder, bound_sizes};
+use crate::base::semantics::{FunctionId, Op, Position, Scalar};
+use crate::config::options::Options;
+use crate::ir::linear::{End, Function, Program};
+use crate::ir::tree::{self, Expr, ExprKind, Locals, Param, SizeRule};
+
+/// A function as C sees it.
+#[derive(Clone, Debug)]
+pub struct Export {
+    pub name: Arc<str>,
+    pub position: Position,
+    pub function: FunctionId,
+    /// The bound sizes, then the parameters.
+    pub params: Vec<ExportParam>,
+    pub bound_sizes: usize,
+    pub result: Option<Scalar>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ExportParam {
+    pub name: Arc<str>,
+    pub element: Scalar,
+    /// Each size as text, for a person to read. A scalar has none.
+    pub sizes: Vec<String>,
+    pub mutable: bool,
+}
+
+impl ExportParam {
+    pub fn is_array(&self) -> bool {
+        !self.sizes.is_empty()
+    }
+}
+
+impl fmt::Display for ExportParam {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let sizes = if self.is_array() { format!("[{}]", self.sizes.join(", ")) } else { String::new() };
+        write!(f, "{}: {}{sizes}{}", self.name, if self.mutable { "mut " } else { "" }, self.element)
+    }
+}
+
+pub fn exports(source: &tree::Program) -> Vec<Export> {
+    let describe = |(id, function): (FunctionId, &tree::Function)| Export {
+        name: function.name.clone(),
+        position: function.position,
+        function: id,
+        params: c_params(function),
+        bound_sizes: bound_sizes(function).count(),
+        result: function.result,
+    };
+    source.functions.iter().filter(|(_, function)| function.exported).map(describe).collect()
+}
+
+/// Adds a function for each export, which takes its bound sizes and scalars, and gives every size of every array in
+/// order. It traps where one is negative. `program` was made from `source`, at any level.
+pub fn add_size_functions(program: &mut Program, source: &tree::Program, options: &Options) -> Vec<FunctionId> {
+    let exported = source.functions.values().filter(|function| function.exported);
+    exported.map(|function| program.functions.push(Some(sizes_function(source, function, options)))).collect()
+}
+
+fn sizes_function(program: &tree::Program, source: &tree::Function, options: &Options) -> Function {
+    let mut builder = Builder::new(program, source, options);
+    builder.scalar_params(source);
+    let mut sizes = Vec::new();
+    for size in &source.sizes {
+        let size = builder.signature_size(&size.rule);
+        builder.check_size(size, source.position);
+        sizes.push(size);
+    }
+    let results = vec![Scalar::I64.into(); sizes.len()];
+    builder.end(End::Return(sizes));
+    Function { name: format!("{}.sizes", source.name).into(), results, ..builder.function }
+}
+
+fn c_params(function: &tree::Function) -> Vec<ExportParam> {
+    let params = bound_sizes(function).map(Param::Scalar).chain(function.params.iter().copied());
+    params
+        .map(|param| match param {
+            Param::Scalar(variable) => {
+                let variable = &function.locals.variables[variable];
+                ExportParam { name: variable.name.clone(), element: variable.ty, sizes: Vec::new(), mutable: false }
+            }
+            Param::Array(array) => {
+                let tree::Array { ref name, element, mutable, .. } = function.locals.arrays[array];
+                let sizes = function.sizes.iter().filter(|size| size.array == array).map(|size| match &size.rule {
+                    SizeRule::Binds(variable) => function.locals.variables[*variable].name.to_string(),
+                    SizeRule::Equals(size) => expr_text(size, &function.locals, false),
+                });
+                ExportParam { name: name.clone(), element, sizes: sizes.collect(), mutable }
+            }
+        })
+        .collect()
+}
+
+fn expr_text(expr: &Expr, locals: &Locals, is_operand: bool) -> String {
+    let texts = |exprs: &[Expr], are_operands| -> Vec<String> {
+        exprs.iter().map(|expr| expr_text(expr, locals, are_operands)).collect()
+    };
+    let compound = match &expr.kind {
+        ExprKind::Constant(value) => return value.to_string(),
+        ExprKind::Variable(variable) => return locals.variables[*variable].name.to_string(),
+        ExprKind::Element(cell) => {
+            return format!("{}[{}]", locals.arrays[cell.array].name, texts(&cell.indices, false).join(", "));
+        }
+        ExprKind::Op(Op::Cast(to), operands, _) => format!("{} as {to}", texts(operands, true)[0]),
+        ExprKind::Op(op, operands, _) if operands.len() == 2 && !op.name().starts_with(char::is_alphabetic) => {
+            texts(operands, true).join(&format!(" {} ", op.name()))
+        }
+        ExprKind::Op(op, operands, _) => return format!("{}({})", op.name(), texts(operands, false).join(", ")),
+        ExprKind::If(parts) => {
+            let parts = texts(&parts[..], false);
+            format!("if {} {{ {} }} else {{ {} }}", parts[0], parts[1], parts[2])
+        }
+        ExprKind::Length(..) | ExprKind::Call(_) | ExprKind::Input(..) => return "...".into(),
+    };
+    if is_operand { format!("({compound})") } else { compound }
+}

@@ -1,0 +1,127 @@
+//! Inlining, so that optimization crosses calls.
+//!
+//! Functions are done callees first, so each is judged by its size after its own calls were inlined and its constants
+//! folded. A small function is nearly always inlined, which costs a bounded amount for each call in the source. A larger one is
+//! inlined where it has one call, or where it has loops that the loop optimizer should see beside the caller's; these
+//! draw on a budget in proportion to the program. Every function is also cleaned, with inlining on or off.
+
+mod calls;
+mod recursion;
+mod tail;
+#[cfg(test)]
+mod tests;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::index::IdVec;
+use crate::base::semantics::FunctionId;
+use crate::config::options::{Options, Pass};
+use crate::config::probe::{Part, Probe};
+use crate::config::remark::{Remark, Verdict};
+use crate::ir::peg::{Call, Function, Program, Role, Stmt, walk};
+pub use calls::CallGraph;
+
+/// Sizes count statements and values.
+const SMALL: usize = 48;
+const LARGEST_WITH_LOOPS: usize = 600;
+/// A caller takes in only small functions without loops beyond this size, since register allocation slows down on huge ones.
+const LARGEST_CALLER: usize = 12_000;
+const BASE_BUDGET: usize = 20_000;
+const BUDGET_PER_UNIT: usize = 2;
+
+#[derive(Clone, Copy)]
+struct Summary {
+    size: usize,
+    has_loops: bool,
+}
+
+pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    inline_calls(program, &FxHashSet::default(), options, remarks);
+    drop_unused(program);
+}
+
+/// An early round that leaves the calls of some functions, and all functions, in place. Its refusals are not final.
+pub fn run_except(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &Options, remarks: &mut Vec<Remark>) {
+    let mut all = Vec::new();
+    inline_calls(program, kept, options, &mut all);
+    remarks.extend(all.into_iter().filter(|remark| remark.verdict == Verdict::Applied));
+}
+
+fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &Options, remarks: &mut Vec<Remark>) {
+    let mut calls = CallGraph::of(program);
+    let mut summaries: IdVec<FunctionId, Summary> = program.functions.values().map(summarize).collect();
+    let mut budget = BASE_BUDGET + BUDGET_PER_UNIT * summaries.values().map(|summary| summary.size).sum::<usize>();
+    let mut probed = FxHashMap::default();
+    for id in std::mem::take(&mut calls.callees_first) {
+        let mut size = summaries[id].size;
+        let mut function = program.functions[id].cleaned_inlining(&mut |call: &Call| {
+            if !options.runs(Pass::Inline) || call.function == id || kept.contains(&call.function) {
+                return None;
+            }
+            let (callee, summary) = (&program.functions[call.function], summaries[call.function]);
+            let room = LARGEST_CALLER.saturating_sub(size).min(if summary.size > SMALL { budget } else { SMALL });
+            let (verdict, why) = judge(call.function, summary, &calls, room);
+            let is_inlined = verdict == Verdict::Applied;
+            let message = format!("`{}` is {}inlined: {why}", callee.name, if is_inlined { "" } else { "not " });
+            remarks.push(Remark::new(Pass::Inline, vec![call.position.line], verdict, message));
+            if is_inlined {
+                size += summary.size;
+                budget -= if summary.size > SMALL { summary.size } else { 0 };
+            }
+            is_inlined.then(|| probed.get(&call.function).unwrap_or(callee))
+        });
+        if calls.is_recursive[id] && options.runs(Pass::Inline) {
+            function = recursion::shorten(function, id, remarks);
+            calls.is_recursive[id] = calls_of(&function).iter().any(|call| calls.is_recursive[call.function]);
+        }
+        summaries[id] = summarize(&function);
+        if options.probes {
+            let mut copy = function.clone();
+            copy.body.insert(0, Stmt::Probe(Probe { pass: Pass::Inline, part: Part::Body }));
+            probed.insert(id, copy);
+        }
+        program.functions[id] = function;
+    }
+}
+
+fn judge(callee: FunctionId, summary: Summary, calls: &CallGraph, room: usize) -> (Verdict, &'static str) {
+    let has_one_call = calls.call_counts[callee] == 1;
+    if calls.is_recursive[callee] {
+        (Verdict::Unsupported, "it is recursive")
+    } else if summary.size <= SMALL && (!summary.has_loops || summary.size <= room) {
+        (Verdict::Applied, "it is small")
+    } else if !(has_one_call || summary.has_loops && summary.size <= LARGEST_WITH_LOOPS) {
+        (Verdict::Unprofitable, "it is large and has other calls")
+    } else if summary.size > room {
+        (Verdict::Budget, "the code has grown as much as it may")
+    } else if has_one_call {
+        (Verdict::Applied, "this is its only call")
+    } else {
+        (Verdict::Applied, "its loops can then be optimized with their neighbours")
+    }
+}
+
+fn summarize(function: &Function) -> Summary {
+    let values = function.live_values().into_iter().filter(|&live| live).count();
+    let mut summary = Summary { size: values, has_loops: false };
+    walk(&function.body, &mut |stmt| {
+        summary.size += 1;
+        summary.has_loops |= matches!(stmt, Stmt::Loop(_));
+    });
+    summary
+}
+
+fn calls_of(function: &Function) -> Vec<&Call> {
+    let mut calls = Vec::new();
+    walk(&function.body, &mut |stmt| calls.extend(if let Stmt::Call(call) = stmt { Some(call) } else { None }));
+    calls
+}
+
+fn drop_unused(program: &mut Program) {
+    let mut used: IdVec<FunctionId, bool> = program.functions.ids().map(|_| false).collect();
+    CallGraph::of(program).callees_first.into_iter().for_each(|id| used[id] = true);
+    for (function, _) in program.functions.values_mut().zip(used).filter(|(_, used)| !used) {
+        let (name, position) = (function.name.clone(), function.position);
+        *function = Function { name, position, role: Role::Unused, ..Default::default() };
+    }
+}

@@ -1,0 +1,113 @@
+//! Lowering: once the loop optimizer is done, ranges become θs and cells become addresses, so that saturation and the
+//! scheduler see plain arithmetic.
+
+mod address;
+mod range;
+mod swap;
+#[cfg(test)]
+mod tests;
+
+use crate::config::options::Options;
+use crate::ir::peg::{ArrayId, At, Block, Copier, Function, If, Loop, Node, Part, Piece, Program, Role, Stmt};
+use range::Counters;
+use swap::Bases;
+
+pub fn run(program: &mut Program, _options: &Options) {
+    for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
+        *function = lower_function(function);
+    }
+}
+
+fn lower_function(function: &Function) -> Function {
+    let (copier, to) = Copier::rebuilding(function);
+    let mut lowering = Lowering { copier, to, counters: Counters::default(), bases: Bases::default() };
+    let body = lowering.block(&function.body);
+    lowering.copier.finish(lowering.to, body)
+}
+
+struct Lowering<'a> {
+    copier: Copier<'a>,
+    to: Function,
+    counters: Counters,
+    bases: Bases,
+}
+
+impl<'a> Lowering<'a> {
+    fn block(&mut self, block: &'a [Stmt]) -> Block {
+        block.iter().map(|stmt| self.stmt(stmt)).collect()
+    }
+
+    fn stmt(&mut self, stmt: &'a Stmt) -> Stmt {
+        match stmt {
+            Stmt::If(branch) => {
+                let (condition, before) = (self.copier.value(&mut self.to, branch.condition), self.bases.clone());
+                let then = self.block(&branch.then);
+                let after_then = std::mem::replace(&mut self.bases, before);
+                let otherwise = self.block(&branch.otherwise);
+                self.bases.join(&mut self.to, condition, &after_then);
+                Stmt::If(If { condition, then, otherwise, guard: branch.guard })
+            }
+            Stmt::Loop(repeat) => Stmt::Loop(self.repeat(repeat)),
+            _ => {
+                let mut copy = self.copier.stmt(&mut self.to, stmt);
+                self.give_addresses(&mut copy);
+                copy
+            }
+        }
+    }
+
+    fn give_addresses(&mut self, stmt: &mut Stmt) {
+        match stmt {
+            Stmt::Load { place, .. } | Stmt::Store { place, .. } => place.at = self.address(place.array, &place.at),
+            Stmt::Swap(arrays) => self.bases.swap(&mut self.to, *arrays),
+            Stmt::Free(array) => self.bases.forget(*array),
+            Stmt::Call(call) => {
+                let origin = |(k, &array)| Some((k, self.origin(array, call.origin(k))?));
+                call.origins = call.arrays.iter().enumerate().filter_map(origin).collect();
+            }
+            Stmt::Print(pieces) => {
+                for piece in pieces {
+                    if let Piece::Array(array, _, part) = piece {
+                        let (origin, sizes) = part.take().map(|part| (part.origin, part.sizes)).unzip();
+                        let sizes = sizes.unwrap_or_else(|| self.to.arrays[*array].sizes.clone());
+                        *part = self.origin(*array, origin.as_ref()).map(|origin| Part { origin, sizes });
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn address(&mut self, array: ArrayId, at: &At) -> At {
+        let At::Cell(indices) = at else { return at.clone() };
+        let base = self.bases.get(&mut self.to, array);
+        At::Address(address::of_cell(&mut self.to, array, base, indices))
+    }
+
+    /// Where an array that is passed or printed starts, unless that is its `Base`.
+    fn origin(&mut self, array: ArrayId, at: Option<&At>) -> Option<At> {
+        at.map(|at| self.address(array, at)).or_else(|| self.bases.moved(array).map(At::Address))
+    }
+
+    fn repeat(&mut self, repeat: &'a Loop) -> Loop {
+        let range = repeat.range.map(|range| self.copier.range(&mut self.to, range));
+        let id = self.copier.begin_loop(&mut self.to, repeat.id);
+        if let Some(range) = range {
+            let (counter, finished) = self.counters.lower(&mut self.to.graph, id, range);
+            for (node, new) in [(Node::Counter(repeat.id), counter), (Node::Finished(repeat.id), finished)] {
+                if let Some(old) = self.copier.from.graph.find(&node) {
+                    self.copier.bind(old, new);
+                }
+            }
+        }
+        let swapped = swap::in_loop(repeat).into_iter().map(|array| self.copier.array(&mut self.to, array)).collect();
+        let thetas = self.bases.enter_loop(&mut self.to, id, swapped);
+        let head = self.block(&repeat.head);
+        let at_exit = self.bases.clone();
+        let exit = self.copier.value(&mut self.to, repeat.exit);
+        let body = self.block(&repeat.body);
+        self.bases.leave_loop(&mut self.to, id, thetas, exit, at_exit);
+        self.copier.end_loop(&mut self.to, repeat.id);
+        Loop { id, range: None, head, exit, body, parallel: None, ..*repeat }
+    }
+}

@@ -1,0 +1,78 @@
+//! The passes on the skeleton, which spare loads, stores and checks. They run after the loop optimizer, whose model
+//! they would blur, and before lowering, while an access still names its cell.
+//!
+//! All of them use two facts: an access is within its array's bounds, and nothing sees an array after a trap.
+
+mod cell;
+mod dead;
+mod forward;
+mod keep;
+mod merge;
+mod split;
+#[cfg(test)]
+mod tests;
+mod zeroing;
+
+use crate::base::semantics::Position;
+use crate::config::options::{Options, Pass};
+use crate::config::probe::{Part, Probe};
+use crate::config::remark::{Remark, Verdict};
+use crate::ir::peg::{Block, Function, Program, Role, Stmt};
+
+/// Each round splits a loop at most once, and so at most doubles it.
+const SPLITTING_ROUNDS: usize = 2;
+
+pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    if !options.runs(Pass::Eqsat) {
+        return;
+    }
+    let notes = &mut Notes { options, remarks };
+    for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
+        *function = forward::run(function, &program.tables, notes);
+        let mut has_changed = replace(function, keep::run(function, notes));
+        for _ in 0..SPLITTING_ROUNDS {
+            if !replace(function, split::run(function, notes)) {
+                break;
+            }
+            *function = function.cleaned();
+            has_changed = true;
+        }
+        if has_changed {
+            *function = forward::run(function, &program.tables, notes);
+        }
+        replace(function, merge::run(function, notes));
+        dead::run(function, notes);
+    }
+}
+
+/// The one pass that comes before the loop optimizer.
+pub fn skip_zeroing(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    if options.runs(Pass::Contraction) {
+        program.functions.values_mut().for_each(|function| zeroing::run(function, &mut Notes { options, remarks }));
+    }
+}
+
+fn replace(function: &mut Function, new: Option<Function>) -> bool {
+    new.map(|new| *function = new).is_some()
+}
+
+/// Where a pass records what it did.
+struct Notes<'a> {
+    options: &'a Options,
+    remarks: &'a mut Vec<Remark>,
+}
+
+impl Notes<'_> {
+    fn applied(&mut self, pass: Pass, position: Position, message: String) {
+        self.remarks.push(Remark::new(pass, vec![position.line], Verdict::Applied, message));
+    }
+
+    fn probe(&self, pass: Pass, block: &mut Block) {
+        block.extend(self.options.probes.then_some(Stmt::Probe(Probe { pass, part: Part::Body })));
+    }
+}
+
+/// As in `1 load is` and `2 loads are`.
+fn counted(count: usize, noun: &str) -> String {
+    if count == 1 { format!("1 {noun} is") } else { format!("{count} {noun}s are") }
+}

@@ -1,0 +1,150 @@
+use crate::config::options::Pass;
+use crate::ir::peg::testing::{Case, Stage, outline};
+
+/// The skeleton of `body` in a function that is not inlined, which must also run as the interpreter does.
+fn shape(body: &str) -> String {
+    shape_with(body, |_| {})
+}
+
+fn shape_with(body: &str, adjust: impl FnOnce(&mut Case)) -> String {
+    let mut case = Case::new(&format!(
+        "const T: [3]i64 = [4, 5, 6];
+        fn f(a: mut [s]i64, b: mut [s]i64, n: i64, m: i64) -> i64 {{ var x = 0; {body} return x; }}
+        fn main(n: i64, m: i64) {{
+            var a: [6]i64 = [3, 1, 4, 1, 5, 2]; var b: [6]i64 = [2, 0, 1, 5, 2, 4];
+            println(f(a, b, n, m)); println(a); println(b);
+        }}"
+    ));
+    case.options.disabled.push(Pass::Inline);
+    adjust(&mut case);
+    case.run(&["0 0", "1 5", "4 2", "5 0", "3 3"]);
+    if !case.options.unchecked {
+        case.run(&["0 99999999999", "2 99999999999", "9 1", "-1 -1"]);
+    }
+    outline(&case.function(Stage::Memory).body)
+}
+
+fn unchecked(body: &str) -> String {
+    shape_with(body, |case| case.options.unchecked = true)
+}
+
+#[test]
+fn a_load_takes_the_value_of_an_earlier_access() {
+    assert_eq!(shape("a[n] = m; x = a[n] + b[n] * b[n];"), "check store load");
+    assert_eq!(unchecked("a[n / 2] = m; a[n / 2 + 1] = 1; x = a[n / 2];"), "store store");
+    assert_eq!(unchecked("a[b[n]] += 1; x = a[b[n]];"), "load load store");
+    assert_eq!(unchecked("if m > 2 { a[n] = 1; } else { a[n] = m; } x = a[n];"), "if{store|store}");
+    assert_eq!(shape("x = T[1];"), "");
+}
+
+#[test]
+fn a_store_that_may_meet_it_keeps_a_load() {
+    assert_eq!(unchecked("a[n] = 7; a[m] = 8; x = a[n];"), "store store load");
+    assert_eq!(unchecked("a[n] = 7; if m > 2 { a[m] = 8; } x = a[n];"), "store if{store|} load");
+    assert_eq!(unchecked("a[0] = 7; for i in 0..n { a[i] = 8; } x = a[0];"), "store loop{|store} load");
+}
+
+#[test]
+fn a_store_goes_where_nothing_can_read_it() {
+    assert_eq!(shape("a[n] = 1; b[m] = 2; a[n] = 3;"), "check check store store");
+    assert_eq!(unchecked("a[n] = 1; x = a[m]; a[n] = 3;"), "store load store");
+    assert_eq!(unchecked("a[n] = 1; println(a); a[n] = 3;"), "store print store");
+}
+
+#[test]
+fn a_small_array_with_constant_indices_becomes_scalars() {
+    assert_eq!(shape("var t: [2]i64; t[0] = n; x = t[0] + t[1];"), "");
+    assert_eq!(shape("var t: [2]i64; for i in 0..n { t[i & 1] += i; t[0] = 1; } x = t[0];").matches("free").count(), 1);
+}
+
+#[test]
+fn a_large_array_that_is_only_written_can_still_trap() {
+    assert_eq!(unchecked("var t: [n + 1]i64; t[n] = 1;"), "check allocate free");
+}
+
+#[test]
+fn invariant_loads_and_checks_leave_a_loop() {
+    assert_eq!(shape("for i in 0..n { x += a[b[m]] * i; }"), "if{check load check load loop{|}|}");
+    assert_eq!(unchecked("for i in 0..n { if a[i] > 1 { x += b[m]; } }"), "if{if{load|} loop{|load}|}");
+    assert_eq!(unchecked("for i in 0..n { a[i] += a[m]; }"), "loop{|load load store}");
+}
+
+#[test]
+fn an_invariant_check_behind_another_becomes_a_guard() {
+    let expected = "if{if{load|} if{loop{|check store}|loop{|check check store}}|}";
+    assert_eq!(shape("for i in 0..n { a[i] = b[m]; }"), expected);
+}
+
+#[test]
+fn an_element_stays_in_a_register() {
+    assert_eq!(unchecked("for i in 0..n { a[m] += b[i]; }"), "if{load loop{|load} store|}");
+    assert_eq!(unchecked("for i in 0..n { a[n] -= a[i]; }"), "if{load loop{|load} store|}");
+    assert_eq!(unchecked("for i in m + 1..n { a[m] -= a[i]; }"), "if{load loop{|load} store|}");
+    assert_eq!(unchecked("for i in 0..=n { a[n] -= a[i]; }"), "loop{|load load store}");
+    assert_eq!(unchecked("for i in m..n { a[m] += a[i]; }"), "loop{|load load store}");
+    let leaving = unchecked("for i in 0..n { a[m] += b[i]; if a[m] > 5 { break; } }");
+    assert_eq!(leaving, "if{load|} loop{if{|load}|} if{store|}");
+}
+
+#[test]
+fn threads_forbid_a_store_that_the_source_does_not_make() {
+    let body = "for i in 0..n { if b[i] > 1 { a[m] = i; } }";
+    assert_eq!(unchecked(body), "if{if{load|} loop{|load} if{store|}|}");
+    let with_threads = shape_with(body, |case| (case.options.unchecked, case.options.parallel) = (true, true));
+    assert_eq!(with_threads, "loop{|load if{store|}}");
+}
+
+#[test]
+fn a_stored_value_is_carried_to_the_next_iteration() {
+    assert_eq!(unchecked("for i in 1..n { a[i] += a[i - 1]; }"), "if{load loop{|load store}|}");
+    assert_eq!(unchecked("for i in rev 0..n { a[i] = a[i + 1] * 3; }"), "if{load loop{|store}|}");
+    let both_arms = "for i in 1..n { if b[i] > 1 { a[i] = a[i - 1]; } else { a[i] = i; } }";
+    assert_eq!(unchecked(both_arms), "if{if{load|} loop{|load if{store|store}}|}");
+    assert_eq!(unchecked("for i in 1..n { a[i] = a[i - 1] + 1; a[m] = 0; }"), "loop{|load store store}");
+    assert_eq!(unchecked("for i in 1..n { if b[i] > 1 { a[i] = a[i - 1]; } }"), "loop{|load if{load store|}}");
+}
+
+#[test]
+fn arms_of_one_shape_merge_where_data_is_compared() {
+    let body =
+        |condition| format!("for i in 0..n {{ if {condition} {{ a[x] = i; x += 1; }} else {{ a[x + m] = 7; }} }}");
+    assert_eq!(unchecked(&body("b[i] < i").replace("x + m", "x / 2")), "loop{|load store}");
+    assert_eq!(shape(&body("b[i] < i")), "loop{|check load if{|if{check|check}} store}");
+    assert_eq!(shape(&body("b[i] == 1")), "loop{|check load if{check store|check store}}");
+}
+
+#[test]
+fn a_loop_is_unswitched() {
+    let body = "for i in 0..n { if m > 2 { x += a[i]; } else { b[i] = x + 1; } }";
+    assert_eq!(unchecked(body), "if{loop{|load}|loop{|store}}");
+}
+
+#[test]
+fn a_first_iteration_is_peeled() {
+    assert_eq!(unchecked("for i in 0..n { if i == 0 { x = b[i]; } a[i] = x; }"), "if{load store loop{|store}|}");
+    let flagged = "var first = true; var i = 0; while i < n { if !first { print(\",\"); } first = false; i += 1; }";
+    assert_eq!(shape(flagged), "if{loop{|print}|}");
+}
+
+#[test]
+fn disabling_leaves_the_skeleton_alone() {
+    let off = |pass| shape_with("a[n] = m; x = a[n];", |case| case.options.disabled.push(pass));
+    assert_eq!(off(Pass::Eqsat), "check store check load");
+    assert_eq!(off(Pass::CheckRemoval), "check store check");
+}
+
+#[test]
+fn zeroing_is_skipped_only_where_a_nest_writes_everything_first() {
+    let is_skipped = |fill: &str| {
+        let case = Case::new(&format!(
+            "fn main(n: i64) {{ for r in 0..2 {{ var t: [n, 3]i64; {fill} println(t); t[0, 0] = 9; t[1, 2] = 9; }} }}"
+        ));
+        case.run(&["3"]);
+        case.after(Stage::Memory).1.iter().any(|remark| remark.message.contains("not zeroed"))
+    };
+    assert!(is_skipped("for j in 0..3 { for i in 0..n { t[i, j] = i; } }"));
+    assert!(!is_skipped("for i in 0..n { for j in 0..2 { t[i, j] = i; } }"));
+    assert!(!is_skipped("for i in 0..n { for j in 0..3 { t[i, j] = i; println(t[1, 2]); } }"));
+    assert!(!is_skipped("for i in 0..n { for j in 0..3 { if j > 0 { t[i, j] = i; } } }"));
+    assert!(!is_skipped("for i in 0..n { for j in 0..3 { t[i, j] += i; } }"));
+}

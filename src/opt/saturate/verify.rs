@@ -1,0 +1,314 @@
+//! Proves that the function which saturation gave equals its input, without the extractors and without `rebuild`.
+//!
+//! The input is saturated again, in fresh e-graphs. Each of its values and each class then collects the values of the
+//! output that it equals, from the leaves up. A θ of the output is taken on trust at first, where its first value fits;
+//! whichever then has a next value that does not fit is struck out, and all is done again. What remains is an induction.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::epeg::Kind;
+use super::{Saturated, replay};
+use crate::config::options::Options;
+use crate::config::verified::{Proof, Tally, Unproved};
+use crate::ir::peg::{ArrayId, Function, Graph, Loop, LoopId, Node, Program, Role, Stmt, Storage, Value};
+
+pub fn verify(input: &Program, output: &Program, options: &Options, tally: &mut Tally) -> Proof {
+    let mut pairs = input.functions.values().zip(output.functions.values()).filter(|pair| pair.0.role != Role::Unused);
+    pairs.try_for_each(|(input, output)| {
+        let (pieces, finite) = replay(input, options);
+        let (loops, arrays, leaves, wanted) = Default::default();
+        let mut walk = Walk { input, output, finite, loops, arrays, leaves, wanted };
+        let line = input.position.line;
+        walk.function()
+            .ok_or_else(|| Unproved { line, claim: "saturation keeps the statements of this function".into() })?;
+        let equals = Closure::new(&walk, &pieces).solve();
+        tally.values += walk.wanted.len();
+        match walk.wanted.iter().find(|(old, new, _)| !equals[old.0 as usize].contains(new)) {
+            Some(&(.., line)) => Err(Unproved {
+                line,
+                claim: "a value that extraction chose here equals the one that it replaces".into(),
+            }),
+            None => Ok(()),
+        }
+    })
+}
+
+/// Goes through the two skeletons in step.
+struct Walk<'a> {
+    input: &'a Function,
+    output: &'a Function,
+    finite: FxHashSet<LoopId>,
+    loops: FxHashMap<LoopId, LoopId>,
+    arrays: FxHashMap<ArrayId, ArrayId>,
+    /// The results of the statements.
+    leaves: FxHashMap<Value, Value>,
+    /// The values that must be equal, with a line to blame.
+    wanted: Vec<(Value, Value, u32)>,
+}
+
+impl Walk<'_> {
+    fn function(&mut self) -> Option<()> {
+        let (input, output) = (self.input, self.output);
+        self.arrays.extend(input.array_params().map(|(id, _)| (id, id)));
+        for (old, array) in input.arrays.iter().filter(|(_, array)| matches!(array.storage, Storage::Table(_))) {
+            self.arrays
+                .extend(output.arrays.iter().find(|(_, new)| new.storage == array.storage).map(|(new, _)| (old, new)));
+        }
+        self.wanted
+            .extend(input.results.iter().zip(&output.results).map(|(&old, &new)| (old, new, input.position.line)));
+        self.block(&input.body, &output.body, input.position.line)
+    }
+
+    fn is_idle(&self, stmt: &Stmt) -> bool {
+        matches!(stmt, Stmt::Loop(repeat) if self.ends(repeat))
+            && stmt.blocks().flatten().all(|inner| self.is_idle(inner))
+    }
+
+    fn ends(&self, repeat: &Loop) -> bool {
+        repeat.finite || self.finite.contains(&repeat.id)
+    }
+
+    fn block(&mut self, old: &[Stmt], new: &[Stmt], line: u32) -> Option<()> {
+        let mut rest = new.iter().peekable();
+        for stmt in old {
+            let is_kept = match (stmt, rest.peek()) {
+                (Stmt::Loop(old), Some(Stmt::Loop(new))) => {
+                    self.input.graph.loops[old.id].source == self.output.graph.loops[new.id].source
+                }
+                _ => false,
+            };
+            if is_kept || !self.is_idle(stmt) {
+                self.stmt(stmt, rest.next()?, line)?;
+            }
+        }
+        rest.next().is_none().then_some(())
+    }
+
+    fn stmt(&mut self, old: &Stmt, new: &Stmt, mut line: u32) -> Option<()> {
+        let mut operands = [old, new].map(|stmt| {
+            let mut operands = Vec::new();
+            stmt.for_each_operand(|operand| operands.push(operand));
+            operands
+        });
+        let agree = match (old, new) {
+            (Stmt::Loop(old), Stmt::Loop(new)) => {
+                line = self.input.graph.loops[old.id].source.position.line;
+                self.loops.insert(old.id, new.id);
+                self.ends(old) || !new.finite
+            }
+            (Stmt::Allocate { array: old, .. }, Stmt::Allocate { array: new, .. }) => {
+                operands = [self.input.arrays[*old].sizes.clone(), self.output.arrays[*new].sizes.clone()];
+                self.arrays.insert(*old, *new).is_none()
+            }
+            _ => std::mem::discriminant(old) == std::mem::discriminant(new),
+        };
+        let [old_operands, new_operands] = operands;
+        (agree && old_operands.len() == new_operands.len()).then_some(())?;
+        self.wanted.extend(old_operands.into_iter().zip(new_operands).map(|(old, new)| (old, new, line)));
+        self.leaves.extend(old.results().iter().copied().zip(new.results().iter().copied()));
+        old.blocks().zip(new.blocks()).try_for_each(|(old, new)| self.block(old, new, line))
+    }
+}
+
+/// One way to compute a value of the input or a class. The operands are such things too, by number.
+enum Way {
+    Is(Value),
+    As(usize),
+    /// A node of the output, once its operands are filled in.
+    Node(Node, SmallVec<[usize; 3]>),
+    Eval(LoopId, [usize; 2]),
+    Theta(LoopId, [usize; 2]),
+}
+
+struct Closure {
+    /// The output's graph, which also gets the nodes that are only tried. Those have numbers from `size` on.
+    graph: Graph,
+    size: usize,
+    ways: Vec<(usize, Way)>,
+    things: usize,
+    /// The θs of the output, by loop and first value.
+    thetas: FxHashMap<(LoopId, Value), Vec<Value>>,
+}
+
+type Equals = SmallVec<[Value; 2]>;
+
+impl Closure {
+    fn new(walk: &Walk, pieces: &[Saturated]) -> Closure {
+        let (input, graph) = (&walk.input.graph, walk.output.graph.clone());
+        let mut thetas: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for value in graph.values() {
+            if let Node::Theta(id, [first, _]) = *graph.node(value) {
+                thetas.entry((id, first)).or_default().push(value);
+            }
+        }
+        let mut closure = Closure { size: graph.len(), graph, ways: Vec::new(), things: input.len(), thetas };
+        closure
+            .ways
+            .extend(input.values().filter_map(|value| Some((value.0 as usize, Closure::of_value(walk, value)?))));
+        pieces.iter().for_each(|piece| closure.add_piece(walk, piece));
+        closure
+    }
+
+    fn of_value(walk: &Walk, value: Value) -> Option<Way> {
+        let (input, output) = (&walk.input.graph, &walk.output.graph);
+        let node = input.node(value);
+        let operands: SmallVec<[usize; 3]> = node.operands().iter().map(|operand| operand.0 as usize).collect();
+        Some(match *node {
+            Node::Effect(_) => Way::Is(*walk.leaves.get(&value)?),
+            Node::Param(_) => Way::Is(output.find(node)?),
+            Node::Base(array) => Way::Is(output.find(&Node::Base(*walk.arrays.get(&array)?))?),
+            Node::Theta(id, _) => Way::Theta(*walk.loops.get(&id)?, [operands[0], operands[1]]),
+            Node::Eval(id, _) => Way::Eval(*walk.loops.get(&id)?, [operands[0], operands[1]]),
+            // As in the e-graph, an exit stands for its `Pass`.
+            Node::Pass(..) => Way::As(operands[0]),
+            _ => Way::Node(node.clone(), operands),
+        })
+    }
+
+    fn add_piece(&mut self, walk: &Walk, piece: &Saturated) {
+        let (epeg, first) = (&piece.imported.epeg, self.things);
+        let thing = |class| first + usize::from(epeg.find(class));
+        for (class, term) in epeg.all_terms() {
+            let (operands, any) =
+                (term.operands.iter().map(|&operand| thing(operand)).collect::<SmallVec<[_; 3]>>(), Value(0));
+            let blanks = || operands.iter().map(|_| any).collect();
+            let node = match term.kind {
+                Kind::Const(constant, 1) => Node::Const(constant),
+                Kind::Const(constant, lanes) => Node::Splat(lanes, self.graph.constant(constant)),
+                Kind::Op(op) => Node::Op(op, blanks()),
+                Kind::Phi => Node::Phi([any; 3]),
+                Kind::Splat(lanes) => Node::Splat(lanes, any),
+                Kind::Pack => Node::Pack(blanks()),
+                Kind::Lane(lane) => Node::Lane(lane, any),
+                Kind::Reverse => Node::Reverse(any),
+                Kind::Any => Node::Any(any),
+                kind => {
+                    let way = match kind {
+                        Kind::Leaf(value, _) => Some(Way::As(value.0 as usize)),
+                        Kind::Theta(id) => walk.loops.get(&id).map(|&id| Way::Theta(id, [operands[0], operands[1]])),
+                        Kind::Eval(id) => walk.loops.get(&id).map(|&id| Way::Eval(id, [operands[0], operands[1]])),
+                        _ => None,
+                    };
+                    self.ways.extend(way.map(|way| (thing(class), way)));
+                    continue;
+                }
+            };
+            self.ways.push((thing(class), Way::Node(node, operands)));
+        }
+        let roots = piece.roots.iter().zip(&piece.imported.roots);
+        self.ways.extend(roots.map(|(root, &(class, _))| (root.0.0 as usize, Way::As(thing(class)))));
+        self.things += epeg.size();
+    }
+
+    /// For each thing, the values of the output that equal it.
+    fn solve(mut self) -> Vec<Equals> {
+        let mut users = vec![Vec::new(); self.things];
+        for (number, (_, way)) in self.ways.iter().enumerate() {
+            way.operands().iter().for_each(|&operand| users[operand].push(number));
+        }
+        let mut struck: FxHashSet<(usize, Value)> = FxHashSet::default();
+        loop {
+            let (mut equals, mut trusted) = (vec![Equals::new(); self.things], FxHashSet::default());
+            let mut waiting: Vec<usize> = (0..self.ways.len()).rev().collect();
+            while let Some(number) = waiting.pop() {
+                let (thing, is_theta) = (self.ways[number].0, matches!(self.ways[number].1, Way::Theta(..)));
+                for value in
+                    self.results(number, &equals).into_iter().filter(|&value| !struck.contains(&(number, value)))
+                {
+                    trusted.extend(is_theta.then_some((number, value)));
+                    if !equals[thing].contains(&value) {
+                        equals[thing].push(value);
+                        waiting.extend(&users[thing]);
+                    }
+                }
+            }
+            trusted.retain(|&(number, theta)| {
+                !equals[self.ways[number].1.operands()[1]].contains(&self.graph.node(theta).operands()[1])
+            });
+            if trusted.is_empty() {
+                return equals;
+            }
+            struck.extend(trusted);
+        }
+    }
+
+    fn results(&mut self, number: usize, equals: &[Equals]) -> Vec<Value> {
+        let way = &self.ways[number].1;
+        let extend = |choices: Vec<Equals>, &operand: &usize| {
+            let longer = |choice: &Equals| {
+                equals[operand].iter().map(|&value| choice.iter().copied().chain([value]).collect()).collect::<Vec<_>>()
+            };
+            choices.iter().flat_map(longer).take(MOST_CHOICES).collect()
+        };
+        let choices = || way.operands().iter().fold(vec![Equals::new()], extend).into_iter();
+        let mut results: Vec<Value> = match way {
+            Way::Is(value) => vec![*value],
+            Way::As(other) => equals[*other].to_vec(),
+            Way::Theta(id, [first, _]) => {
+                equals[*first].iter().filter_map(|&first| self.thetas.get(&(*id, first))).flatten().copied().collect()
+            }
+            Way::Eval(id, _) => choices().map(|operands| self.graph.eval(*id, operands[0], operands[1])).collect(),
+            Way::Node(node, _) => {
+                let filled = |operands: Equals| {
+                    let mut node = node.clone();
+                    node.operands_mut().iter_mut().zip(operands).for_each(|(blank, operand)| *blank = operand);
+                    node
+                };
+                choices().map(filled).map(|node| self.graph.add(node)).collect()
+            }
+        };
+        results.retain(|value| (value.0 as usize) < self.size);
+        results
+    }
+}
+
+/// So many combinations of operands are tried for one node.
+const MOST_CHOICES: usize = 4096;
+
+impl Way {
+    fn operands(&self) -> &[usize] {
+        match self {
+            Way::Is(_) => &[],
+            Way::As(other) => std::slice::from_ref(other),
+            Way::Node(_, operands) => operands,
+            Way::Eval(_, operands) | Way::Theta(_, operands) => operands,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::semantics::Op;
+    use crate::ir::peg::testing::{Case, Stage};
+
+    const SOURCE: &str = "fn f(n: i64) -> i64 { var h = 0; for i in 0..n { h = rotl(h, 1) ^ i * 77; } return h / 7; }";
+
+    fn verdict(plant: impl Fn(&mut Function)) -> Proof {
+        let case = Case::new(SOURCE);
+        let input = case.after(Stage::Lower).0;
+        let mut output = input.clone();
+        crate::opt::saturate::run(&mut output, &case.options, &mut Vec::new());
+        output.functions.values_mut().for_each(plant);
+        verify(&input, &output, &case.options, &mut Tally::default())
+    }
+
+    #[test]
+    fn finds_a_wrong_extraction() {
+        assert_eq!(verdict(|_| {}), Ok(()));
+        let other_step = verdict(|function| {
+            let (graph, step) = (&mut function.graph, Node::Const(77i64.into()));
+            let steps = |&theta: &Value| matches!(*graph.node(theta), Node::Theta(_, [_, next]) if graph.node(next).operands().iter().any(|&by| *graph.node(by) == step));
+            let theta = graph.values().find(steps).expect("the product became a counter");
+            let wrong = graph.constant(76i64);
+            let next = graph.op(Op::Add, &[theta, wrong]);
+            graph.close_theta(theta, next);
+        });
+        assert!(other_step.is_err_and(|unproved| unproved.claim.contains("extraction")));
+        let unrounded =
+            verdict(|function| function.results[0] = function.graph.node(function.results[0]).operands()[0]);
+        assert!(unrounded.is_err_and(|unproved| unproved.claim.contains("extraction")));
+        assert!(verdict(|function| function.body.clear()).is_err());
+    }
+}

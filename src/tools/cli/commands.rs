@@ -1,0 +1,218 @@
+//! What each subcommand does.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use super::Failure;
+use super::arguments::{Bench, Build, Check, Cli, Emit, Explain, Run, Validate};
+use super::console::{self, colour_of, progress_bar};
+use super::files::{check_output, scratch_folder, write_text};
+use crate::back::{codegen, emit_c, link};
+use crate::base::diagnostic::Diagnostic;
+use crate::config::flags::Compile;
+use crate::config::options::{Level, Options};
+use crate::config::target::Target;
+use crate::driver::pipeline;
+use crate::front::source::Source;
+use crate::ir::linear;
+use crate::ir::tree;
+use crate::tools::report::Report;
+use crate::tools::{bench, html, validate};
+
+fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tree::Program), Failure> {
+    let source = Source::read(path, axioms)?;
+    let check = if needs_main { Source::check_main } else { Source::check };
+    let tree = check(&source, colour_of(&io::stderr())).map_err(Failure::Diagnostics)?;
+    Ok((source, tree))
+}
+
+/// As `load`, and does what `--verify` asks for.
+fn load_to_compile(path: &Path, compile: &Compile, needs_main: bool) -> Result<(Source, tree::Program), Failure> {
+    let (source, tree) = load(path, &compile.axioms, needs_main)?;
+    if compile.verify {
+        let tally = pipeline::prove(&tree, &compile.options().map_err(Failure::Usage)?).map_err(|unproved| {
+            let (file, line) = tree.files.locate(unproved.line);
+            format!("{}:{line}: --verify could not prove that {}", file.unwrap_or(&source.name), unproved.claim)
+        })?;
+        console::tell(&format!("{}: {tally}", source.name));
+    }
+    Ok((source, tree))
+}
+
+/// The options of a command that runs what it compiles.
+fn host_options(compile: &Compile) -> Result<Options, Failure> {
+    let (options, host) = (compile.options().map_err(Failure::Usage)?, Target::host());
+    if options.target.arch != host.arch || options.target.cpu > host.cpu {
+        let message = "this machine cannot run code for that target or CPU; `loopc build` can write it for another";
+        return Err(Failure::Usage(message.into()));
+    }
+    Ok(options)
+}
+
+pub fn run(command: &Run) -> Result<u8, Failure> {
+    let options = host_options(&command.compile)?;
+    let (source, tree) = load_to_compile(&command.file, &command.compile, true)?;
+    let program = codegen::jit(&pipeline::linearize(&tree, &options), &source.name, &options)?;
+    Ok(program.run_main(&command.arguments) as u8)
+}
+
+pub fn build(command: &Build) -> Result<(), Failure> {
+    let options = command.compile.options().map_err(Failure::Usage)?;
+    if command.after.is_some() && command.emit != Emit::Peg {
+        return Err(Failure::Usage("`--after` goes with `--emit peg`".into()));
+    }
+    let (source, tree) = load_to_compile(&command.file, &command.compile, command.emit == Emit::Exe)?;
+    warn(&source, &tree);
+    let stem = Path::new(command.file.file_stem().unwrap_or_default());
+    let output = command.output.as_deref().or((command.emit == Emit::Exe).then_some(stem));
+    output.map_or(Ok(()), |path| check_output(path, &source.paths()))?;
+    let linear = || pipeline::linearize(&tree, &options);
+    let text = match command.emit {
+        Emit::Exe => {
+            let object = codegen::object(&linear(), &source.name, &options)?;
+            return Ok(link::executable(&object, output.unwrap_or(stem), &options.target)?);
+        }
+        Emit::Obj | Emit::Lib | Emit::Header | Emit::Python => {
+            return super::library::build(command, &source, tree, &options);
+        }
+        Emit::Asm => codegen::assembly(&linear(), &source.name, &options)?,
+        Emit::Clif => codegen::clif(&linear(), &source.name, &options)?,
+        Emit::C => emit_c::emit(&tree),
+        Emit::Peg => pipeline::optimize(&tree, &options, command.after.as_deref()).program.to_string(),
+    };
+    match output {
+        Some(path) => write_text(path, &text),
+        None => console::print(&text),
+    }
+}
+
+fn warn(source: &Source, tree: &tree::Program) {
+    if !tree.warnings.is_empty() {
+        console::tell(&source.render(&tree.warnings, colour_of(&io::stderr())));
+    }
+}
+
+pub fn check(command: &Check) -> Result<u8, Failure> {
+    if !command.json {
+        let check = |path: &PathBuf| load(path, &command.axioms, false).map(|(source, tree)| warn(&source, &tree));
+        return Ok(command
+            .files
+            .iter()
+            .map(|path| check(path).map_or_else(Failure::report, |()| 0))
+            .max()
+            .unwrap_or(0));
+    }
+    let diagnose = |path: &PathBuf| match Source::read(path, &command.axioms) {
+        Ok(source) => source.json(&source.analyze().map_or_else(|errors| errors, |tree| tree.warnings)),
+        Err(message) => Source::new(path.display().to_string(), []).json(&[Diagnostic::whole_file(message)]),
+    };
+    let diagnostics: Vec<_> = command.files.iter().flat_map(diagnose).collect();
+    let is_rejected = diagnostics.iter().any(|diagnostic| diagnostic["severity"] == "error");
+    console::print(&format!("{:#}\n", serde_json::json!({ "diagnostics": diagnostics })))?;
+    Ok(if is_rejected { super::REJECTED } else { 0 })
+}
+
+pub fn explain(command: &Explain) -> Result<(), Failure> {
+    let options = command.compile.options().map_err(Failure::Usage)?;
+    let (source, tree) = load_to_compile(&command.file, &command.compile, false)?;
+    command.html.iter().chain(&command.svg).try_for_each(|path| check_output(path, &source.paths()))?;
+    if let Some(path) = &command.svg {
+        let picture = html::best_picture(&tree, &options);
+        write_text(path, &picture.ok_or_else(|| format!("`{}` has no e-graph to draw", source.name))?)?;
+    }
+    if let Some(path) = &command.html {
+        write_text(path, &html::page(&source, &tree, &options)?)?;
+    }
+    if !command.json && (command.html.is_some() || command.svg.is_some()) {
+        return Ok(());
+    }
+    let report = Report::new(&tree, pipeline::optimize(&tree, &Options { lists_loops: true, ..options }, None).remarks);
+    if command.json {
+        return console::print(&format!("{:#}\n", report.json()));
+    }
+    console::print(&report.text(&source, colour_of(&io::stdout())))
+}
+
+pub fn validate(command: &Validate) -> Result<u8, Failure> {
+    let [first, second] = [&command.first, &command.second].map(|path| load(path, &[], false).map_err(Failure::report));
+    let ((first, a), (second, b)) = match (first, second) {
+        (Ok(first), Ok(second)) => (first, second),
+        (Err(status), _) | (_, Err(status)) => return Ok(status),
+    };
+    let report = validate::compare([&a, &b], validate::Effort::FULL);
+    if report.verdicts.is_empty() {
+        return Err(format!("`{}` and `{}` have no function name in common", first.name, second.name).into());
+    }
+    if command.json {
+        console::print(&format!("{:#}\n", report.json()))?;
+    } else {
+        console::print(&report.text([&first.name, &second.name]))?;
+        report.notes().for_each(|note| console::tell(&note));
+    }
+    Ok(report.status())
+}
+
+pub fn bench(command: &Bench) -> Result<(), Failure> {
+    let options = host_options(&command.compile)?;
+    let programs = command
+        .files
+        .iter()
+        .map(|path| load_to_compile(path, &command.compile, true))
+        .collect::<Result<Vec<_>, _>>()?;
+    let sources: Vec<PathBuf> = programs.iter().flat_map(|(source, _)| source.paths()).collect();
+    command.svg.iter().try_for_each(|path| check_output(path, &sources))?;
+    let contenders = bench::contenders(&options, &command.without, &command.against)?;
+    let scratch = scratch_folder()?;
+    let mut input = None;
+
+    let colour = colour_of(&io::stdout());
+    let mut measured = Vec::new();
+    for (source, tree) in &programs {
+        let arguments =
+            if command.arguments.is_empty() { bench::arguments_in(source) } else { command.arguments.clone() };
+        let files = bench::DataFiles::new(&tree.main_params, &arguments, scratch.path());
+        if input.is_none() && (files.reads_standard_input || reads_input(tree)) {
+            input = Some(save_input(scratch.path())?);
+        }
+        let workload = bench::Workload { source, arguments, files, input: input.as_deref() };
+        let progress = progress_bar(1, "{bar:24} {wide_msg}");
+        let program = bench::measure(&workload, &contenders, command.runs, scratch.path(), &progress)
+            .map_err(|message| format!("{}: {message}", source.name))?;
+        drop(progress);
+        if !command.json {
+            let gap = if measured.is_empty() { "" } else { "\n" };
+            console::print(&format!("{gap}{}", bench::table(&program, colour)))?;
+        }
+        measured.push(program);
+    }
+    if let Some(path) = &command.svg {
+        write_text(path, &bench::chart(&measured))?;
+    }
+    match measured.len() {
+        _ if command.json => console::print(&format!("{:#}\n", bench::json(&measured))),
+        1 => Ok(()),
+        _ => console::print(&format!("\n{}", bench::summary(&measured, colour))),
+    }
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <Cli as clap::CommandFactory>::command(), "loopc", &mut script);
+    console::print(&String::from_utf8_lossy(&script))
+}
+
+fn reads_input(tree: &tree::Program) -> bool {
+    let program = pipeline::linearize(tree, &Options::new(Level::O0, Target::host()));
+    let mut insts = program.functions.values().flatten().flat_map(linear::Function::insts);
+    insts.any(|inst| matches!(inst, linear::Inst::Input { .. }))
+}
+
+/// Standard input can be read only once, and every run needs it.
+fn save_input(folder: &Path) -> Result<PathBuf, Failure> {
+    if io::stdin().is_terminal() {
+        console::tell("The program reads standard input. Type what every run should get, and end with Ctrl-D.");
+    }
+    let path = folder.join("input");
+    let saved = std::fs::File::create(&path).and_then(|mut file| io::copy(&mut io::stdin(), &mut file));
+    saved.map(|_| path).map_err(|error| Failure::cannot("save standard input", &error))
+}

@@ -1,0 +1,47 @@
+//! Templates in which data decides the flow: loops that run in lockstep, and branches whose arms merge.
+
+use super::draft::Draft;
+use crate::base::semantics::Scalar;
+
+/// A loop without effects whose length differs from one iteration of the loop around it to the next.
+pub fn escape_times(draft: &mut Draft) {
+    let ty = draft.dice.number_type();
+    let (source, times) = (draft.shared(ty, &["n"]), draft.shared(Scalar::I32, &["n"]));
+    let (total, [i, z, count]) = (draft.total(Scalar::I32).text, ["at", "z", "k"].map(|prefix| draft.name(prefix)));
+    let [start, time] = [source, times].map(|array| array.at(std::slice::from_ref(&i)).text);
+    let other = if draft.dice.slips() { &total } else { &i };
+    draft.write(format!(
+        "for {i} in `0¦1¦d``..n¦..=n - 1` {{\nvar {z} = `{start}¦{other} as {ty}`;\nvar {count}: i32 = 0;"
+    ));
+    let step = if ty.is_float() {
+        format!("{z} = `{z} * {z} + 0.25¦{z} * 1.5 + {i} as {ty}¦abs({z} + 1) * 2`;")
+    } else {
+        format!("{z} = `{z} / 2¦{z} * 3 + {i} as {ty}¦if {z} % 2 == 0 {{ {z} / 2 }} else {{ 3 * {z} + 1 }}`;")
+    };
+    let goes_on = format!("{z} `< 90¦!= 1¦> 2`");
+    if draft.dice.chance(60) {
+        draft.write(format!("while {count} < `20¦t as i32` && {goes_on} {{\n{step}\n{count} += 1;\n}}"));
+    } else {
+        let k = draft.name("k");
+        draft.write(format!(
+            "for {k} in 0..`12¦{i} % 9` {{\n{step}\nif !({goes_on}) {{\n{count} = {k} as i32;\nbreak;\n}}\n}}"
+        ));
+    }
+    draft.write(format!("`{time} = {count};¦{total} = {total} * 3 + {count};¦println({z});`"));
+    draft.close(1);
+}
+
+/// The loop of a merge sort.
+pub fn merge(draft: &mut Draft) {
+    let ty = draft.dice.number_type();
+    let (source, merged) = (draft.shared(ty, &["n"]), draft.new_array(ty, &["n"], false));
+    let names = ["at", "j", "k"].map(|prefix| draft.name(prefix));
+    let [left, right, out] = [(&source, 0), (&source, 1), (&merged, 2)].map(|(array, k)| array.at(&names[k..=k]).text);
+    let ([i, j, k], gap) = (&names, i32::from(draft.dice.slips()));
+    draft.write(format!("{{\nvar {i} = 0;\nvar {j} = n / 2;\nvar {k} = {gap} * d;\nwhile {i} < n / 2 && {j} < n {{"));
+    draft.write(format!(
+        "if {left} `<¦<=` {right} {{\n{out} = {left};\n{i} += 1;\n}} else {{\n{out} = {right};\n{j} += 1;\n}}"
+    ));
+    draft.write(format!("{k} += 1;"));
+    draft.close(2);
+}

@@ -1,0 +1,9 @@
+//! The commands.
+
+pub mod bench;
+pub mod cli;
+pub mod fuzz;
+pub mod html;
+pub mod report;
+pub mod testing;
+pub mod validate;

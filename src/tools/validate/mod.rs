@@ -1,0 +1,121 @@
+//! Translation validation: proves the functions of two programs equal, or finds an input on which they differ.
+//!
+//! A short `search` comes first, as it is cheap. Then each pair is `execute`d on terms for a `proof`, and a pair without
+//! one gets a longer search. A proof may take a call to equal the same call on the other side; it counts only once all
+//! the functions that it relies on have proofs that count, which lets recursive functions rely on themselves.
+
+mod execute;
+mod proof;
+mod report;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::base::semantics::FunctionId;
+use crate::config::options::{Level, Options};
+use crate::config::target::Target;
+use crate::ir::peg;
+use crate::ir::tree::{self, Param};
+use proof::Attempt;
+pub use report::Report;
+use search::{Counterexample, Search};
+
+/// How much is tried for each function.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub work: u64,
+    pub first_tries: usize,
+    pub later_tries: usize,
+}
+
+impl Effort {
+    pub const FULL: Effort = Effort { work: 20_000_000, first_tries: 40, later_tries: 4000 };
+}
+
+pub enum Verdict {
+    Equal,
+    Different(Box<Counterexample>),
+    Unknown(&'static str),
+}
+
+struct Side {
+    /// The program's functions, and after them a caller for each.
+    tree: tree::Program,
+    peg: peg::Program,
+}
+
+struct Pair {
+    name: Arc<str>,
+    ids: [FunctionId; 2],
+}
+
+impl Side {
+    fn new(program: &tree::Program) -> Side {
+        let mut tree = program.clone();
+        program.functions.iter().for_each(|(id, function)| _ = tree.functions.push(proof::caller(function, id)));
+        Side { peg: peg::build(&tree, &Options::new(Level::O0, Target::host())), tree }
+    }
+
+    fn caller_of(&self, id: FunctionId) -> FunctionId {
+        FunctionId(id.0 + self.tree.functions.len() as u32 / 2)
+    }
+}
+
+fn take_the_same(a: &tree::Function, b: &tree::Function) -> bool {
+    let types = |function: &tree::Function| -> Vec<_> {
+        let of = |param: &Param| match *param {
+            Param::Scalar(variable) => (function.locals.variables[variable].ty, 0),
+            Param::Array(array) => (function.locals.arrays[array].element, function.locals.arrays[array].rank),
+        };
+        function.params.iter().map(of).collect()
+    };
+    a.result == b.result && types(a) == types(b)
+}
+
+/// A verdict for each function name that both programs have, in the order of the first.
+pub fn compare(programs: [&tree::Program; 2], effort: Effort) -> Report<'_> {
+    let sides = programs.map(Side::new);
+    let namesakes: BTreeMap<_, _> = programs[1].functions.iter().map(|(id, function)| (&function.name, id)).collect();
+    let pairs = programs[0].functions.iter().filter_map(|(id, function)| {
+        Some(Pair { name: function.name.clone(), ids: [id, *namesakes.get(&function.name)?] })
+    });
+    let pairs: Vec<Pair> = pairs.collect();
+    let first_look = |pair: &Pair| {
+        if !take_the_same(&programs[0].functions[pair.ids[0]], &programs[1].functions[pair.ids[1]]) {
+            return Verdict::Unknown("the types of the parameters or of the result differ");
+        }
+        Search::new(&sides, pair)
+            .run(effort.first_tries, &[])
+            .map_or(Verdict::Equal, |found| Verdict::Different(found.into()))
+    };
+    let mut verdicts: Vec<Verdict> = pairs.iter().map(first_look).collect();
+
+    let hopeful = pairs.iter().zip(&verdicts).filter(|(_, verdict)| matches!(verdict, Verdict::Equal));
+    let mut trusted: BTreeSet<&str> = hopeful.map(|(pair, _)| &*pair.name).collect();
+    let mut waiting: Vec<usize> =
+        (0..pairs.len()).rev().filter(|&number| trusted.contains(&*pairs[number].name)).collect();
+    let mut proofs: BTreeMap<usize, BTreeSet<String>> = BTreeMap::new();
+    while let Some(number) = waiting.pop() {
+        let pair = &pairs[number];
+        match proof::prove(&sides, pair, &trusted, effort.work) {
+            Attempt::Proved(relied_on) => _ = proofs.insert(number, relied_on),
+            Attempt::Failed { out_of_work, suspects } => {
+                trusted.remove(&*pair.name);
+                waiting
+                    .extend(proofs.extract_if(.., |_, relied_on| relied_on.contains(&*pair.name)).map(|proof| proof.0));
+                verdicts[number] = match Search::new(&sides, pair).run(effort.later_tries, &suspects) {
+                    Some(found) => Verdict::Different(found.into()),
+                    None if out_of_work => {
+                        Verdict::Unknown("the proof ran out of its budget, and no input was found on which they differ")
+                    }
+                    None => Verdict::Unknown("no proof was found, and no input on which they differ"),
+                };
+            }
+        }
+    }
+    let functions = pairs.iter().map(|pair| &programs[0].functions[pair.ids[0]]);
+    Report { verdicts: functions.zip(verdicts).collect() }
+}
