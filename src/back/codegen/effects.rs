@@ -81,6 +81,7 @@ impl Translator<'_, '_, '_> {
             Trap::SizeMismatch { expected, found } => (Message::SizeMismatch, vec![expected, found]),
             Trap::NegativeSize(size) => (Message::NegativeSize, vec![size]),
             Trap::Step(step) => (Message::Step, vec![step]),
+            Trap::StackOverflow => return self.out.trap(Message::Text("stack overflow"), Position::default(), &[]),
             Trap::OutOfMemory => (Message::Text("out of memory"), vec![]),
             Trap::DivisionByZero => (Message::Text("division by zero"), vec![]),
             Trap::Assertion(None) => (Message::Text("assertion failed"), vec![]),

@@ -40,6 +40,8 @@ pub enum Trap<V> {
     NegativeSize(V),
     /// For an array that no machine could hold, where the optimizer has done away with its storage.
     OutOfMemory,
+    /// For a recursion that has become a loop. Its message shows no place.
+    StackOverflow,
     Step(V),
     Assertion(Option<Arc<str>>),
 }
@@ -58,6 +60,7 @@ impl<V> Trap<V> {
                 Trap::SizeMismatch { expected: convert(expected), found: convert(found) }
             }
             Trap::OutOfMemory => Trap::OutOfMemory,
+            Trap::StackOverflow => Trap::StackOverflow,
             Trap::NegativeSize(size) => Trap::NegativeSize(convert(size)),
             Trap::Step(step) => Trap::Step(convert(step)),
             Trap::Assertion(why) => Trap::Assertion(why.clone()),

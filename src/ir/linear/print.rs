@@ -114,6 +114,7 @@ impl Display for End {
                     Trap::Slice { .. } => "slice",
                     Trap::DivisionByZero => "division",
                     Trap::SizeMismatch { .. } => "size_mismatch",
+                    Trap::StackOverflow => "stack_overflow",
                     Trap::OutOfMemory => "out_of_memory",
                     Trap::NegativeSize(_) => "negative_size",
                     Trap::Step(_) => "step",

@@ -201,6 +201,7 @@ impl<'a> Printer<'a> {
             Trap::Slice { start, end, length } => format!("slice {start}..{end} of {length}"),
             Trap::DivisionByZero => "division by zero".into(),
             Trap::SizeMismatch { expected, found } => format!("size {found} for {expected}"),
+            Trap::StackOverflow => "stack overflow".into(),
             Trap::OutOfMemory => "out of memory".into(),
             Trap::NegativeSize(size) => format!("negative size {size}"),
             Trap::Step(step) => format!("step {step}"),

@@ -6,6 +6,7 @@
 //! draw on a budget in proportion to the program. Every function is also cleaned, with inlining on or off.
 
 mod calls;
+mod depth;
 mod recursion;
 mod tail;
 #[cfg(test)]

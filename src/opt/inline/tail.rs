@@ -1,8 +1,9 @@
 //! Makes a loop of the calls with which a function ends in itself, also where an integer operator still waits for the
-//! result, as in `n * f(n - 1)`: that operand goes into an accumulator.
+//! result, as in `n * f(n - 1)`: that operand goes into an accumulator. `depth` keeps the loop from going on for ever.
 
 use rustc_hash::FxHashSet;
 
+use super::depth;
 use crate::base::semantics::{Constant, FunctionId, Op, Position};
 use crate::ir::peg::{Block, Call, Copier, Function, Graph, If, Loop, LoopSource, Node, Stmt, Value};
 
@@ -54,11 +55,14 @@ pub fn into_loop(function: &Function, id: FunctionId) -> Option<(Function, Vec<P
     let mut builder = Builder { copier, to, changing, thetas, operator: finder.operator };
     let (head, Outcome { exit, nexts, result }) = builder.block(&function.body, &ending);
     let Builder { mut to, thetas, .. } = builder;
-    thetas.iter().zip(nexts.into_iter().flatten()).for_each(|(&theta, next)| to.graph.close_theta(theta, next));
-    let result = function.results.first().map(|&old| result.unwrap_or_else(|| to.graph.zero(graph.ty(old))));
-    to.results.extend(result.map(|result| to.graph.eval(repeat, result, exit)));
+    let mut nexts = nexts.expect("a call was found");
+    let is_expensive = nexts.pop().expect("it follows the θs' next values");
+    thetas.iter().zip(nexts).for_each(|(&theta, next)| to.graph.close_theta(theta, next));
     let (range, body, few_trips, parallel) = Default::default();
     to.body = vec![Stmt::Loop(Loop { id: repeat, range, head, exit, body, finite: false, few_trips, parallel })];
+    depth::limit(&mut to, is_expensive);
+    let result = function.results.first().map(|&old| result.unwrap_or_else(|| to.graph.zero(graph.ty(old))));
+    to.results.extend(result.map(|result| to.graph.eval(repeat, result, exit)));
     Some((to, finder.calls))
 }
 
@@ -130,6 +134,7 @@ fn depends_on(graph: &Graph, value: Value, effect: Value) -> bool {
 /// `None` stands for values that nothing will read.
 struct Outcome {
     exit: Value,
+    /// One for each θ, and then whether an expensive statement ran on the way to the call.
     nexts: Option<Vec<Value>>,
     result: Option<Value>,
 }
@@ -152,7 +157,8 @@ impl<'a> Builder<'a> {
     fn block(&mut self, block: &'a [Stmt], ending: &Ending<'a>) -> (Block, Outcome) {
         let kept = block.len() - usize::from(!matches!(ending, Ending::Returns(_)));
         let mut out = self.copier.block(&mut self.to, &block[..kept]);
-        let outcome = match ending {
+        let is_expensive = depth::runs_expensive_statement(&mut self.to.graph, &out);
+        let mut outcome = match ending {
             Ending::Returns(result) => {
                 let result = result.map(|result| self.accumulated(result));
                 Outcome { exit: self.to.graph.constant(true), nexts: None, result }
@@ -162,11 +168,15 @@ impl<'a> Builder<'a> {
                 let mut nexts: Vec<Value> = arguments.collect();
                 let unchanged = self.thetas.get(nexts.len()).copied();
                 nexts.extend(operand.map(|operand| self.accumulated(operand)).or(unchanged));
+                nexts.push(self.to.graph.constant(false));
                 self.copier.skip(&mut self.to, &block[kept..]);
                 Outcome { exit: self.to.graph.constant(false), nexts: Some(nexts), result: None }
             }
             Ending::Branches(branch, arms) => self.branch(branch, arms, &mut out),
         };
+        if let Some(later) = outcome.nexts.as_mut().and_then(|nexts| nexts.last_mut()) {
+            *later = self.to.graph.op(Op::Or, &[is_expensive, *later]);
+        }
         (out, outcome)
     }
 

@@ -52,3 +52,16 @@ fn a_small_recursive_function_is_inlined_into_itself() {
     let remarks = Case::new(source).after(Stage::Inline).1;
     assert!(remarks.iter().any(|remark| remark.verdict == Verdict::Applied && remark.message.contains("into itself")));
 }
+
+#[test]
+fn a_cheap_last_call_may_go_far_deeper_than_the_stack() {
+    let source = "
+        fn f(n: i64, sum: i64) {
+            if n == 0 { println(sum); return; }
+            if n == 7 { println(n); }
+            f(n - 1, sum + (n & 3));
+        }
+        fn main(n: i64) { f(n, 0); }";
+    let outcome = crate::compile("deep.loop", source).unwrap().run(&["400000000"], &[]);
+    assert_eq!((outcome.status, &outcome.output[..]), (0, &b"7\n600000000\n"[..]));
+}

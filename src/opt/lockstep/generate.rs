@@ -7,7 +7,7 @@ use crate::base::semantics::{Op, Scalar, Type};
 use crate::config::options::{Options, Pass};
 use crate::config::probe::{Part, Probe};
 use crate::ir::peg::rebuild::Rebuild;
-use crate::ir::peg::{Array, ArrayId, At, Block, Loop, LoopId, Node, Place, Range, Stmt, Storage, Value};
+use crate::ir::peg::{Array, ArrayId, At, Block, If, Loop, LoopId, Node, Place, Range, Stmt, Storage, Value};
 
 struct Generator<'g, 'a> {
     rebuild: &'g mut Rebuild<'a>,
@@ -39,9 +39,9 @@ pub fn apply<'a>(rebuild: &mut Rebuild<'a>, outer: &'a Loop, plan: &Plan<'a>, op
 
     let mut generator = Generator { rebuild, outer, plan, first, last_lane };
     body.push(generator.gather(&inputs, top));
-    generator.in_lanes(&inputs, &outputs, &mut body);
+    let is_complete = generator.in_lanes(&inputs, &outputs, &mut body);
     body.extend(options.probes.then_some(Stmt::Probe(Probe { pass: Pass::Simd, part: Part::Body })));
-    body.push(generator.finish(&carried, &outputs));
+    body.push(generator.finish(&carried, &outputs, is_complete));
     body.extend(inputs.into_iter().chain(outputs).rev().map(Stmt::Free));
     let repeat = Loop { parallel, ..leave(rebuild, groups, Range { step, bounded: false, ..range }, body) };
 
@@ -115,7 +115,8 @@ impl<'a> Generator<'_, 'a> {
         Stmt::Loop(leave(self.rebuild, id, range, body))
     }
 
-    fn in_lanes(&mut self, inputs: &[ArrayId], outputs: &[ArrayId], out: &mut Block) {
+    /// Under a limit on the trips, gives whether the lanes finished before it.
+    fn in_lanes(&mut self, inputs: &[ArrayId], outputs: &[ArrayId], out: &mut Block) -> Option<Value> {
         let (&Plan { inner, lanes, .. }, zero) = (self.plan, self.rebuild.to.graph.constant(0i64));
         let loaded =
             self.plan.inputs.iter().zip(inputs).map(|(&input, &array)| (input, self.load(array, zero, lanes, out)));
@@ -149,16 +150,44 @@ impl<'a> Generator<'_, 'a> {
         }
         let stays = graph.op(Op::Not, &[leaves]);
         let any_stays = graph.add(Node::Any(stays));
-        let exit = graph.op(Op::Not, &[any_stays]);
+        let all_left = graph.op(Op::Not, &[any_stays]);
+        let mut exit = all_left;
+        let mut gives_up = None;
+        if let Some(limit) = self.plan.trip_limit {
+            let [limit, one] = [limit, 1].map(|n| graph.constant(n));
+            let trips_left = graph.open_theta(id, limit);
+            let fewer = graph.op(Op::Sub, &[trips_left, one]);
+            graph.close_theta(trips_left, fewer);
+            let is_spent = graph.op(Op::Eq, &[trips_left, zero]);
+            exit = graph.op(Op::Or, &[all_left, is_spent]);
+            gives_up = Some(graph.eval(id, is_spent, exit));
+        }
         out.push(Stmt::Loop(Loop { id, range: None, head: Block::new(), exit, body: Block::new(), ..*inner }));
         for (&array, result) in outputs.iter().zip(results) {
             out.push(Stmt::Store { place: element(array, zero), value: graph.eval(id, result, exit) });
         }
         self.rebuild.copier.level = level;
+        gives_up.map(|gives_up| graph.op(Op::Not, &[gives_up]))
+    }
+
+    /// Stands for the inner loop: reads one lane's results, or computes them where the lanes gave up.
+    fn results(&mut self, inner: &'a Stmt, lane: Value, outputs: &[ArrayId], is_complete: Option<Value>) -> Block {
+        let (evals, mut block) = (self.rebuild.values_of(self.plan.inner).evals, Block::new());
+        let mut results: Vec<Value> = outputs.iter().map(|&array| self.load(array, lane, 1, &mut block)).collect();
+        if let Some(condition) = is_complete {
+            let otherwise = vec![self.rebuild.stmt(inner)];
+            for (result, &eval) in results.iter_mut().zip(&evals) {
+                let computed = self.rebuild.value(eval);
+                *result = self.rebuild.to.graph.phi(condition, *result, computed);
+            }
+            block = vec![Stmt::If(If { condition, then: block, otherwise, guard: false })];
+        }
+        evals.into_iter().zip(results).for_each(|(eval, result)| self.rebuild.copier.bind(eval, result));
+        block
     }
 
     /// The outer body for each lane. It closes the θs of the loop over groups.
-    fn finish(&mut self, carried: &[Value], outputs: &[ArrayId]) -> Stmt {
+    fn finish(&mut self, carried: &[Value], outputs: &[ArrayId], is_complete: Option<Value>) -> Stmt {
         let (old, thetas) = (&self.rebuild.copier.from.graph, self.rebuild.values_of(self.outer).thetas);
         let (id, mark) = (enter(self.rebuild, self.outer), self.rebuild.copier.mark());
         let lane = self.rebuild.to.graph.add(Node::Counter(id));
@@ -167,13 +196,11 @@ impl<'a> Generator<'_, 'a> {
         thetas.iter().zip(&own).for_each(|(&old, &new)| self.rebuild.copier.bind(old, new));
         let mut body = Block::new();
         for stmt in &self.outer.body {
-            if !matches!(stmt, Stmt::Loop(repeat) if repeat.id == self.plan.inner.id) {
-                body.push(self.rebuild.stmt(stmt));
-                continue;
-            }
-            for (eval, &array) in self.rebuild.values_of(self.plan.inner).evals.into_iter().zip(outputs) {
-                let result = self.load(array, lane, 1, &mut body);
-                self.rebuild.copier.bind(eval, result);
+            match stmt {
+                Stmt::Loop(repeat) if repeat.id == self.plan.inner.id => {
+                    body.extend(self.results(stmt, lane, outputs, is_complete));
+                }
+                _ => body.push(self.rebuild.stmt(stmt)),
             }
         }
         let nexts: Vec<Value> = thetas.iter().map(|&theta| self.rebuild.value(old.node(theta).operands()[1])).collect();

@@ -7,7 +7,8 @@
 //! 2. The inner loop runs in vectors until every lane has left it. A lane that has left keeps its values.
 //! 3. The outer body runs as it was written, and reads the inner loop's results from buffers.
 //!
-//! Only pure work moves ahead. If it might never end, the outer loop must do nothing that could have been seen before.
+//! Only pure work moves ahead, but it may be long, and the source may trap or print before it gets there. So unless the
+//! outer loop can do neither, step 2 gives up after a fixed number of iterations, and step 3 then runs the inner loop too.
 
 mod generate;
 mod plan;

@@ -14,6 +14,9 @@ const MOST_LANES: u32 = 32;
 const MOST_COPIES: u32 = 4;
 const TEMPORARIES: u32 = 3;
 const OPERATIONS_PER_CYCLE: u32 = 3;
+/// So many iterations take milliseconds, which is all that a trap or a print may be late.
+const MOST_TRIPS_AHEAD: i64 = 1 << 20;
+const TINY_TRIPS_AHEAD: i64 = 5;
 
 pub type Refusal = (Verdict, &'static str);
 
@@ -24,6 +27,8 @@ pub struct Plan<'a> {
     pub inputs: Vec<Value>,
     /// The loads that they need, in order.
     pub loads: Vec<&'a Stmt>,
+    /// After so many iterations the lanes give up. Without a limit, the outer loop can neither trap nor print.
+    pub trip_limit: Option<i64>,
 }
 
 /// The first loop without effects and with an exit of its own that stands directly in a plain, rising `for`.
@@ -61,9 +66,6 @@ pub fn plan<'a>(
             _ => is_quiet = false,
         }
     });
-    if !is_quiet && !ends(graph, inner) {
-        return Err((Verdict::Unsupported, "it may not end, and the outer loop can print or trap first"));
-    }
 
     let leaving = values.evals.iter().map(|&eval| graph.node(eval).operands()[0]);
     let bounds = inner.range.iter().flat_map(|range| [range.start, range.end]);
@@ -74,37 +76,8 @@ pub fn plan<'a>(
     let stable = before.filter(|stmt| matches!(stmt, Stmt::Load { place, .. } if !written.contains(&place.array)));
     let loads = loads_behind(graph, &inputs, outer, stable.collect())?;
     let lanes = lanes(graph, &inside, outer, options)?;
-    Ok(Plan { inner, lanes, inputs, loads })
-}
-
-/// Whether the loop has a range, or leaves once a θ that goes up by 1 reaches a fixed limit.
-fn ends(graph: &Graph, inner: &Loop) -> bool {
-    let counts = |theta: Value| match graph.node(theta) {
-        &Node::Theta(id, [_, next]) if id == inner.id => match graph.node(next) {
-            Node::Op(Op::Add, terms) if terms[0] == theta => {
-                graph.as_constant(terms[1]).is_some_and(|step| step.ty().is_integer() && step.bits() == 1)
-            }
-            _ => false,
-        },
-        _ => false,
-    };
-    let mut waiting = vec![(inner.exit, true)];
-    for _ in 0..MOST_OPERATIONS {
-        let Some((condition, leaves_on)) = waiting.pop() else { break };
-        match (graph.node(condition), leaves_on) {
-            (Node::Op(Op::Not, operands), _) => waiting.push((operands[0], !leaves_on)),
-            (Node::Op(Op::And, parts), false) | (Node::Op(Op::Or, parts), true) => {
-                waiting.extend(parts.iter().map(|&part| (part, leaves_on)));
-            }
-            (&Node::Phi([first, then, _]), _) if graph.truth(then) == Some(leaves_on) => waiting.push((first, true)),
-            (&Node::Phi([first, _, other]), _) if graph.truth(other) == Some(leaves_on) => waiting.push((first, false)),
-            (Node::Op(Op::Lt, sides), false) if counts(sides[0]) && !graph.varies_in(sides[1], inner.id) => {
-                return true;
-            }
-            _ => {}
-        }
-    }
-    inner.finite
+    let trip_limit = (!is_quiet).then_some(if options.tiny_tiles { TINY_TRIPS_AHEAD } else { MOST_TRIPS_AHEAD });
+    Ok(Plan { inner, lanes, inputs, loads, trip_limit })
 }
 
 /// The values behind `roots` that vary in the loop, and the others that these read.

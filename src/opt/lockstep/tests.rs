@@ -30,14 +30,14 @@ fn a_pure_loop_runs_in_lanes() {
 }
 
 #[test]
-fn a_loop_that_surely_ends_may_run_ahead_of_output() {
+fn a_loop_runs_ahead_of_output_for_a_while() {
     let counted =
         "var z = i as f32 / 9; var k: i16 = 0; while k < 20 && z < 40 { z = z * z + 0.2; k += 1; } println(k);";
     assert!(is_applied(counted, false));
     let broken =
         "var z = 1.0; var at = -1; for k in 0..i { z *= 1.1; if z > 90 - i as f64 { at = k; break; } } a[i] = at;";
     assert!(is_applied(broken, false));
-    assert!(!is_applied(&format!("var x = i; {HALVING} println(k);"), false));
+    assert!(is_applied(&format!("var x = i; {HALVING} println(k);"), false));
 }
 
 #[test]

@@ -31,6 +31,35 @@ pub fn escape_times(draft: &mut Draft) {
     draft.close(1);
 }
 
+/// A loop that would take years in one iteration of the loop around it, where the source stops or turns away first.
+pub fn huge_trips(draft: &mut Draft) {
+    let (total, table) = (draft.total(Scalar::I64).text, draft.shared(Scalar::I64, &["n"]));
+    let [i, trips, z, k] = ["at", "trips", "z", "k"].map(|prefix| draft.name(prefix));
+    let cell = table.at(&[format!("{trips} / 1000")]).text;
+    draft.write(format!(
+        "for {i} in 0..n {{\nlet {trips} = if {i} `== n - 1¦== 5¦> d + 2` {{ 1 << 60 }} else {{ {i} % 9 }};"
+    ));
+    let check = format!(
+        "`assert({trips} < 1000);¦println(7 / ({trips} < 1000) as i64);¦{total} += {cell};\
+         ¦if {trips} > 1000 {{\nbreak;\n}}¦if {trips} > 1000 {{\ncontinue;\n}}`"
+    );
+    // Or an iteration traps after its own loop, and the next one has the long loop.
+    let checks_late = draft.dice.chance(25);
+    draft.write(if checks_late { format!("assert({i} > 0 || {trips} < 1000);") } else { check });
+    let step = format!("{z} ^= {z} << 3;");
+    draft.write(format!("var {z} = 2 * {i};"));
+    draft.write(match draft.dice.below(4) {
+        0 => format!("var {k} = 0;\nwhile {k} < {trips} && {z} != -1 {{\n{step}\n{k} += 1;\n}}"),
+        1 => format!("for {k} in 0..{trips} {{\n{step}\n}}"),
+        _ => format!("for {k} in 0..{trips} {{\n{step}\nif {z} == -1 {{\nbreak;\n}}\n}}"),
+    });
+    draft.write(format!("`{total} += {z};¦println({z});`"));
+    if checks_late {
+        draft.write(format!("assert({i} < min(n - 2, 4) && {i} < d + 2);"));
+    }
+    draft.close(1);
+}
+
 /// The loop of a merge sort.
 pub fn merge(draft: &mut Draft) {
     let ty = draft.dice.number_type();

@@ -29,7 +29,7 @@ use super::case::Case;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 30] = [
+const TEMPLATES: [(u32, Template); 31] = [
     (18, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -58,6 +58,7 @@ const TEMPLATES: [(u32, Template); 30] = [
     (8, counters::counters),
     (5, counters::iterations),
     (5, escapes::escape_times),
+    (4, escapes::huge_trips),
     (2, escapes::merge),
     (12, scalar::functions),
 ];
