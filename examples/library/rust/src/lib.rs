@@ -16,31 +16,16 @@ fn check(status: i32) -> Result<(), String> {
     if status == 0 { Ok(()) } else { Err(unsafe { CStr::from_ptr(c::loopc_last_error()) }.to_string_lossy().into()) }
 }
 
-fn moving_mean(x: &[f64], width: u32) -> Result<Vec<f64>, String> {
+pub fn moving_mean(x: &[f64], width: u32) -> Result<Vec<f64>, String> {
     let mut means = vec![0.0; (x.len() + 1).saturating_sub(width as usize)];
     // SAFETY: both arrays have the sizes that the signature gives them, unless that is negative, which is refused.
     check(unsafe { c::moving_mean(x.len() as i64, x.as_ptr(), width.into(), means.as_mut_ptr()) })?;
     Ok(means)
 }
 
-fn normalize_rows<const COLUMNS: usize>(a: &mut [[f64; COLUMNS]]) -> Result<f64, String> {
+pub fn normalize_rows<const COLUMNS: usize>(a: &mut [[f64; COLUMNS]]) -> Result<f64, String> {
     let mut longest = 0.0;
     // SAFETY: a slice of arrays is row-major and contiguous.
     check(unsafe { c::normalize_rows(a.len() as i64, COLUMNS as i64, a.as_mut_ptr().cast(), &mut longest) })?;
     Ok(longest)
-}
-
-fn main() -> Result<(), String> {
-    let x = [1.0, 2.0, 4.0, 8.0, 16.0];
-    let means: Vec<_> = moving_mean(&x, 2)?.iter().map(|mean| format!("{mean:?}")).collect();
-    println!("means: {}", means.join(" "));
-
-    let mut a = [[3.0, 4.0], [0.0, 2.0]];
-    let longest = normalize_rows(&mut a)?;
-    println!("longest: {longest:?}, first row: {:?} {:?}", a[0][0], a[0][1]);
-
-    if let Err(message) = moving_mean(&x, 0) {
-        println!("refused: {message}");
-    }
-    Ok(())
 }
