@@ -33,22 +33,44 @@ static ptrdiff_t library_read(void *state, char *bytes, size_t count) {
     return 1;
 }
 
-/* The lowest address of the stack that `here` is on. */
+/* Has the kernel read from an address. That grows the main thread's stack down to there, or fails without a signal. */
+static bool stack_reaches(uintptr_t address) {
+    const long no_such_action = -1, signal_set_bytes = 8;
+    return syscall(SYS_rt_sigprocmask, no_such_action, address, NULL, signal_set_bytes) == 0 || errno != EFAULT;
+}
+
+/* The main thread's stack is mapped as it grows, so it may end long before its limit: where the address space or the
+ * memory does. Returns how much of it is safe to use, and claims that much before arrays can take its place. */
+static size_t claim_main_stack(uintptr_t top, size_t bytes) {
+    struct rlimit stack, all;
+    if (getrlimit(RLIMIT_STACK, &stack) || getrlimit(RLIMIT_AS, &all)) return bytes;
+    if (stack.rlim_cur == RLIM_INFINITY) bytes = least(bytes, PROGRAM_STACK);
+    bytes = least(bytes, (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2);
+    if (stack.rlim_cur != RLIM_INFINITY && all.rlim_cur == RLIM_INFINITY) return bytes;
+    bytes = least(bytes, all.rlim_cur / 8);
+    while (bytes && !stack_reaches(top - bytes)) bytes = bytes / 8 * 7;
+    return bytes;
+}
+
+/* The lowest address that may be used of the stack that `here` is on. */
 static uintptr_t stack_bottom(uintptr_t here) {
     static _Thread_local struct {
-        void *bottom;
+        uintptr_t top;
         size_t bytes;
         bool asked;
     } stack;
     pthread_attr_t attributes;
     if (!stack.asked && !pthread_getattr_np(pthread_self(), &attributes)) {
-        pthread_attr_getstack(&attributes, &stack.bottom, &stack.bytes);
+        void *bottom;
+        pthread_attr_getstack(&attributes, &bottom, &stack.bytes);
         pthread_attr_destroy(&attributes);
+        stack.top = (uintptr_t)bottom + stack.bytes;
+        if (syscall(SYS_gettid) == syscall(SYS_getpid)) stack.bytes = claim_main_stack(stack.top, stack.bytes);
     }
     stack.asked = true;
-    bool on_thread_stack = here - (uintptr_t)stack.bottom < stack.bytes;
+    bool on_thread_stack = stack.top - here <= stack.bytes;
     /* A coroutine's stack cannot be measured. */
-    return on_thread_stack ? (uintptr_t)stack.bottom : here - RUNTIME_STACK - FOREIGN_STACK;
+    return on_thread_stack ? stack.top - stack.bytes : here - RUNTIME_STACK - FOREIGN_STACK;
 }
 
 static void keep_message(const struct context *context) {

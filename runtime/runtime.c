@@ -7,6 +7,7 @@
 #include "number.c"
 #include "input.c"
 #include "memory.c"
+#include "cores.c"
 #include "threads.c"
 #include "cpu.c"
 #include "arguments.c"

@@ -57,8 +57,6 @@ static struct {
     struct member members[MOST_THREADS];
 } pool;
 
-static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
-
 static bool change_state(uint32_t *state, uint32_t from, uint32_t to) {
     return __atomic_compare_exchange_n(state, &from, to, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
@@ -145,19 +143,6 @@ static void *serve(void *own) {
     return NULL;
 }
 
-/* The cores that this process may use, and that a container's quota of time keeps busy. */
-static unsigned count_cores(void) {
-    cpu_set_t allowed;
-    long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
-    FILE *limit = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (limit) {
-        unsigned long quota, period;
-        if (fscanf(limit, "%lu %lu", &quota, &period) == 2 && period) cores = least(cores, (quota - 1) / period + 1);
-        fclose(limit);
-    }
-    return cores < 1 ? 1 : least(cores, MOST_THREADS);
-}
-
 static unsigned count_threads(unsigned cores) {
     const char *setting = getenv("LOOPC_THREADS");
     if (!setting || !*setting) return cores;
@@ -195,7 +180,7 @@ __attribute__((destructor)) static void dismiss_workers(void) {
 /* Returns the size of the team, with a thread and a context ready for each member. What cannot be had is done without. */
 static unsigned form_team(struct context *context, uint64_t shares, uint64_t iterations) {
     if (!pool.threads) {
-        pool.cores = count_cores();
+        pool.cores = least(count_cores(""), MOST_THREADS);
         pool.threads = pthread_atfork(NULL, NULL, forget_workers) ? 1 : count_threads(pool.cores);
     }
     uint64_t repaid = shares / SHARES_WITHOUT_A_CORE > pool.cores ? shares / SHARES_WITHOUT_A_CORE : pool.cores;
