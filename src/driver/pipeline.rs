@@ -41,6 +41,7 @@ pub fn linearize(tree: &tree::Program, options: &Options) -> linear::Program {
         Level::O0 | Level::Cranelift => linear::from_tree(tree, options),
         _ => with_passed_sizes(schedule::run(&optimize(tree, options, None).program, options), tree),
     };
+    linear::mark_foreign_bools(&mut program, tree);
     linear::add_main_sizes(&mut program, tree, options);
     verify("schedule", options, || linear::verify(&program));
     program

@@ -52,6 +52,13 @@ pub struct Function {
     pub body: Vec<Stmt>,
 }
 
+impl Function {
+    pub fn takes_bool_array(&self) -> bool {
+        let holds_bools = |array: ArrayId| self.locals.arrays[array].element == Scalar::Bool;
+        self.params.iter().any(|param| matches!(*param, Param::Array(array) if holds_bools(array)))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Locals {
     pub variables: IdVec<VarId, Variable>,

@@ -56,7 +56,7 @@ impl Origin {
 }
 
 pub fn add_sections(product: &mut ObjectProduct, functions: &[Origin], source_name: &str, files: &FileMap) {
-    let mut sections = Sections::new(Section { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() });
+    let mut sections = Sections::new(Section::new());
     describe(functions, source_name, files).write(&mut sections).expect("the description is valid DWARF");
     let mut written = Vec::new();
     _ = sections.for_each(|kind, section| {
@@ -134,9 +134,15 @@ fn describe(functions: &[Origin], source_name: &str, files: &FileMap) -> DwarfUn
 }
 
 #[derive(Clone)]
-struct Section {
-    bytes: EndianVec<LittleEndian>,
-    relocations: Vec<write::Relocation>,
+pub struct Section {
+    pub bytes: EndianVec<LittleEndian>,
+    pub relocations: Vec<write::Relocation>,
+}
+
+impl Section {
+    pub fn new() -> Section {
+        Section { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() }
+    }
 }
 
 impl RelocateWriter for Section {

@@ -11,7 +11,7 @@ use super::runtime::Routine;
 use super::scalar::scalar_type;
 use super::unit::Unit;
 use super::{calls, data};
-use crate::base::semantics::FunctionId;
+use crate::base::semantics::{FunctionId, Scalar};
 use crate::config::target::{Cpu, Target};
 use crate::ir::linear::{Export, ExportParam};
 
@@ -34,9 +34,10 @@ pub fn define_export(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Res
             let chosen = export.params.iter().zip(arguments).filter(|(param, _)| param.is_array() == arrays);
             chosen.map(|(_, &value)| value).collect::<Vec<_>>()
         };
-        let sizes = emitter.call_function(sizes, &of_kind(false));
+        let scalars = accept_scalars(emitter, export, &of_kind(false));
+        let sizes = emitter.call_function(sizes, &scalars);
         check_arguments(emitter, export, arguments, &sizes);
-        for result in call_with_sizes(emitter, export.function, &of_kind(false), &sizes, &of_kind(true)) {
+        for result in call_with_sizes(emitter, export.function, &scalars, &sizes, &of_kind(true)) {
             emitter.builder.ins().store(ACCESS, result, arguments[export.params.len()], 0);
         }
         Vec::new()
@@ -50,12 +51,22 @@ pub fn define_size_query(unit: &mut Unit, export: &Export, sizes: FunctionId) ->
     let (name, params): (_, Vec<_>) = (format!("loopc_sizes_{}", export.name), scalars.chain([WORD]).collect());
     let entry = define_entry_point(unit, &name, &params, |emitter, arguments| {
         let (&address, scalars) = arguments.split_last().expect("the address comes last");
-        for (size, offset) in emitter.call_function(sizes, scalars).into_iter().zip((0..).step_by(8)) {
+        let scalars = accept_scalars(emitter, export, scalars);
+        for (size, offset) in emitter.call_function(sizes, &scalars).into_iter().zip((0..).step_by(8)) {
             emitter.builder.ins().store(ACCESS, size, address, offset);
         }
         Vec::new()
     })?;
     define_library_function(unit, &name, &params, entry)
+}
+
+/// The scalar arguments of an export, with each `bool` as 0 or 1.
+fn accept_scalars(emitter: &mut Emitter, export: &Export, values: &[Value]) -> Vec<Value> {
+    let types = export.params.iter().filter(|param| !param.is_array()).map(|param| param.element);
+    types
+        .zip(values)
+        .map(|(ty, &value)| if ty == Scalar::Bool { emitter.truth_of_byte(value) } else { value })
+        .collect()
 }
 
 fn define_library_function(unit: &mut Unit, name: &str, params: &[Type], entry: FuncId) -> Result<(), String> {

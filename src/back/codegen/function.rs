@@ -298,6 +298,7 @@ impl Translator<'_, '_, '_> {
         if let (Op::Cast(to), &Held::Unloaded(address)) = (op, &self.held[operands[0]])
             && to.is_integer()
             && !ty.element.is_float()
+            && !self.function.loads_any_byte(ty)
             && to.bits() > ty.element.bits()
         {
             return self.load_widened(address, ty.element, to);
@@ -323,7 +324,18 @@ impl Translator<'_, '_, '_> {
 
     fn load(&mut self, result: Reg, address: Address) -> Held {
         let (base, offset) = self.address(address);
-        self.load_at(base, offset, result)
+        let ty = self.function.regs[result];
+        if !self.function.loads_any_byte(ty) {
+            return self.load_at(base, offset, result);
+        }
+        if ty.is_vector() {
+            let ty = ty.with_element(Scalar::U8);
+            let bytes = self.out.load_vector(ty, base, offset);
+            let zero = self.out.vector_constant(ty, Constant::integer(Scalar::U8, 0));
+            return self.out.vector_op(Op::Ne, &[bytes, zero]).into();
+        }
+        let byte = self.out.builder.ins().load(scalar_type(Scalar::U8), ACCESS, base, offset);
+        Held::Scalar(self.out.truth_of_byte(byte))
     }
 
     /// Gives the register the value that stands in memory.

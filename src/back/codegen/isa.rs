@@ -10,6 +10,8 @@ use crate::config::target::{Cpu, Target};
 pub enum Placement {
     InMemory,
     Relocatable,
+    /// As `Relocatable`, for a person to read.
+    Listed,
 }
 
 /// runtime/cpu.c tests for each of these before the code runs.
@@ -25,9 +27,9 @@ pub fn build(target: Target, placement: Placement, options: &Options) -> OwnedTa
     for (name, value) in [
         ("opt_level", if options.level == Level::Cranelift { "speed" } else { "none" }),
         ("enable_verifier", switch(options.check_stages)),
-        ("is_pic", switch(placement == Placement::Relocatable)),
+        ("is_pic", switch(placement != Placement::InMemory)),
         ("enable_multi_ret_implicit_sret", "true"),
-        ("unwind_info", "false"),
+        ("unwind_info", switch(placement == Placement::Relocatable)),
     ] {
         shared.set(name, value).expect("Cranelift has this setting");
     }

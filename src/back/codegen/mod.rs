@@ -24,16 +24,18 @@ mod scalar;
 #[cfg(test)]
 mod tests;
 mod unit;
+mod unwind;
 mod vector;
 mod wide;
 
-use cranelift_module::default_libcall_names;
+use cranelift_module::{Module, default_libcall_names};
 use cranelift_object::{ObjectBuilder, ObjectModule};
 
 use crate::base::semantics::FunctionId;
 use crate::config::options::Options;
 use crate::ir::linear::{Export, Program};
-use unit::{Listing, Unit};
+use isa::Placement;
+use unit::{Descriptions, Listing, Unit};
 
 pub use data::describe_main;
 pub use jit::{Captured, Jit, jit, run_in_place_of_main};
@@ -41,14 +43,14 @@ pub use jit::{Captured, Jit, jit, run_in_place_of_main};
 /// An object that defines C's `main`, for `link::executable`.
 pub fn object(program: &Program, source_name: &str, options: &Options) -> Result<Vec<u8>, String> {
     let main = main_of(program, source_name)?;
-    let mut module = object_module(options);
+    let mut module = object_module(Placement::Relocatable, options);
     let mut unit = Unit::new(&mut module, program, &[&[main], &program.main_sizes[..]].concat(), options);
     unit.define_functions()?;
     let entry = entry::define_main_entry(&mut unit, main)?;
     entry::define_c_main(&mut unit, entry)?;
     unit.note_origin(main);
-    let origins = unit.finish(source_name);
-    emit(module, &origins, program, source_name)
+    let descriptions = unit.finish(source_name);
+    emit(module, &descriptions, program, source_name)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +70,7 @@ pub fn library_object(
     options: &Options,
 ) -> Result<Vec<u8>, String> {
     let roots: Vec<_> = exports.iter().map(|export| export.function).chain(size_functions.iter().copied()).collect();
-    let mut module = object_module(options);
+    let mut module = object_module(Placement::Relocatable, options);
     let mut unit = Unit::new(&mut module, program, &roots, options);
     unit.define_functions()?;
     for (export, &sizes) in exports.iter().zip(size_functions) {
@@ -78,8 +80,8 @@ pub fn library_object(
             entry::define_size_query(&mut unit, export, sizes)?;
         }
     }
-    let origins = unit.finish(source_name);
-    emit(module, &origins, program, source_name)
+    let descriptions = unit.finish(source_name);
+    emit(module, &descriptions, program, source_name)
 }
 
 /// The machine instructions of every function, for a person to read.
@@ -99,7 +101,7 @@ pub fn may_call(name: &str) -> bool {
 
 fn list(program: &Program, listing: Listing, options: &Options) -> Result<String, String> {
     let all: Vec<_> = program.functions.ids().filter(|&id| program.functions[id].is_some()).collect();
-    let mut module = object_module(options);
+    let mut module = object_module(Placement::Listed, options);
     let mut unit = Unit::new(&mut module, program, &all, options);
     unit.listing = Some(listing);
     unit.define_functions()?;
@@ -110,18 +112,22 @@ fn main_of(program: &Program, source_name: &str) -> Result<FunctionId, String> {
     program.main.ok_or_else(|| format!("{source_name} has no `main` function"))
 }
 
-fn object_module(options: &Options) -> ObjectModule {
-    let isa = isa::build(options.target, isa::Placement::Relocatable, options);
+fn object_module(placement: Placement, options: &Options) -> ObjectModule {
+    let isa = isa::build(options.target, placement, options);
     ObjectModule::new(ObjectBuilder::new(isa, "loop", default_libcall_names()).expect("both targets use ELF"))
 }
 
 fn emit(
     module: ObjectModule,
-    origins: &[debug::Origin],
+    Descriptions { origins, frames }: &Descriptions,
     program: &Program,
     source_name: &str,
 ) -> Result<Vec<u8>, String> {
+    let entry = module.isa().create_systemv_cie().expect("both targets follow System V");
     let mut product = module.finish();
+    if !frames.is_empty() {
+        unwind::add_section(&mut product, frames, entry);
+    }
     if !origins.is_empty() {
         debug::add_sections(&mut product, origins, source_name, &program.files);
     }

@@ -49,6 +49,11 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// A `bool` from outside is true where its byte is not 0.
+    pub fn truth_of_byte(&mut self, byte: Value) -> Value {
+        self.builder.ins().icmp_imm_u(IntCC::NotEqual, byte, 0)
+    }
+
     pub fn scalar_op(&mut self, op: Op, ty: Scalar, operands: &[Value]) -> Value {
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         match op {

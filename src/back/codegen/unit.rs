@@ -14,6 +14,7 @@ use super::calls::{self, CallGraph};
 use super::debug::{Extent, Origin};
 use super::emitter::Emitter;
 use super::pool::Pool;
+use super::unwind::{self, Frame};
 use super::{function, parallel, vector, wide};
 use crate::base::index::IdVec;
 use crate::base::semantics::{FunctionId, TableId};
@@ -31,6 +32,14 @@ pub enum Listing {
     Clif,
 }
 
+/// What debuggers and profilers are told of the functions.
+#[derive(Default)]
+pub struct Descriptions {
+    /// Only under `-g`.
+    pub origins: Vec<Origin>,
+    pub frames: Vec<Frame>,
+}
+
 pub struct Unit<'a> {
     pub module: &'a mut dyn Module,
     pub program: &'a Program,
@@ -40,7 +49,7 @@ pub struct Unit<'a> {
     pub pool_id: DataId,
     pub listing: Option<Listing>,
     pub text: String,
-    origins: Vec<Origin>,
+    descriptions: Descriptions,
     last_defined: Option<Extent>,
     functions: IdVec<FunctionId, Option<FuncId>>,
     tables: IdVec<TableId, Option<DataId>>,
@@ -66,7 +75,7 @@ impl<'a> Unit<'a> {
             pool: Pool::new(),
             listing: None,
             text: String::new(),
-            origins: Vec::new(),
+            descriptions: Descriptions::default(),
             last_defined: None,
             functions: program.functions.ids().map(|_| None).collect(),
             tables: program.tables.ids().map(|_| None).collect(),
@@ -149,7 +158,7 @@ impl<'a> Unit<'a> {
     /// Under `-g`, lists the function that was defined last as code of `source`.
     pub fn note_origin(&mut self, source: FunctionId) {
         let source = calls::function(self.program, source);
-        self.origins.extend(self.last_defined.take().map(|extent| Origin::of(extent, source)));
+        self.descriptions.origins.extend(self.last_defined.take().map(|extent| Origin::of(extent, source)));
     }
 
     /// Adds a function that `wide` made of a loop in `owner`.
@@ -163,9 +172,10 @@ impl<'a> Unit<'a> {
         let id = self.declare(&name, Linkage::Local, &self.signature([types::I64], [types::I32]));
         let outcome = self.module.define_function_bytes(id, CODE_ALIGNMENT, &binary.bytes, &[]);
         self.leaf_fault = self.leaf_fault.take().or(outcome.err());
+        self.descriptions.frames.push(Frame { id, bytes: binary.bytes.len() as u32, rules: binary.unwind.clone() });
         if self.options.debug_lines {
             let extent = Extent { id, bytes: binary.bytes.len() as u32, lines: binary.lines.clone() };
-            self.origins.push(Origin::of(extent, owner));
+            self.descriptions.origins.push(Origin::of(extent, owner));
         }
         id
     }
@@ -219,6 +229,10 @@ impl<'a> Unit<'a> {
             code.buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id)).collect();
         let aligned = self.aligned(code.code_buffer(), &mut relocations);
         self.last_defined = self.options.debug_lines.then(|| Extent::of(id, code, &aligned));
+        if self.module.isa().flags().unwind_info() {
+            let rules = unwind::rules(code, &aligned.bytes, self.options.target.arch, self.module.isa());
+            self.descriptions.frames.push(Frame { id, bytes: aligned.bytes.len() as u32, rules });
+        }
         let alignment = CODE_ALIGNMENT.max(code.buffer.alignment.into());
         self.module
             .define_function_bytes(id, alignment, &aligned.bytes, &relocations)
@@ -259,11 +273,11 @@ impl<'a> Unit<'a> {
         named
     }
 
-    pub fn finish(mut self, source_name: &str) -> Vec<Origin> {
+    pub fn finish(mut self, source_name: &str) -> Descriptions {
         let stack_need = self.entry_frame + self.graph.stack_need(&self.frames);
         let pool = std::mem::replace(&mut self.pool, Pool::new());
         let bytes = pool.finish(source_name, &self.program.main_params, self.options.target.cpu, stack_need);
         self.define_data(self.pool_id, bytes);
-        self.origins
+        self.descriptions
     }
 }

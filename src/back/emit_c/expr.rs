@@ -35,10 +35,8 @@ impl Writer<'_> {
         let variable = &self.variables[id];
         self.read.insert(variable.name.clone());
         let timing = if variable.changes { Timing::Varies } else { Timing::Fixed };
-        Code {
-            range: variable.range,
-            ..Code::new(variable.name.clone(), self.function.locals.variables[id].ty, timing)
-        }
+        let text = if variable.is_foreign_bool { format!("(bool){}", variable.name) } else { variable.name.clone() };
+        Code { range: variable.range, ..Code::new(text, self.function.locals.variables[id].ty, timing) }
     }
 
     /// C computes operands in any order, but the sides of a comma from left to right.
@@ -69,7 +67,15 @@ impl Writer<'_> {
     fn load(&mut self, element: &Element) -> Code {
         self.read_array(element.array);
         let indices = self.values(&element.indices);
-        self.in_order(indices, |writer, indices| writer.element(element.array, indices))
+        self.in_order(indices, |writer, indices| writer.stored_at(writer.element(element.array, indices)))
+    }
+
+    /// The value in a cell. C takes a `bool` to be 0 or 1, so one from another language is read as a byte.
+    pub fn stored_at(&self, cell: Code) -> Code {
+        if cell.ty != Scalar::Bool || !self.needs.has_foreign_bools || !self.function.takes_bool_array() {
+            return cell;
+        }
+        Code { text: format!("(bool)*(const uint8_t *)&{}", cell.text), ..cell }
     }
 
     pub fn element(&self, array: ArrayId, indices: &[Code]) -> Code {

@@ -21,6 +21,8 @@ pub struct Variable {
     pub name: String,
     pub declared: bool,
     pub changes: bool,
+    /// A `bool` from another language, which may be any byte.
+    pub is_foreign_bool: bool,
     pub range: Range,
 }
 
@@ -61,7 +63,7 @@ pub struct Writer<'a> {
 
 pub fn write(program: &Program, id: FunctionId, public: bool, needs: &mut Needs) -> Written {
     let mut writer = Writer::new(program, &program.functions[id], needs);
-    let head = format!("{}{}", if public { "" } else { "static " }, writer.signature());
+    let head = format!("{}{}", if public { "" } else { "static " }, writer.signature(public));
     writer.statements(&program.functions[id].body, OpenBlock::default());
     let temporaries = writer.temporaries.iter().map(|declaration| format!("    {declaration};\n"));
     let lines = writer.lines.iter().map(|line| match line {
@@ -103,6 +105,7 @@ impl<'a> Writer<'a> {
         let variables = function.locals.variables.iter().map(|(id, variable)| Variable {
             name: names.fresh(&variable.name),
             declared: false,
+            is_foreign_bool: false,
             changes: assignments[id] > 1,
             range: variable.ty.limits(),
         });
@@ -112,7 +115,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The bound sizes, the scalars, and then the arrays, whose types may use both.
-    fn signature(&mut self) -> String {
+    fn signature(&mut self, public: bool) -> String {
         let function = self.function;
         let mut scalars: Vec<VarId> = Vec::new();
         for size in &function.sizes {
@@ -127,7 +130,10 @@ impl<'a> Writer<'a> {
         let mut params = Vec::new();
         for variable in scalars {
             let name = self.variables[variable].name.clone();
-            params.push(format!("{} {name}", c_type(function.locals.variables[variable].ty)));
+            let ty = function.locals.variables[variable].ty;
+            let is_foreign_bool = public && ty == Scalar::Bool;
+            self.variables[variable].is_foreign_bool = is_foreign_bool;
+            params.push(format!("{} {name}", c_type(if is_foreign_bool { Scalar::U8 } else { ty })));
             self.allow_unread(name);
         }
         for size in &function.sizes {

@@ -58,6 +58,8 @@ struct Needs {
     support: Support,
     tables: BTreeSet<TableId>,
     functions: Vec<FunctionId>,
+    /// Whether another language can pass an array of `bool`, whose bytes may be more than 1.
+    has_foreign_bools: bool,
 }
 
 pub fn emit(program: &Program) -> String {
@@ -66,7 +68,8 @@ pub fn emit(program: &Program) -> String {
     let program = &program;
     let is_public = |id: FunctionId| program.main.is_none() || program.functions[id].exported;
     let roots = program.functions.ids().filter(|&id| is_public(id)).chain(program.main).chain(sizes);
-    let mut needs = Needs { functions: roots.collect(), ..Needs::default() };
+    let has_foreign_bools = program.functions.iter().any(|(id, function)| is_public(id) && function.takes_bool_array());
+    let mut needs = Needs { functions: roots.collect(), has_foreign_bools, ..Needs::default() };
     let mut functions = BTreeMap::new();
     while let Some(id) = needs.functions.pop() {
         functions.entry(id).or_insert_with(|| function::write(program, id, is_public(id), &mut needs));

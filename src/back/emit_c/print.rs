@@ -134,7 +134,7 @@ impl Writer<'_> {
         }
         let pointer = self.pointer_to(view, operands);
         let text = format!("{}[{}]", pointer.at(Level::Atom), counters.join("]["));
-        self.convert(call, Code::new(text, pointer.ty, Timing::Loads), format);
+        self.convert(call, self.stored_at(Code::new(text, pointer.ty, Timing::Loads)), format);
         self.finish(call);
         for _ in counters {
             self.depth -= 1;

@@ -144,11 +144,12 @@ impl Writer<'_> {
             self.read_array(element.array); // A store reads the pointer.
         }
         let place = self.element(element.array, &indices);
+        let old = self.stored_at(place.clone());
         match update {
             None => format!("{} = {};", place.text, value.text),
-            Some(op) if value.timing == Timing::Acts => {
+            Some(op) if value.timing == Timing::Acts || old.text != place.text => {
                 self.read_array(element.array);
-                let operands = [self.define(place.clone(), "old"), value];
+                let operands = [self.define(old, "old"), value];
                 format!("{} = {};", place.text, code::operate(op, &operands, &mut self.needs.support).text)
             }
             Some(op) => self.update(place, op, value),

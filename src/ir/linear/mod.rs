@@ -17,7 +17,7 @@ use crate::base::semantics::{
 };
 use crate::config::probe::Probe;
 
-pub use direct::{Export, ExportParam, add_main_sizes, add_size_functions, exports, from_tree};
+pub use direct::{Export, ExportParam, add_main_sizes, add_size_functions, exports, from_tree, mark_foreign_bools};
 pub use verify::verify;
 
 define_id!(Reg, "r");
@@ -48,6 +48,8 @@ pub struct Function {
     pub position: Position,
     /// As `peg::Role::Parallel`.
     pub is_parallel: bool,
+    /// Its arrays of `bool` may come from another language. Then a load gives true for any byte but 0, and not only for 1.
+    pub has_foreign_bools: bool,
     /// The sizes that the caller computes for it, by their place among all sizes of the signature.
     pub passed_sizes: Vec<usize>,
     pub results: Vec<Type>,

@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Address, Block, End, Function, Inst, Jump, Reg};
+use crate::base::semantics::{Scalar, Type};
 
 impl Address {
     pub fn regs(self) -> impl Iterator<Item = Reg> {
@@ -99,6 +100,11 @@ impl Block {
 impl Function {
     pub fn params(&self) -> &[Reg] {
         &self.blocks[self.order[0]].params
+    }
+
+    /// Whether a load of this type must turn each byte that is not 0 into true.
+    pub fn loads_any_byte(&self, ty: Type) -> bool {
+        self.has_foreign_bools && ty.element == Scalar::Bool
     }
 
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {

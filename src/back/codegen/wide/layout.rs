@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use gimli::X86_64;
+use gimli::write::{CallFrameInstruction as Rule, Expression};
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, Mnemonic, Register};
 use smallvec::SmallVec;
 
@@ -10,6 +12,7 @@ use super::allocate::{Allocated, CALLEE_SAVED, Location, Step};
 use super::assembler::{Assembler, Operand};
 use super::machine::{Arg, Code, Condition, FIRST_MASK, FIRST_VECTOR, Inst};
 use crate::back::codegen::align::align_loops;
+use crate::back::codegen::unwind::Rules;
 
 /// Of the stack slots and the constants.
 const DATA_ALIGNMENT: usize = 64;
@@ -24,12 +27,13 @@ pub struct Binary {
     pub frame: u64,
     /// As `debug::Origin` has them.
     pub lines: Vec<(u32, u32)>,
+    pub unwind: Rules,
 }
 
 struct Writer<'a> {
     code: &'a Code,
     out: Assembler,
-    saved: Vec<Operand>,
+    saved: Vec<u8>,
     /// The caller's stack pointer stands after them.
     slot_bytes: i32,
     /// Only jumps to these are short, since `align_loops` may stretch any other.
@@ -40,6 +44,7 @@ struct Writer<'a> {
     /// The place of each displacement that leads to a constant, the end of its instruction, and the constant's offset.
     references: Vec<(usize, usize, i32)>,
     lines: Vec<(u32, u32)>,
+    unwind: Rules,
 }
 
 pub fn write(code: &Code, allocated: &Allocated) -> Binary {
@@ -53,6 +58,7 @@ pub fn write(code: &Code, allocated: &Allocated) -> Binary {
         jumps: Vec::new(),
         references: Vec::new(),
         lines: Vec::new(),
+        unwind: Rules::new(),
     };
     let targets = final_targets(code, allocated);
     let mut order: Vec<_> = (0..code.blocks.len()).filter(|&index| targets[index] == index).collect();
@@ -80,14 +86,14 @@ pub fn write(code: &Code, allocated: &Allocated) -> Binary {
     writer.finish()
 }
 
-fn saved_registers(allocated: &Allocated) -> Vec<Operand> {
+fn saved_registers(allocated: &Allocated) -> Vec<u8> {
     let is_used = |location: &Location| {
         allocated.blocks.iter().flatten().any(|step| match step {
             Step::Inst(_, locations) => locations.contains(location),
             Step::Move { to, .. } => to == location,
         })
     };
-    CALLEE_SAVED.map(Location::Reg).into_iter().filter(is_used).map(|location| operand(location, 8)).collect()
+    CALLEE_SAVED.into_iter().filter(|&number| is_used(&Location::Reg(number))).collect()
 }
 
 /// Where a jump to each block should go: past it, if it is an edge that needed no moves.
@@ -137,25 +143,59 @@ fn operand(location: Location, bytes: u8) -> Operand {
     }
 }
 
+/// DWARF numbers the first eight general registers in another order than the processor.
+fn dwarf_register(number: u8) -> gimli::Register {
+    let first =
+        [X86_64::RAX, X86_64::RCX, X86_64::RDX, X86_64::RBX, X86_64::RSP, X86_64::RBP, X86_64::RSI, X86_64::RDI];
+    first.get(usize::from(number)).copied().unwrap_or(gimli::Register(number.into()))
+}
+
+/// The bytes that the return address and so many saved registers take.
+fn pushed_bytes(registers: usize) -> i32 {
+    8 + 8 * registers as i32
+}
+
 impl Writer<'_> {
+    /// Tells an unwinder what the last instruction changed.
+    fn describe(&mut self, rule: Rule) {
+        self.unwind.push((self.out.bytes.len() as u32, rule));
+    }
+
     fn enter(&mut self) {
-        self.saved.iter().for_each(|&reg| self.out.plain(Mnemonic::Push, &[reg]));
+        for (index, number) in self.saved.clone().into_iter().enumerate() {
+            self.out.plain(Mnemonic::Push, &[operand(Location::Reg(number), 8)]);
+            self.describe(Rule::CfaOffset(pushed_bytes(index + 1)));
+            self.describe(Rule::Offset(dwarf_register(number), -pushed_bytes(index + 1)));
+        }
         if self.slot_bytes > 0 {
             let scratch = Operand::Register(Register::RAX);
             self.out.plain(Mnemonic::Mov, &[scratch, STACK_POINTER]);
+            self.describe(Rule::CfaRegister(X86_64::RAX));
             self.out.plain(Mnemonic::Sub, &[STACK_POINTER, Operand::Immediate(i64::from(self.slot_bytes) + 8)]);
             self.out.plain(Mnemonic::And, &[STACK_POINTER, Operand::Immediate(-(DATA_ALIGNMENT as i64))]);
             self.out.plain(Mnemonic::Mov, &[Operand::at(Register::RSP, self.slot_bytes, 8), scratch]);
+            let mut callers_stack = Expression::new();
+            callers_stack.op_breg(X86_64::RSP, self.slot_bytes.into());
+            callers_stack.op_deref();
+            callers_stack.op_plus_uconst(pushed_bytes(self.saved.len()) as u64);
+            self.describe(Rule::CfaExpression(callers_stack));
         }
     }
 
     fn leave(&mut self) {
+        self.describe(Rule::RememberState);
         if self.slot_bytes > 0 {
             self.out.plain(Mnemonic::Mov, &[STACK_POINTER, Operand::at(Register::RSP, self.slot_bytes, 8)]);
+            self.describe(Rule::Cfa(X86_64::RSP, pushed_bytes(self.saved.len())));
         }
-        self.saved.iter().rev().for_each(|&reg| self.out.plain(Mnemonic::Pop, &[reg]));
+        for (index, number) in self.saved.clone().into_iter().enumerate().rev() {
+            self.out.plain(Mnemonic::Pop, &[operand(Location::Reg(number), 8)]);
+            self.describe(Rule::CfaOffset(pushed_bytes(index)));
+            self.describe(Rule::Restore(dwarf_register(number)));
+        }
         self.out.plain(Mnemonic::Vzeroupper, &[]);
         self.out.plain(Mnemonic::Ret, &[]);
+        self.describe(Rule::RestoreState);
     }
 
     fn jump(&mut self, condition: Option<Condition>, to: usize) {
@@ -221,7 +261,10 @@ impl Writer<'_> {
         let frame = 16 + 8 * self.saved.len() + self.slot_bytes as usize + DATA_ALIGNMENT;
         let aligned = align_loops(&bytes, code_bytes, &[]);
         let lines = self.lines.iter().map(|&(offset, line)| (aligned.moved(offset as usize) as u32, line)).collect();
-        Binary { code_bytes: aligned.moved(code_bytes - 1) + 1, bytes: aligned.bytes, frame: frame as u64, lines }
+        // Padding may follow the end of an instruction, so an end moves with the byte before it.
+        let moved_end = |end: usize| end.checked_sub(1).map_or(0, |last| aligned.moved(last) + 1);
+        let unwind = self.unwind.into_iter().map(|(end, rule)| (moved_end(end as usize) as u32, rule)).collect();
+        Binary { code_bytes: moved_end(code_bytes), bytes: aligned.bytes, frame: frame as u64, lines, unwind }
     }
 }
 

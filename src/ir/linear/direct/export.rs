@@ -62,6 +62,20 @@ pub fn add_size_functions(program: &mut Program, source: &tree::Program, options
     exported.map(|function| program.functions.push(Some(sizes_function(source, function, options)))).collect()
 }
 
+/// Sets `has_foreign_bools` wherever an export's array of `bool` could arrive. `program` was made from `source`.
+pub fn mark_foreign_bools(program: &mut Program, source: &tree::Program) {
+    if !source.functions.values().any(|function| function.exported && function.takes_bool_array()) {
+        return;
+    }
+    // The functions that the optimizer added come last, and may take any array.
+    let may_get_one = source.functions.values().map(tree::Function::takes_bool_array).chain(std::iter::repeat(true));
+    for (function, may_get_one) in program.functions.values_mut().zip(may_get_one) {
+        if let Some(function) = function {
+            function.has_foreign_bools = may_get_one;
+        }
+    }
+}
+
 fn sizes_function(program: &tree::Program, source: &tree::Function, options: &Options) -> Function {
     let mut builder = Builder::new(program, source, options);
     builder.scalar_params(source);

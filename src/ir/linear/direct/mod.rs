@@ -12,7 +12,7 @@ use crate::base::semantics::{Constant, Op, Position, Scalar, Trap};
 use crate::config::options::Options;
 use crate::ir::tree::{self, ArrayId, Param, SizeRule, VarId};
 
-pub use export::{Export, ExportParam, add_size_functions, exports};
+pub use export::{Export, ExportParam, add_size_functions, exports, mark_foreign_bools};
 
 pub fn from_tree(program: &tree::Program, options: &Options) -> Program {
     Program {

@@ -96,7 +96,10 @@ impl Selector<'_> {
             };
             parts.iter_mut().zip(regs).for_each(|(parts, reg)| parts.push(Place::Reg(reg)));
         }
-        self.values.extend(results.iter().zip(parts).map(|(&result, parts)| (result, Value::new(ty, parts))));
+        for (&result, parts) in results.iter().zip(parts) {
+            let value = self.accept_loaded(Value::new(ty, parts));
+            self.values.insert(result, value);
+        }
     }
 
     /// AVX-512 can pick any lanes but bytes from two whole registers. Other shuffles stay within 16 bytes.

@@ -100,6 +100,19 @@ impl Selector<'_> {
         Value::new(ty, parts.map(|part| Place::Reg(self.vector(mnemonic, self.part_bytes(ty), &[mask_arg(part)]))))
     }
 
+    /// What came from an array, with any `bool` of another language brought to 0 or 1.
+    pub fn accept_loaded(&mut self, value: Value) -> Value {
+        if !self.function.loads_any_byte(value.ty) {
+            return value;
+        }
+        let bytes = self.view_as(&value, Scalar::U8);
+        if !value.ty.is_vector() {
+            return self.by(Op::Ne, &bytes, 0);
+        }
+        let bytes = self.by(Op::Min, &bytes, 1);
+        self.view(&bytes, value.ty)
+    }
+
     /// An operator on `bool`.
     pub fn logic(&mut self, op: Op, a: &Value, b: &Value) -> Value {
         let lane = match (op, &a.form, &b.form) {

@@ -245,7 +245,10 @@ impl Selector<'_> {
             Inst::Reverse(..) => self.reverse(&operands[0]),
             Inst::Load(result, address) => {
                 let (ty, memory) = (ty(result), self.address(address, &operands));
-                self.in_memory(ty, memory)
+                let loaded = self.in_memory(ty, memory);
+                // The lanes of a gather have no reader, and must cost no instruction.
+                let is_read = self.usage.get(&result).is_some_and(|usage| usage.count > 0 || usage.travels);
+                if is_read { self.accept_loaded(loaded) } else { loaded }
             }
             Inst::Store(address, _) => {
                 let memory = self.address(address, &operands);
