@@ -1,17 +1,21 @@
-"""Functions compiled by loopc. Arrays are NumPy's, and are used in place; sizes come from their shapes."""
+"""Functions compiled by loopc. Arrays are NumPy's, and are used in place; sizes come from their shapes.
 
+The next build replaces this file, as long as it starts with the sentence above.
+"""
+
+import builtins as _builtins
+import contextlib as _contextlib
 import ctypes as _ctypes
 import numbers as _numbers
 import operator as _operator
 import pathlib as _pathlib
+import time as _time
 import typing as _typing
 
 import numpy as _np
 import numpy.typing as _npt
 
 _PATH = _pathlib.Path(__file__).resolve()
-_LIBRARY = _ctypes.CDLL(str(_PATH.with_name(f"lib{_PATH.stem}.so")))
-_LIBRARY.loopc_last_error.restype = _ctypes.c_char_p
 
 
 class Trap(RuntimeError):
@@ -41,6 +45,8 @@ class _Param:
     def address(self, value: _npt.NDArray[_typing.Any]) -> int:
         if not isinstance(value, _np.ndarray):
             raise TypeError(f"`{self.name}` must be a NumPy array of {self.dtype}, found {value.__class__.__name__}")
+        if _builtins.hasattr(value, "mask"):
+            raise TypeError(f"`{self.name}` is a masked array, whose mask would be lost; pass its `.filled(VALUE)`")
         if value.dtype != self.dtype:
             raise TypeError(f"`{self.name}` must hold {self.dtype}, found {value.dtype}")
         if value.ndim != len(self.sizes):
@@ -56,14 +62,16 @@ class _Param:
 class _Function:
     """Checks the arguments, and calls the library. `bound` names the sizes that C takes before the parameters."""
 
-    def __init__(self, name: str, bound: tuple[str, ...], result: _typing.Any, *params: _Param) -> None:
-        self.bound, self.params = bound, params
+    def __init__(
+        self, library: _ctypes.CDLL, name: str, bound: tuple[str, ...], result: _typing.Any, *params: _Param
+    ) -> None:
+        self.library, self.bound, self.params = library, bound, params
         self.result = result and _np.ctypeslib.as_ctypes_type(result)
         sizes = [_ctypes.c_int64] * len(bound)
-        self.code = _LIBRARY[name]
+        self.code = library[name]
         self.code.argtypes = sizes + [param.c_type for param in params] + [_ctypes.c_void_p] * bool(result)
         # A size such as `n + 1` means what it means in the language, so the library computes it.
-        self.compute_sizes = _LIBRARY[f"loopc_sizes_{name}"]
+        self.compute_sizes = library[f"loopc_sizes_{name}"]
         scalars = [param.c_type for param in params if not param.sizes]
         self.compute_sizes.argtypes = sizes + scalars + [_ctypes.c_void_p]
         self.sizes = [size for param in params for size in param.sizes]
@@ -100,10 +108,31 @@ class _Function:
                 sizes = ", ".join(param.sizes)
                 raise ValueError(f"`{param.name}` must have shape [{sizes}] = {shape}, found {value.shape}")
 
-    @staticmethod
-    def run(code: _typing.Any, *arguments: _typing.Any) -> None:
+    def run(self, code: _typing.Any, *arguments: _typing.Any) -> None:
         if code(*arguments):
-            raise Trap(_LIBRARY.loopc_last_error().decode(errors="replace"))
+            raise Trap(self.library.loopc_last_error().decode(errors="replace"))
 
 
-_FUNCTIONS: dict[str, _Function] = {}
+def _drop_early_bytecode() -> None:
+    """Python knows a source by its size and second, so what it cached within that second could outlive a rebuild."""
+    cached = _builtins.globals().get("__cached__")
+    with _contextlib.suppress(_builtins.OSError):
+        if cached and _pathlib.Path(cached).stat().st_mtime < _PATH.stat().st_mtime + 2:
+            _pathlib.Path(cached).unlink()
+
+
+def _load(stamp: str) -> _ctypes.CDLL:
+    """The library that was built with this module, which alone has the symbol `stamp`."""
+    _drop_early_bytecode()
+    name = f"lib{_PATH.stem}.so"
+    # For a path that it has seen, the loader gives the library of that time. Another spelling makes it read the file.
+    new_spelling = f"{_time.monotonic_ns():b}".replace("0", "/").replace("1", "./")
+    for spelling in ("", new_spelling):
+        library = _ctypes.CDLL(f"{_PATH.parent}/{spelling}{name}")
+        if _builtins.hasattr(library, stamp):
+            library.loopc_last_error.restype = _ctypes.c_char_p
+            return library
+    raise _builtins.ImportError(f"{_PATH.with_name(name)} and {_PATH.name} come from different builds; build again")
+
+
+# The names below differ from build to build, so that a function from before a reload keeps its own library.

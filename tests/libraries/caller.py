@@ -32,6 +32,10 @@ class Calls(unittest.TestCase):
         self.assertEqual(steps.tolist(), [3, 5])
         self.assertIs(first.zip_(np.array([True, True])), True)
 
+    def test_any_byte_but_zero_is_true(self) -> None:
+        for cells, both in [(b"\x02\x01", True), (b"\xff\x80", True), (b"\xff\x00", False)]:
+            self.assertIs(first.zip_(np.frombuffer(cells, np.bool_)), both)
+
     def test_scalars_keep_their_values_or_are_refused(self) -> None:
         values = [-128, 255, np.int64(-3), 4, 5, 2**32 - 1, -7, 8, True, 9, 0.5, 1]
         self.assertEqual(first.mix(*values), 2**32 + 142)
@@ -46,6 +50,7 @@ class Calls(unittest.TestCase):
             ([[1.0]], TypeError, "must be a NumPy array of float64, found list"),
             (good.astype(np.float32), TypeError, "must hold float64, found float32"),
             (good.astype(good.dtype.newbyteorder()), TypeError, "found >f8"),
+            (np.ma.masked_array(good, mask=good > 0), TypeError, "`a` is a masked array"),
             (good[0], ValueError, r"must have shape \[n, m\], found \(3,\)"),
             (good.T, ValueError, "C-contiguous"),
             (np.zeros(17, np.uint8)[1:].view(np.float64).reshape(1, 2), ValueError, "aligned"),

@@ -1,4 +1,4 @@
-//! `-g`, as binutils and gdb see it.
+//! `-g` and unwind information, as binutils and gdb see it.
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -6,13 +6,22 @@ use std::process::Command;
 use libtest_mimic::Trial;
 
 use crate::cli::{Folder, printed};
+use crate::libraries::folder_of;
 use crate::tools::can_run_aarch64;
 
 pub fn trials() -> Vec<Trial> {
     let has_gdb =
         Command::new("gdb").args(["-nx", "-batch", "-ex", "run", "true"]).output().is_ok_and(|it| it.status.success());
-    let mut trials = trials![every_statement_has_its_line, optimized_code_has_its_loops_line_and_stays_the_same];
-    trials.extend(trials![gdb_steps_and_shows_callers].into_iter().map(|trial| trial.with_ignored_flag(!has_gdb)));
+    let mut trials = trials![
+        every_statement_has_its_line,
+        optimized_code_has_its_loops_line_and_stays_the_same,
+        every_instruction_has_a_backtrace
+    ];
+    trials.extend(
+        trials![gdb_steps_and_shows_callers, gdb_shows_the_callers_of_a_vector_loop]
+            .into_iter()
+            .map(|trial| trial.with_ignored_flag(!has_gdb)),
+    );
     trials
 }
 
@@ -68,4 +77,31 @@ fn gdb_steps_and_shows_callers() {
     for expected in ["steps () at k.loop:5\n", "6\t        count += 1;", "in main () at k.loop:13\n"] {
         assert!(shown.contains(expected), "{shown}{}", session.errors);
     }
+}
+
+fn every_instruction_has_a_backtrace() {
+    let folder = folder_of(&["unwind.loop", "unwind.c"]);
+    // Without optimization `call` keeps a frame pointer, so the pushes that switch stepping on do not confuse it.
+    let flags = "-O0 -Wall -Wextra -Werror -pthread unwind.c ./unwind.code -lm";
+    for options in ["--emit obj", "--emit lib --parallel --tiny-tiles"] {
+        let build = format!("loopc build unwind.loop {options} -o unwind.code && cc {flags}");
+        printed(folder.shell(&format!("{build} && LOOPC_THREADS=1 ./a.out")));
+    }
+    if can_run_aarch64() && cfg!(target_arch = "x86_64") {
+        printed(folder.loopc("build unwind.loop --emit lib --target aarch64 -o unwind.code"));
+        printed(
+            folder.shell(&format!("aarch64-linux-gnu-gcc {flags} && qemu-aarch64 -L /usr/aarch64-linux-gnu a.out")),
+        );
+    }
+}
+
+fn gdb_shows_the_callers_of_a_vector_loop() {
+    let caller = "#include \"unwind.h\"\nstatic double c[64 * 64];\n\
+                  int main(void) { int64_t result; return work(64, (double *)64, c, &result); }\n";
+    let folder = folder_of(&["unwind.loop"]).with("caller.c", caller);
+    printed(folder.shell("loopc build unwind.loop --emit obj -g && cc -g -pthread caller.c unwind.o -lm"));
+    let shown = String::from_utf8(folder.shell("gdb -nx -batch -ex run -ex backtrace ./a.out").output).unwrap();
+    let frames: Vec<_> = shown.lines().filter(|line| line.starts_with('#')).collect();
+    assert!(frames[0].ends_with("work () at unwind.loop:6") && !shown.contains("??"), "{shown}");
+    assert!(frames[frames.len() - 1].ends_with("main () at caller.c:3"), "{shown}");
 }

@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
         a_full_disk_leaves_earlier_outputs_as_they_were,
         every_output_is_the_same_under_load_and_in_any_folder,
         the_pool_of_threads_runs_each_iteration_once,
+        the_pool_keeps_to_the_least_quota_of_its_control_groups,
     ];
     let emulated = trials![an_older_cpu_gets_a_message];
     trials.extend(emulated.into_iter().map(|trial| trial.with_ignored_flag(!emulates_x86)));
@@ -57,7 +58,8 @@ fn the_compiler_lives_within_its_limits() {
 }
 
 fn a_full_disk_leaves_earlier_outputs_as_they_were() {
-    let folder = Folder::new().with("k.loop", "export fn f() {} fn main() {}").with("k", "code").with("k.h", "header");
+    let header = "/* Written by loopc. */";
+    let folder = Folder::new().with("k.loop", "export fn f() {} fn main() {}").with("k", header).with("k.h", header);
     for kind in ["exe", "obj", "lib", "header", "asm"] {
         let full = folder.shell(&format!("ulimit -f 0; loopc build k.loop --emit {kind} -o k"));
         assert_fails(&full, 1, "File too large\n");
@@ -65,7 +67,7 @@ fn a_full_disk_leaves_earlier_outputs_as_they_were() {
     // The code can be written, and its header cannot.
     assert_fails(&folder.shell("ln -s /dev/full x.h; loopc build k.loop --emit obj -o x.o"), 1, "No space left");
     assert_eq!(folder.names(), ["k", "k.h", "k.loop", "square.loop", "x.h"]);
-    assert_eq!([folder.read("k"), folder.read("k.h")], [&b"code"[..], b"header"]);
+    assert_eq!([folder.read("k"), folder.read("k.h")], [header.as_bytes(); 2]);
 }
 
 fn every_output_is_the_same_under_load_and_in_any_folder() {
@@ -85,6 +87,48 @@ fn every_output_is_the_same_under_load_and_in_any_folder() {
 fn the_pool_of_threads_runs_each_iteration_once() {
     let folder = Folder::new().with("test.c", &format!("#include \"{ROOT}/tests/runtime/threads.c\"\n"));
     printed(folder.shell("cc -Wall -Wextra -Werror -pthread test.c -o test && LOOPC_THREADS=4 ./test"));
+}
+
+fn the_pool_keeps_to_the_least_quota_of_its_control_groups() {
+    let folder = Folder::new().with("test.c", &format!("#include \"{ROOT}/tests/runtime/cores.c\"\n"));
+    printed(folder.shell("cc -Wall -Wextra -Werror -pthread test.c -o test"));
+    // The quota in cores, or -1, for the files of a mock machine.
+    let quota = |mounts: &str, groups: &str, limits: &[(&str, &str)]| {
+        let root = tempfile::tempdir().unwrap();
+        let mounts = format!("22 1 8:1 / / rw - ext4 /dev/sda1 rw\n{mounts}\n");
+        for (path, text) in [("proc/self/mountinfo", &*mounts), ("proc/self/cgroup", groups)].iter().chain(limits) {
+            let path = root.path().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, text)).unwrap();
+        }
+        let shown = printed(folder.shell(&format!("./test {}", root.path().display())));
+        let numbers: Vec<i64> = shown.split_whitespace().map(|number| number.parse().unwrap()).collect();
+        assert!(numbers[1] >= 1 && (numbers[0] == -1 || numbers[1] <= numbers[0]), "{shown}");
+        numbers[0]
+    };
+
+    let unified = "30 22 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw,nsdelegate";
+    assert_eq!(quota(unified, "0::/\n", &[("cg/cpu.max", "150000 100000\n")]), 2);
+    assert_eq!(quota(unified, "0::/a\n", &[("cg/a/cpu.max", "max 100000\n"), ("cg/b/cpu.max", "1 1\n")]), -1);
+    for (outer, inner, least) in [("300 100", "max 100", 3), ("500 100", "400 100", 4), ("5 100", "800 100", 1)] {
+        assert_eq!(quota(unified, "0::/a/b:c/d\n", &[("cg/a/cpu.max", outer), ("cg/a/b:c/d/cpu.max", inner)]), least);
+    }
+
+    let separate = "31 22 0:27 / /set rw - cgroup cgroup rw,cpuset\n32 22 0:28 / /cg rw - cgroup cgroup rw,cpu,cpuacct";
+    let limits = [
+        ("cg/cpu.cfs_quota_us", "-1\n"),
+        ("cg/cpu.cfs_period_us", "100000\n"),
+        ("cg/a/cpu.cfs_quota_us", "150000\n"),
+        ("cg/a/cpu.cfs_period_us", "50000\n"),
+    ];
+    assert_eq!(quota(separate, "5:cpuset:/\n4:cpu,cpuacct:/a/b\n0::/\n", &limits), 3);
+    assert_eq!(quota(separate, "5:cpuset:/a\n4:cpu,cpuacct:/\n", &limits), -1);
+
+    // A container sees its own group at the mount point.
+    let inside = r"32 22 0:28 /pods/x\134x2d1 /c\040g ro - cgroup cgroup rw,cpu";
+    let limits = [("c g/cpu.cfs_quota_us", "100000\n"), ("c g/cpu.cfs_period_us", "100000\n")];
+    assert_eq!(quota(inside, "1:cpu:/pods/x\\x2d1\n", &limits), 1);
+    assert_eq!(quota(inside, "1:cpu:/pods/x\\x2d12\n", &limits), -1);
+    assert_eq!(quota("cut - cgroup2\n - cgroup", "0:\n\n", &[]), -1);
 }
 
 fn an_older_cpu_gets_a_message() {

@@ -17,17 +17,22 @@ pub fn trials() -> Vec<Trial> {
         outputs_are_named_after_the_file_or_out,
         names_that_c_needs_are_refused,
         an_object_without_exports_holds_main,
+        a_bool_is_true_where_its_byte_is_not_zero,
+        endless_recursion_traps_under_any_limit,
     ];
     trials.extend(only_if(can_run_aarch64() && cfg!(target_arch = "x86_64"), trials![both_kinds_work_on_aarch64]));
-    trials.extend(only_if(has_numpy(), trials![python_checks_its_arguments]));
+    trials.extend(only_if(has_numpy(), trials![python_checks_its_arguments, python_runs_the_code_of_the_last_build]));
     trials
 }
 
 fn folder() -> Folder {
+    folder_of(&["first.loop", "second.loop", "caller.c", "unload.c"])
+}
+
+/// A working folder with these files of tests/libraries.
+pub fn folder_of(names: &[&str]) -> Folder {
     let read = |name: &str| std::fs::read_to_string(format!("{ROOT}/tests/libraries/{name}")).unwrap();
-    ["first.loop", "second.loop", "caller.c", "unload.c"]
-        .iter()
-        .fold(Folder::new(), |folder, name| folder.with(name, &read(name)))
+    names.iter().fold(Folder::new(), |folder, name| folder.with(name, &read(name)))
 }
 
 /// `loopc` holds the options for each library. The other two are whole commands.
@@ -69,6 +74,50 @@ fn python_checks_its_arguments() {
     let mut python = Command::new("python3");
     let done = outcome(python.arg(format!("{ROOT}/tests/libraries/caller.py")).env("PYTHONPATH", folder.path("")), "");
     assert_eq!(done.status, 0, "{}", done.errors);
+}
+
+fn python_runs_the_code_of_the_last_build() {
+    let done = folder_of(&["rebuild.py"]).shell("python3 rebuild.py");
+    assert_eq!(done.status, 0, "{}", done.errors);
+}
+
+fn a_bool_is_true_where_its_byte_is_not_zero() {
+    let folder = folder_of(&["truths.loop", "truths.c"]);
+    let check = |options: &str, compile: &str, run: &str| {
+        let build = format!("loopc build truths.loop {options} && {compile} -Wall -Wextra -Werror -pthread -lm");
+        let done = folder.shell(&format!("{build} && LOOPC_THREADS=2 {run} ./a.out"));
+        assert_eq!((done.status, &done.output[..]), (0, &b"true true true false\n"[..]), "{options}: {}", done.errors);
+    };
+    let mut options = vec!["-O0", "-O1", "-O2", "--disable wide", "--cpu baseline", "--parallel --tiny-tiles"];
+    #[cfg(target_arch = "x86_64")]
+    options.extend(is_x86_feature_detected!("avx512f").then_some("--cpu x86-64-v3"));
+    for options in options {
+        check(&format!("--emit obj {options}"), "cc truths.c truths.o", "");
+    }
+    check("--emit c -o plain.c", "cc -O2 '-DNAME(name)=fn_##name' truths.c plain.c", "");
+    if can_run_aarch64() && cfg!(target_arch = "x86_64") {
+        let (compile, run) = ("aarch64-linux-gnu-gcc truths.c truths.o", "qemu-aarch64 -L /usr/aarch64-linux-gnu");
+        check("--emit obj --target aarch64", compile, run);
+    }
+}
+
+fn endless_recursion_traps_under_any_limit() {
+    let folder = folder_of(&["deep.loop", "deep.c"]);
+    let build = "loopc build deep.loop --emit obj --parallel --tiny-tiles";
+    printed(folder.shell(&format!("{build} && cc -Wall -Wextra -Werror -pthread deep.c deep.o")));
+    for (limits, used_up) in [
+        ("-s hard", "never"),
+        ("-s hard -v 300000", "never"),
+        ("-s hard -v 300000", "before"),
+        ("-s hard -v 300000", "after"),
+        ("-s 8192 -v 300000", "before"),
+        ("-s 8192 -v 300000", "after"),
+        ("-s 200000 -v 300000", "never"),
+    ] {
+        let done = folder.shell(&format!("ulimit {limits} && LOOPC_THREADS=2 ./a.out {used_up}"));
+        let expected = "deep.loop: error: stack overflow\n".repeat(2);
+        assert_eq!((done.status, done.output), (0, expected.into()), "{limits} {used_up}: {}", done.errors);
+    }
 }
 
 fn the_header_gives_sizes_then_parameters_then_the_result() {

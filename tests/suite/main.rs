@@ -23,6 +23,7 @@ mod fuzz;
 mod libraries;
 mod limits;
 mod notes;
+mod outputs;
 mod programs;
 mod shapes;
 mod sources;
@@ -35,6 +36,7 @@ fn main() -> std::process::ExitCode {
         limits::trials(),
         programs::trials(),
         cli::trials(),
+        outputs::trials(),
         debugging::trials(),
         data::trials(),
         faults::trials(),

@@ -21,8 +21,10 @@ const CPP_KEYWORDS: &str = "and and_eq bitand bitor catch class co_await co_retu
 /// The caller's other headers may define these.
 const COMMON_MACROS: &str = "complex errno EOF I NULL";
 
-const INTRODUCTION: &str = "\
-/* Written by loopc.
+/// Every header starts with this.
+pub const C_MARK: &str = "/* Written by loopc.";
+
+const INTRODUCTION: &str = " The next build replaces this file, as long as it starts with that sentence.
  *
  * Each function returns 0, or another value after a trap. Then loopc_last_error() holds the message for the calling
  * thread, and the `mut` arrays hold unspecified values. Arrays are row-major and contiguous. */
@@ -54,7 +56,7 @@ pub fn export_name_fault(name: &str) -> Option<&'static str> {
 pub fn header(exports: &[Export]) -> String {
     // No two libraries of one program export the same name.
     let guard = format!("LOOPC_{}_H", exports.first().map_or("main", |export| &export.name));
-    let mut text = format!("{INTRODUCTION}#ifndef {guard}\n#define {guard}\n\n");
+    let mut text = format!("{C_MARK}{INTRODUCTION}#ifndef {guard}\n#define {guard}\n\n");
     text += "#include <stdbool.h>\n#include <stdint.h>\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
     for export in exports {
         let arrays: Vec<_> =

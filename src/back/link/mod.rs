@@ -19,10 +19,10 @@ use cranelift_object::object::{Endianness, Object, ObjectSymbol};
 use crate::config::target::{Arch, Target};
 use driver::Driver;
 
-pub use header::{export_name_fault, header};
+pub use header::{C_MARK, export_name_fault, header};
 pub use interrupt::{Temporary, run};
 pub use output::{Mode, cause, write_files};
-pub use python::python_module;
+pub use python::{MODULE_MARK, python_library};
 
 const RUNTIME_SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.c"));
 const RUNTIME_FLAGS: &str = include_str!("../../../runtime/flags.txt");
@@ -51,12 +51,19 @@ fn libraries(object: &[u8]) -> Vec<&'static str> {
 }
 
 pub fn executable(object: &[u8], output: &Path, target: &Target) -> Result<(), String> {
-    let bytes = link(object, runtime_object(target.arch), &libraries(object), target)?;
-    write_files(&[(output, &bytes, Mode::Executable)])
+    write_files(&[(output, &executable_bytes(object, target)?, Mode::Executable)])
+}
+
+pub fn executable_bytes(object: &[u8], target: &Target) -> Result<Vec<u8>, String> {
+    link(object, runtime_object(target.arch), &libraries(object), target)
 }
 
 pub fn shared_library(object: &[u8], target: &Target) -> Result<Vec<u8>, String> {
-    link(object, runtime_object(target.arch), &[&["-shared"], &libraries(object)[..]].concat(), target)
+    link_shared(object, &[], target)
+}
+
+fn link_shared(object: &[u8], flags: &[&str], target: &Target) -> Result<Vec<u8>, String> {
+    link(object, runtime_object(target.arch), &[&["-shared"], flags, &libraries(object)[..]].concat(), target)
 }
 
 /// One object that holds the runtime too.

@@ -1,9 +1,12 @@
 //! The Python module of a library: runtime/module.py, then a typed function for each export.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use rustc_hash::FxHashSet;
 
 use super::is_among;
 use crate::base::semantics::Scalar;
+use crate::config::target::Target;
 use crate::ir::linear::{Export, ExportParam};
 
 const SUPPORT: &str = include_str!("../../../runtime/module.py");
@@ -15,10 +18,31 @@ const KEYWORDS: &str = "False None True and as assert async await break class co
 const USED_NAMES: &str = "OverflowError RuntimeError Trap TypeError ValueError bool dict float int isinstance len list \
     staticmethod str tuple zip";
 
-pub fn python_module(exports: &[Export]) -> String {
+/// Every module starts with this.
+pub const MODULE_MARK: &str = "\"\"\"Functions compiled by loopc.";
+
+/// The module, and its library. A symbol whose name is a hash of both ties them together.
+pub fn python_library(object: &[u8], exports: &[Export], target: &Target) -> Result<(String, Vec<u8>), String> {
+    let mut hasher = DefaultHasher::new();
+    (object, super::RUNTIME_SOURCE, module(exports, 0)).hash(&mut hasher);
+    let stamp = hasher.finish();
+    let define_stamp = format!("-Wl,--defsym={}=loopc_last_error", stamp_symbol(stamp));
+    Ok((module(exports, stamp), super::link_shared(object, &[&define_stamp], target)?))
+}
+
+fn stamp_symbol(stamp: u64) -> String {
+    format!("loopc_build_{stamp:016x}")
+}
+
+fn module(exports: &[Export], stamp: u64) -> String {
+    let (library, table) = (format!("_LIBRARY_{stamp:016x}"), format!("_FUNCTIONS_{stamp:016x}"));
     let names = python_names(exports.iter().map(|export| &*export.name));
-    let functions = exports.iter().zip(&names).map(|(export, name)| function(export, name));
-    SUPPORT.to_string() + &functions.collect::<String>()
+    let functions: String =
+        exports.iter().zip(&names).map(|(export, name)| function(export, name, &library, &table)).collect();
+    format!(
+        "{SUPPORT}{library} = _load(\"{}\")\n{table}: dict[str, _Function] = {{}}\n{functions}",
+        stamp_symbol(stamp)
+    )
 }
 
 /// A name that Python or the module needs gets an underscore, and so do those that it would then meet.
@@ -37,7 +61,7 @@ fn python_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String>
     names.map(rename).collect()
 }
 
-fn function(export: &Export, name: &str) -> String {
+fn function(export: &Export, name: &str, library: &str, table: &str) -> String {
     let (bound, params) = export.params.split_at(export.bound_sizes);
     let names = python_names(params.iter().map(|param| &*param.name));
     let bound: Vec<_> = bound.iter().map(|size| format!("\"{}\"", size.name)).collect();
@@ -48,13 +72,13 @@ fn function(export: &Export, name: &str) -> String {
     let signature: Vec<_> = params.iter().map(ExportParam::to_string).collect();
 
     let own = &export.name;
-    let call = format!("_FUNCTIONS[\"{own}\"]({})", names.join(", "));
+    let call = format!("{table}[\"{own}\"]({})", names.join(", "));
     let (result, returns, arrow, body) = match export.result {
         Some(ty) => (dtype(ty), python_type(ty), format!(" -> {ty}"), format!("return {}({call})", python_type(ty))),
         None => ("None".into(), "None", String::new(), call),
     };
     format!(
-        "\n\n_FUNCTIONS[\"{own}\"] = _Function(\n    \"{own}\",\n    {bound},\n    {result},\n{described})\n\n\n\
+        "\n\n{table}[\"{own}\"] = _Function(\n    {library},\n    \"{own}\",\n    {bound},\n    {result},\n{described})\n\n\n\
          def {name}(\n{declared}) -> {returns}:\n    \"\"\"fn {own}({}){arrow}\"\"\"\n    {body}\n",
         signature.join(", ")
     )

@@ -55,7 +55,7 @@ pub struct Run {
 #[derive(Args)]
 pub struct Build {
     pub file: PathBuf,
-    /// Where to write [default: a name after FILE, in the current folder; standard output for text]
+    /// Where to write; `-` is standard output [default: a name after FILE, in the current folder; standard output for text]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     /// What to write

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::arguments::{Bench, Build, Check, Cli, Emit, Explain, Run, Validate};
 use super::console::{self, colour_of, progress_bar};
-use super::files::{check_output, scratch_folder, write_text};
+use super::files::{Output, Replaces, is_dash, scratch_folder, write_outputs};
 use crate::back::{codegen, emit_c, link};
 use crate::base::diagnostic::Diagnostic;
 use crate::config::flags::Compile;
@@ -63,27 +63,30 @@ pub fn build(command: &Build) -> Result<(), Failure> {
     }
     let (source, tree) = load_to_compile(&command.file, &command.compile, command.emit == Emit::Exe)?;
     warn(&source, &tree);
-    let stem = Path::new(command.file.file_stem().unwrap_or_default());
-    let output = command.output.as_deref().or((command.emit == Emit::Exe).then_some(stem));
-    output.map_or(Ok(()), |path| check_output(path, &source.paths()))?;
+    let (named, sources) = (command.output.as_deref(), source.paths());
+    let text_output = || named.map_or(Ok(Output::Standard), |path| Output::named(path, Replaces::Any, &sources));
     let linear = || pipeline::linearize(&tree, &options);
-    let text = match command.emit {
+    match command.emit {
         Emit::Exe => {
+            let output = Output::for_code(named, Path::new(command.file.file_stem().unwrap_or_default()), &sources)?;
             let object = codegen::object(&linear(), &source.name, &options)?;
-            return Ok(link::executable(&object, output.unwrap_or(stem), &options.target)?);
+            write_outputs(&[(&output, &link::executable_bytes(&object, &options.target)?, link::Mode::Executable)])
         }
-        Emit::Obj | Emit::Lib | Emit::Header | Emit::Python => {
-            return super::library::build(command, &source, tree, &options);
-        }
-        Emit::Asm => codegen::assembly(&linear(), &source.name, &options)?,
-        Emit::Clif => codegen::clif(&linear(), &source.name, &options)?,
-        Emit::C => emit_c::emit(&tree),
-        Emit::Peg => pipeline::optimize(&tree, &options, command.after.as_deref()).program.to_string(),
-    };
-    match output {
-        Some(path) => write_text(path, &text),
-        None => console::print(&text),
+        Emit::Obj | Emit::Lib | Emit::Header | Emit::Python => super::library::build(command, &source, tree, &options),
+        Emit::Asm => text_output()?.write_text(&codegen::assembly(&linear(), &source.name, &options)?),
+        Emit::Clif => text_output()?.write_text(&codegen::clif(&linear(), &source.name, &options)?),
+        Emit::C => text_output()?.write_text(&emit_c::emit(&tree)),
+        Emit::Peg => text_output()?
+            .write_text(&pipeline::optimize(&tree, &options, command.after.as_deref()).program.to_string()),
     }
+}
+
+/// The output that an option such as `--svg` asks for. With `json`, standard output is taken.
+fn extra_output(path: Option<&Path>, json: bool, sources: &[PathBuf]) -> Result<Option<Output>, Failure> {
+    if json && path.is_some_and(is_dash) {
+        return Err(Failure::Usage("`--json` needs standard output, so `-` cannot have it; name a file".into()));
+    }
+    path.map(|path| Output::named(path, Replaces::Any, sources)).transpose()
 }
 
 fn warn(source: &Source, tree: &tree::Program) {
@@ -115,14 +118,22 @@ pub fn check(command: &Check) -> Result<u8, Failure> {
 pub fn explain(command: &Explain) -> Result<(), Failure> {
     let options = command.compile.options().map_err(Failure::Usage)?;
     let (source, tree) = load_to_compile(&command.file, &command.compile, false)?;
-    command.html.iter().chain(&command.svg).try_for_each(|path| check_output(path, &source.paths()))?;
-    if let Some(path) = &command.svg {
-        let picture = html::best_picture(&tree, &options);
-        write_text(path, &picture.ok_or_else(|| format!("`{}` has no e-graph to draw", source.name))?)?;
+    let page = extra_output(command.html.as_deref(), command.json, &source.paths())?;
+    let picture = extra_output(command.svg.as_deref(), command.json, &source.paths())?;
+    if page.is_some() && page == picture {
+        return Err(Failure::Usage("`--html` and `--svg` need different outputs".into()));
     }
-    if let Some(path) = &command.html {
-        write_text(path, &html::page(&source, &tree, &options)?)?;
+    let mut texts = Vec::new();
+    if let Some(output) = &picture {
+        let drawn = html::best_picture(&tree, &options);
+        texts.push((output, drawn.ok_or_else(|| format!("`{}` has no e-graph to draw", source.name))?));
     }
+    if let Some(output) = &page {
+        texts.push((output, html::page(&source, &tree, &options)?));
+    }
+    write_outputs(
+        &texts.iter().map(|(output, text)| (*output, text.as_bytes(), link::Mode::Plain)).collect::<Vec<_>>(),
+    )?;
     if !command.json && (command.html.is_some() || command.svg.is_some()) {
         return Ok(());
     }
@@ -160,7 +171,8 @@ pub fn bench(command: &Bench) -> Result<(), Failure> {
         .map(|path| load_to_compile(path, &command.compile, true))
         .collect::<Result<Vec<_>, _>>()?;
     let sources: Vec<PathBuf> = programs.iter().flat_map(|(source, _)| source.paths()).collect();
-    command.svg.iter().try_for_each(|path| check_output(path, &sources))?;
+    let chart = extra_output(command.svg.as_deref(), command.json, &sources)?;
+    let prints_tables = !command.json && chart != Some(Output::Standard);
     let contenders = bench::contenders(&options, &command.without, &command.against)?;
     let scratch = scratch_folder()?;
     let mut input = None;
@@ -179,20 +191,21 @@ pub fn bench(command: &Bench) -> Result<(), Failure> {
         let program = bench::measure(&workload, &contenders, command.runs, scratch.path(), &progress)
             .map_err(|message| format!("{}: {message}", source.name))?;
         drop(progress);
-        if !command.json {
+        if prints_tables {
             let gap = if measured.is_empty() { "" } else { "\n" };
             console::print(&format!("{gap}{}", bench::table(&program, colour)))?;
         }
         measured.push(program);
     }
-    if let Some(path) = &command.svg {
-        write_text(path, &bench::chart(&measured))?;
+    if let Some(output) = &chart {
+        output.write_text(&bench::chart(&measured))?;
     }
-    match measured.len() {
-        _ if command.json => console::print(&format!("{:#}\n", bench::json(&measured))),
-        1 => Ok(()),
-        _ => console::print(&format!("\n{}", bench::summary(&measured, colour))),
+    if command.json {
+        console::print(&format!("{:#}\n", bench::json(&measured)))?;
+    } else if prints_tables && measured.len() > 1 {
+        console::print(&format!("\n{}", bench::summary(&measured, colour)))?;
     }
+    Ok(())
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {

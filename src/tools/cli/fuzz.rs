@@ -1,6 +1,6 @@
 //! `loopc fuzz`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use clap::Args;
@@ -84,7 +84,26 @@ fn publish(Finding { seed, summary, test }: &Finding, command: &Fuzz) -> Result<
     console::print(&format!("seed {seed}: {summary}\n"))?;
     let Some(test) = test else { return Ok(()) };
     match &command.out {
-        Some(folder) => write_text(&folder.join(format!("seed_{seed}.loop")), test),
+        Some(folder) => write_text(&unused_path(folder, *seed), test),
         None => console::print(&format!("{test}\n")),
+    }
+}
+
+/// A program from an earlier run may have been edited since, so it stays.
+fn unused_path(folder: &Path, seed: u64) -> PathBuf {
+    let suffixes = [String::new()].into_iter().chain((2u64..).map(|copy| format!("_{copy}")));
+    let mut paths = suffixes.map(|suffix| folder.join(format!("seed_{seed}{suffix}.loop")));
+    paths.find(|path| path.symlink_metadata().is_err()).expect("the names never end")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_finding_replaces_no_earlier_one() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["seed_7.loop", "seed_7_2.loop", "seed_7_3.loop"] {
+            assert_eq!(super::unused_path(folder.path(), 7), folder.path().join(name));
+            std::fs::write(folder.path().join(name), "").unwrap();
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use super::arguments::{Build, Emit};
 use super::console::{self, colour_of};
-use super::files::{check_output, write_text};
+use super::files::{Output, Replaces, is_dash, refuse_folder, write_outputs};
 use crate::back::codegen::{self, Caller};
 use crate::back::link::{self, Mode};
 use crate::base::diagnostic::Diagnostic;
@@ -21,12 +21,14 @@ pub fn build(command: &Build, source: &Source, mut tree: tree::Program, options:
     let exports = linear::exports(&tree);
     let sources = &source.paths();
     if command.emit == Emit::Header {
-        let header = link::header(&exports);
-        let Some(path) = &command.output else { return console::print(&header) };
-        return check_output(path, sources).and_then(|()| write_text(path, &header));
+        let named = command.output.as_deref();
+        let output = named.map_or(Ok(Output::Standard), |path| Output::named(path, Replaces::OwnC, sources))?;
+        return output.write_text(&link::header(&exports));
     }
-    let (code_path, interface_path) = output_paths(command)?;
-    [&code_path].into_iter().chain(&interface_path).try_for_each(|path| check_output(path, sources))?;
+    let (code_output, interface_output) = match command.emit {
+        Emit::Python => python_outputs(command, sources)?,
+        _ => c_outputs(command, sources)?,
+    };
 
     let object = if command.emit == Emit::Obj && exports.is_empty() && tree.main.is_some() {
         codegen::object(&pipeline::linearize(&tree, options), &source.name, options)?
@@ -40,43 +42,56 @@ pub fn build(command: &Build, source: &Source, mut tree: tree::Program, options:
         let caller = if command.emit == Emit::Python { Caller::Python } else { Caller::C };
         codegen::library_object(&program, &exports, &sizes, caller, &source.name, options)?
     };
-    let (code, mode) = match command.emit {
-        Emit::Obj => (link::relocatable(&object, &options.target)?, Mode::Plain),
-        _ => (link::shared_library(&object, &options.target)?, Mode::Executable),
+    let (interface, code) = match command.emit {
+        Emit::Obj => (link::header(&exports), link::relocatable(&object, &options.target)?),
+        Emit::Python => link::python_library(&object, &exports, &options.target)?,
+        _ => (link::header(&exports), link::shared_library(&object, &options.target)?),
     };
-    let interface = if command.emit == Emit::Python { link::python_module(&exports) } else { link::header(&exports) };
-    let mut files = vec![(&*code_path, &code[..], mode)];
-    files.extend(interface_path.as_deref().map(|path| (path, interface.as_bytes(), Mode::Plain)));
-    Ok(link::write_files(&files)?)
+    let mode = if command.emit == Emit::Obj { Mode::Plain } else { Mode::Executable };
+    let mut outputs = vec![(&code_output, &code[..], mode)];
+    outputs.extend(interface_output.as_ref().map(|output| (output, interface.as_bytes(), Mode::Plain)));
+    write_outputs(&outputs)
 }
 
-/// Where the code goes, and its header or module. Nothing is put beside a device or a pipe.
-fn output_paths(command: &Build) -> Result<(PathBuf, Option<PathBuf>), Failure> {
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_os_string();
-    let library_of = |path: &Path| {
-        let mut name = std::ffi::OsString::from("lib");
-        name.extend([stem(path), ".so".into()]);
-        PathBuf::from(name)
+fn library_name(path: &Path) -> PathBuf {
+    let mut name = std::ffi::OsString::from("lib");
+    name.extend([path.file_stem().unwrap_or_default(), ".so".as_ref()]);
+    name.into()
+}
+
+/// Standard output, a device or a pipe, beside which nothing is put.
+fn is_stream(path: &Path) -> bool {
+    is_dash(path) || path.metadata().is_ok_and(|found| !found.is_file())
+}
+
+/// Where the code goes, and its header.
+fn c_outputs(command: &Build, sources: &[PathBuf]) -> Result<(Output, Option<Output>), Failure> {
+    let default = match command.emit {
+        Emit::Lib => library_name(&command.file),
+        _ => Path::new(command.file.file_name().unwrap_or_default()).with_extension("o"),
     };
-    let output = command.output.clone().unwrap_or_else(|| match command.emit {
-        Emit::Lib => library_of(&command.file),
-        Emit::Obj => Path::new(command.file.file_name().unwrap_or_default()).with_extension("o"),
-        _ => stem(&command.file).to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "_").into(),
-    });
-    check_output(&output, &[])?;
-    let extension = output.extension().unwrap_or_default();
-    if command.emit == Emit::Python {
-        if !extension.is_empty() && extension != "py" {
-            return Err(Failure::Usage("with `--emit python`, OUT is the module, as in `-o kernels.py`".into()));
-        }
-        return Ok((output.with_file_name(library_of(&output)), Some(output.with_extension("py"))));
-    }
-    if extension == "h" {
+    let path = command.output.as_deref().unwrap_or(&default);
+    if path.extension().is_some_and(|extension| extension == "h") {
         return Err(Failure::Usage("OUT is the code, and its header gets the same name with `.h`".into()));
     }
-    let is_special = output.metadata().is_ok_and(|found| !found.is_file());
-    let header = (!is_special).then(|| output.with_extension("h"));
-    Ok((output, header))
+    let code = Output::for_code(command.output.as_deref(), &default, sources)?;
+    if is_stream(path) {
+        return Ok((code, None));
+    }
+    Ok((code, Some(Output::file(&path.with_extension("h"), Replaces::OwnC, sources)?)))
+}
+
+/// Where the library goes, and its module.
+fn python_outputs(command: &Build, sources: &[PathBuf]) -> Result<(Output, Option<Output>), Failure> {
+    let stem = command.file.file_stem().unwrap_or_default().to_string_lossy();
+    let path = command.output.clone().unwrap_or_else(|| stem.replace(|c: char| !c.is_alphanumeric(), "_").into());
+    refuse_folder(&path)?;
+    if is_stream(&path) || path.extension().is_some_and(|extension| !extension.is_empty() && extension != "py") {
+        let message = "`--emit python` writes two files, and OUT is the module, as in `-o kernels.py`";
+        return Err(Failure::Usage(message.into()));
+    }
+    let library = Output::file(&path.with_file_name(library_name(&path)), Replaces::MachineCode, sources)?;
+    Ok((library, Some(Output::file(&path.with_extension("py"), Replaces::OwnModule, sources)?)))
 }
 
 fn check_names(source: &Source, tree: &tree::Program) -> Result<(), Failure> {
