@@ -1,6 +1,7 @@
 //! An optimizing compiler for a small loop language, and the exact Presburger library that gates its loop
 //! transformations.
 
+mod analysis;
 mod back;
 mod base;
 mod config;

@@ -8,6 +8,16 @@ pub trait Id: Copy {
     fn index(self) -> usize;
 }
 
+impl Id for usize {
+    fn new(index: usize) -> usize {
+        index
+    }
+
+    fn index(self) -> usize {
+        self
+    }
+}
+
 /// Declares an index type that prints as its prefix and number.
 macro_rules! define_id {
     ($(#[$doc:meta])* $name:ident, $prefix:literal) => {

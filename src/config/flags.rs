@@ -68,6 +68,7 @@ impl Compile {
             fast_math: self.fast_math,
             unchecked: self.unchecked,
             debug_lines: self.debug_lines,
+            verify: self.verify,
             tiny_tiles: self.tiny_tiles,
             budget: self.budget,
             probes: self.probes,

@@ -1,9 +1,10 @@
 //! What a compilation is asked to do, for which machine, and the records that it keeps of its decisions.
 
+pub mod audit;
 pub mod cost;
+pub mod effort;
 pub mod flags;
 pub mod options;
 pub mod probe;
 pub mod remark;
 pub mod target;
-pub mod verified;

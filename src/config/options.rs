@@ -89,11 +89,13 @@ pub struct Options {
     pub unchecked: bool,
     /// Objects get line tables. The code stays the same.
     pub debug_lines: bool,
+    /// The stages that can be checked have their results proved. The code stays the same.
+    pub verify: bool,
     /// Runs each form's verifier after every stage.
     pub check_stages: bool,
     /// Shrinks tiles and drops size thresholds, so that small inputs reach the code that is meant for large ones.
     pub tiny_tiles: bool,
-    /// What the dear passes may spend on the whole program, in place of the level's own budget.
+    /// What the expensive passes may spend on the whole program, in place of the level's own budget.
     pub budget: Option<usize>,
     /// Each pass marks the code that it makes with a `Probe`.
     pub probes: bool,
@@ -112,6 +114,7 @@ impl Options {
             fast_math: false,
             unchecked: false,
             debug_lines: false,
+            verify: false,
             check_stages: cfg!(debug_assertions),
             tiny_tiles: false,
             budget: None,

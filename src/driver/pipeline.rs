@@ -4,47 +4,63 @@ use std::sync::Mutex;
 use std::thread;
 
 use crate::back::schedule;
-use crate::config::options::{Level, Options, Pass};
+use crate::config::audit::{Audit, Unproved};
+use crate::config::options::{Level, Options};
 use crate::config::remark::Remark;
-use crate::config::verified::{Tally, Unproved};
-use crate::ir::tree;
-use crate::ir::{linear, peg};
-use crate::opt::{inline, lockstep, loops, lower, memory, outline, saturate, swaps, triage};
+use crate::ir::{linear, peg, tree};
+use crate::opt::{budget, checks, counters, inline, lockstep, lower, memory, polyhedral, saturate, swaps, threads};
+use Stage::{Audited, Trusted};
 
-type Stage = fn(&mut peg::Program, &Options, &mut Vec<Remark>);
+/// Each stage takes a PEG and leaves a PEG, and asks the options which of its parts run.
+enum Stage {
+    Trusted(fn(&mut peg::Program, &Options, &mut Vec<Remark>)),
+    /// Under `--verify` it hands what it has done to a prover.
+    Audited(fn(&mut peg::Program, &Options, &mut Vec<Remark>, &mut Audit)),
+}
 
-/// Each stage takes a PEG and gives a PEG, and asks the options which of its parts run.
+/// The part of a name before a slash stands for all the stages that share it.
 const STAGES: &[(&str, Stage)] = &[
-    ("build", |_, _, _| {}),
-    ("axioms", saturate::user::run),
-    ("inline", inline::run),
-    ("triage", triage::run),
-    ("swaps", swaps::run),
-    ("zeroing", memory::skip_zeroing),
-    ("loops", loops::run),
-    ("rechecks", loops::rechecks::run),
-    ("threads", loops::threads::run),
-    ("lockstep", lockstep::run),
-    ("outline", |program, options, _| outline::run(program, options)),
-    ("memory", memory::run),
-    ("lower", |program, options, _| lower::run(program, options)),
-    ("saturate", saturate::run),
+    ("build", Trusted(|_, _, _| {})),
+    ("axioms", Trusted(saturate::user::run)),
+    ("inline", Trusted(inline::run)),
+    ("budget", Trusted(budget::run)),
+    ("swaps", Trusted(swaps::run)),
+    ("zeroing", Trusted(memory::skip_zeroing)),
+    ("loops/counters", Trusted(counters::run)),
+    ("loops/checks", Audited(checks::run)),
+    ("loops/polyhedral", Audited(polyhedral::run)),
+    ("repeated-checks", Trusted(checks::repeated::run)),
+    ("threads", Trusted(threads::rows::run)),
+    ("lockstep", Trusted(lockstep::run)),
+    ("outline", Trusted(|program, options, _| threads::outline::run(program, options))),
+    ("memory", Trusted(memory::run)),
+    ("lower", Trusted(|program, _, _| lower::run(program))),
+    ("saturate", Audited(saturate::run)),
 ];
 
 pub struct Optimized {
     pub program: peg::Program,
     pub remarks: Vec<Remark>,
+    pub audit: Audit,
 }
 
 pub fn linearize(tree: &tree::Program, options: &Options) -> linear::Program {
-    let mut program = match options.level {
-        Level::O0 | Level::Cranelift => linear::from_tree(tree, options),
-        _ => with_passed_sizes(schedule::run(&optimize(tree, options, None).program, options), tree),
+    compile(tree, options).0
+}
+
+/// The program that a back end translates, and what `--verify` has found on the way to it.
+pub fn compile(tree: &tree::Program, options: &Options) -> (linear::Program, Audit) {
+    let (mut program, audit) = match options.level {
+        Level::O0 | Level::Cranelift => (linear::from_tree(tree, options), Audit::new(options.verify)),
+        _ => {
+            let Optimized { program, audit, .. } = optimize(tree, options, None);
+            (with_passed_sizes(schedule::run(&program, options), tree), audit)
+        }
     };
     linear::mark_foreign_bools(&mut program, tree);
     linear::add_main_sizes(&mut program, tree, options);
-    verify("schedule", options, || linear::verify(&program));
-    program
+    check_form("schedule", options, || linear::verify(&program));
+    (program, audit)
 }
 
 /// Tells the entries from C what the PEG's own calls know.
@@ -57,41 +73,34 @@ fn with_passed_sizes(mut program: linear::Program, tree: &tree::Program) -> line
 
 /// Runs the stages up to the one named `last`, or all of them.
 pub fn optimize(tree: &tree::Program, options: &Options, last: Option<&str>) -> Optimized {
-    let (mut program, mut remarks) = (peg::build(tree, options), Vec::new());
-    let neighbours = loops::neighbours(&program);
-    for &(name, stage) in STAGES {
-        stage(&mut program, options, &mut remarks);
-        verify(name, options, || peg::verify(&program));
-        if last == Some(name) || options.level < Level::O1 {
-            break;
+    let (mut program, mut remarks, mut audit) = (peg::build(tree, options), Vec::new(), Audit::new(options.verify));
+    let neighbours = polyhedral::neighbours(&program);
+    let is_last = |name: &str| last.is_none_or(|last| last == name || last == group_of(name));
+    let end = STAGES.iter().rposition(|(name, _)| is_last(name)).filter(|_| options.level >= Level::O1).unwrap_or(0);
+    for (name, stage) in &STAGES[..=end] {
+        match stage {
+            Trusted(run) => run(&mut program, options, &mut remarks),
+            Audited(run) => run(&mut program, options, &mut remarks, &mut audit),
         }
+        let unsound = |fault| Unproved { line: 1, claim: format!("the stage `{name}` is sound: {fault}") };
+        audit.prove(|_| peg::verify(&program).map_err(unsound));
+        check_form(name, options, || peg::verify(&program));
     }
-    loops::remark_on_unseen(&neighbours, options, &mut remarks);
-    Optimized { program, remarks }
+    polyhedral::remark_on_unseen(&neighbours, options, &mut remarks);
+    Optimized { program, remarks, audit }
 }
 
-/// `--verify`: runs the stages once more, and has those that can be checked checked.
-pub fn prove(tree: &tree::Program, options: &Options) -> Result<Tally, Unproved> {
-    let (mut program, mut tally) = (peg::build(tree, options), Tally::default());
-    for &(name, stage) in STAGES.iter().filter(|_| options.level >= Level::O1) {
-        let input = program.clone();
-        stage(&mut program, options, &mut Vec::new());
-        match name {
-            "loops" => loops::verify(&input, options, &mut tally)?,
-            "saturate" if options.runs(Pass::Eqsat) => saturate::verify(&input, &program, options, &mut tally)?,
-            _ => {}
-        }
-        peg::verify(&program)
-            .map_err(|fault| Unproved { line: 1, claim: format!("the stage `{name}` is sound: {fault}") })?;
-    }
-    Ok(tally)
+fn group_of(stage: &str) -> &str {
+    stage.split_once('/').map_or(stage, |(group, _)| group)
 }
 
+/// The names that `optimize` takes, in the order of the stages.
 pub fn stage_names() -> impl Iterator<Item = &'static str> {
-    STAGES.iter().map(|&(name, _)| name)
+    let groups = STAGES.chunk_by(|a, b| group_of(a.0) == group_of(b.0));
+    groups.flat_map(|group| group.iter().map(|stage| stage.0).chain((group.len() > 1).then(|| group_of(group[0].0))))
 }
 
-fn verify(stage: &str, options: &Options, verifier: impl FnOnce() -> Result<(), String>) {
+fn check_form(stage: &str, options: &Options, verifier: impl FnOnce() -> Result<(), String>) {
     if options.check_stages
         && let Err(fault) = verifier()
     {

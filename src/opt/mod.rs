@@ -1,11 +1,13 @@
-//! The optimizer. Each pass takes a PEG and leaves a PEG.
+//! The optimizer. Each pass takes a PEG and leaves a PEG; `driver::pipeline` has their order.
 
+pub mod budget;
+pub mod checks;
+pub mod counters;
 pub mod inline;
 pub mod lockstep;
-pub mod loops;
 pub mod lower;
 pub mod memory;
-pub mod outline;
+pub mod polyhedral;
 pub mod saturate;
 pub mod swaps;
-pub mod triage;
+pub mod threads;

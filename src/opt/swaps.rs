@@ -6,16 +6,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::semantics::{Constant, Op, Scalar};
+use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::remark::{Remark, Verdict};
-use crate::ir::peg::{
-    ArrayId, Block, Copier, Function, If, Loop, LoopId, Node, Program, Range, Stmt, Storage, Value, walk,
-};
-
-/// Three arrays that rotate have this period.
-const LONGEST_PERIOD: i64 = 3;
-/// In statements.
-const LARGEST_BODY: usize = 200;
+use crate::ir::peg::rebuild::{Rebuild, Rewrite};
+use crate::ir::peg::{ArrayId, Block, Function, Loop, LoopId, Node, Program, Range, Stmt, Storage, Value, walk};
 
 pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
     if !options.runs(Pass::Tiling) || !options.runs(Pass::Unroll) {
@@ -24,10 +19,9 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     for function in program.functions.values_mut() {
         let periods = find_periods(function, remarks);
         if !periods.is_empty() {
-            let (copier, to) = Copier::rebuilding(function);
-            let mut unroller = Unroller { copier, to, periods };
+            let mut unroller = Unroller { rebuild: Rebuild::new(function, ()), periods };
             let body = unroller.block(&function.body);
-            *function = unroller.copier.finish(unroller.to, body);
+            *function = unroller.rebuild.finish(body);
         }
     }
 }
@@ -75,7 +69,7 @@ fn period(function: &Function, repeat: &Loop) -> Option<i64> {
         loops += usize::from(matches!(stmt, Stmt::Loop(_)));
         opaque += usize::from(matches!(stmt, Stmt::Swap(_) | Stmt::Call(_) | Stmt::Print(_) | Stmt::Input { .. }));
     });
-    if size > LARGEST_BODY || loops == 0 || opaque > swaps.len() {
+    if size > effort::SWAP_LOOP_STATEMENTS || loops == 0 || opaque > swaps.len() {
         return None;
     }
     let moved = |array, &[first, second]: &[ArrayId; 2]| match array {
@@ -84,56 +78,45 @@ fn period(function: &Function, repeat: &Loop) -> Option<i64> {
         _ => array,
     };
     let after = |array, rounds| (0..rounds).fold(array, |array, _| swaps.iter().fold(array, moved));
-    (2..=LONGEST_PERIOD).find(|&rounds| swaps.iter().flatten().all(|&array| after(array, rounds) == array))
+    (2..=effort::SWAP_PERIOD).find(|&rounds| swaps.iter().flatten().all(|&array| after(array, rounds) == array))
 }
 
 struct Unroller<'a> {
-    copier: Copier<'a>,
-    to: Function,
+    rebuild: Rebuild<'a>,
     periods: FxHashMap<LoopId, i64>,
 }
 
-impl<'a> Unroller<'a> {
+impl<'a> Rewrite<'a> for Unroller<'a> {
+    type Known = ();
+
+    fn rebuild(&mut self) -> &mut Rebuild<'a> {
+        &mut self.rebuild
+    }
+
     fn block(&mut self, block: &'a [Stmt]) -> Block {
         let mut out = Block::with_capacity(block.len());
         for stmt in block {
-            match stmt {
-                Stmt::If(branch) => out.push(Stmt::If(If {
-                    condition: self.copier.value(&mut self.to, branch.condition),
-                    then: self.block(&branch.then),
-                    otherwise: self.block(&branch.otherwise),
-                    guard: branch.guard,
-                })),
-                Stmt::Loop(repeat) => {
-                    let mut range = repeat.range.map(|range| self.copier.range(&mut self.to, range));
-                    let period = self.periods.get(&repeat.id).copied();
-                    if let (Some(range), Some(period)) = (&mut range, period) {
-                        let end = self.end_of_periods(*range, period);
-                        out.push(self.unrolled(repeat, Range { end, inclusive: false, ..*range }, period));
-                        range.start = end;
-                    }
-                    let few_trips = period.map(|period| period as u32).or(repeat.few_trips);
-                    out.push(Stmt::Loop(Loop { range, few_trips, ..self.repeat(repeat) }));
-                }
-                _ => out.push(self.copier.stmt(&mut self.to, stmt)),
+            let mut rest = None;
+            if let Stmt::Loop(repeat) = stmt
+                && let Some(&period) = self.periods.get(&repeat.id)
+                && let Some(range) = self.rebuild.range(repeat)
+            {
+                let end = self.end_of_periods(range, period);
+                out.push(self.unrolled(repeat, Range { end, inclusive: false, ..range }, period));
+                rest = Some((Range { start: end, ..range }, period as u32));
+            }
+            if let (Stmt::Loop(copy), Some((range, trips))) = (out.push_mut(self.copy(stmt)), rest) {
+                (copy.range, copy.few_trips) = (Some(range), Some(trips));
             }
         }
         out
     }
+}
 
-    /// Leaves the range to the caller.
-    fn repeat(&mut self, repeat: &'a Loop) -> Loop {
-        let id = self.copier.begin_loop(&mut self.to, repeat.id);
-        let head = self.block(&repeat.head);
-        let exit = self.copier.value(&mut self.to, repeat.exit);
-        let body = self.block(&repeat.body);
-        self.copier.end_loop(&mut self.to, repeat.id);
-        Loop { id, head, exit, body, ..*repeat }
-    }
-
+impl<'a> Unroller<'a> {
     /// The first value after the whole periods that lie below the range's end. It never wraps.
     fn end_of_periods(&mut self, Range { start, end, .. }: Range, period: i64) -> Value {
-        let graph = &mut self.to.graph;
+        let graph = &mut self.rebuild.to.graph;
         let end = graph.op(Op::Max, &[start, end]);
         let distance = graph.op(Op::Sub, &[end, start]);
         let operands = [
@@ -146,27 +129,27 @@ impl<'a> Unroller<'a> {
     }
 
     fn unrolled(&mut self, repeat: &'a Loop, range: Range, period: i64) -> Stmt {
-        let id = self.copier.begin_loop(&mut self.to, repeat.id);
-        let [first, exit] = [Node::Counter(id), Node::Finished(id)].map(|node| self.to.graph.add(node));
+        let id = self.rebuild.copier.begin_loop(&mut self.rebuild.to, repeat.id);
+        let [first, exit] = [Node::Counter(id), Node::Finished(id)].map(|node| self.rebuild.to.graph.add(node));
         let mut body = Block::new();
         for round in 0..period {
-            let (mark, later) = (self.copier.mark(), self.to.graph.constant(round));
-            if let Some(counter) = self.copier.from.graph.find(&Node::Counter(repeat.id)) {
-                self.copier.bind(counter, self.to.graph.op(Op::Add, &[first, later]));
+            let (checkpoint, later) = (self.rebuild.copier.checkpoint(), self.rebuild.to.graph.constant(round));
+            if let Some(counter) = self.rebuild.copier.from.graph.find(&Node::Counter(repeat.id)) {
+                self.rebuild.copier.bind(counter, self.rebuild.to.graph.op(Op::Add, &[first, later]));
             }
             for stmt in &repeat.body {
                 let Stmt::Swap(pair) = stmt else {
-                    body.push(self.copier.stmt(&mut self.to, stmt));
+                    body.push(self.rebuild.copier.stmt(&mut self.rebuild.to, stmt));
                     continue;
                 };
-                let copies = pair.map(|array| self.copier.array(&mut self.to, array));
-                self.copier.bind_array(pair[0], copies[1]);
-                self.copier.bind_array(pair[1], copies[0]);
+                let copies = pair.map(|array| self.rebuild.copier.array(&mut self.rebuild.to, array));
+                self.rebuild.copier.bind_array(pair[0], copies[1]);
+                self.rebuild.copier.bind_array(pair[1], copies[0]);
             }
-            self.copier.forget_since(mark);
+            self.rebuild.copier.forget_since(checkpoint);
         }
-        self.copier.end_loop(&mut self.to, repeat.id);
-        let range = Some(Range { step: self.to.graph.constant(period), bounded: false, ..range });
+        self.rebuild.copier.end_loop(&mut self.rebuild.to, repeat.id);
+        let range = Some(Range { step: self.rebuild.to.graph.constant(period), bounded: false, ..range });
         Stmt::Loop(Loop { id, range, head: Block::new(), exit, body, ..*repeat })
     }
 }

@@ -33,9 +33,9 @@ impl PresburgerRelation {
             return Ok(simplified);
         }
         let space = self.space();
-        let mut kept: Vec<Piece> = Vec::new();
+        let mut kept: Vec<Disjunct> = Vec::new();
         'pieces: for IntegerRelation { system, .. } in simplified.pieces {
-            let mut piece = Piece::new(system, space, budget)?;
+            let mut piece = Disjunct::new(system, space, budget)?;
             let mut index = 0;
             while index < kept.len() {
                 match merge(&mut piece, &mut kept[index], space, budget)? {
@@ -44,7 +44,7 @@ impl PresburgerRelation {
                     Merge::First => _ = kept.remove(index),
                     Merge::Hull(hull) => {
                         kept.remove(index);
-                        (piece, index) = (Piece::new(hull, space, budget)?, 0);
+                        (piece, index) = (Disjunct::new(hull, space, budget)?, 0);
                     }
                 }
             }
@@ -93,16 +93,16 @@ impl PresburgerRelation {
     }
 }
 
-struct Piece {
+struct Disjunct {
     system: System,
     region: Region,
     explicit: Option<Explicit>,
 }
 
-impl Piece {
-    fn new(system: System, space: Space, budget: &mut Budget) -> Budgeted<Piece> {
+impl Disjunct {
+    fn new(system: System, space: Space, budget: &mut Budget) -> Budgeted<Disjunct> {
         let region = Region::new(system.clone(), space.width(), budget)?.expect("a simplified piece has a point");
-        Ok(Piece { explicit: Explicit::of(&system, space.width()), region, system })
+        Ok(Disjunct { explicit: Explicit::of(&system, space.width()), region, system })
     }
 }
 
@@ -144,7 +144,7 @@ fn fit(region: &mut Region, other: &Explicit, budget: &mut Budget) -> Budgeted<F
     Ok(Fit::Satisfies(satisfied))
 }
 
-fn merge(first: &mut Piece, second: &mut Piece, space: Space, budget: &mut Budget) -> Budgeted<Merge> {
+fn merge(first: &mut Disjunct, second: &mut Disjunct, space: Space, budget: &mut Budget) -> Budgeted<Merge> {
     budget.spend_on_rows(first.system.len() + second.system.len(), space.width())?;
     let mut shared = SmallVec::<[_; 2]>::new();
     let sides =

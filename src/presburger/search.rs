@@ -28,33 +28,33 @@ pub(super) fn search(system: &System, budget: &mut Budget) -> Budgeted<Option<Ro
     let is_gentle =
         system.inequalities.rows().flat_map(|row| &row[1..]).all(|entry| entry.saturated().unsigned_abs() < 256);
     match branch_and_bound(simplex, if is_gentle { MAX_SPLITS } else { 0 }, budget)? {
-        Verdict::Point(point) => Ok(Some(point)),
-        Verdict::Empty => Ok(None),
-        Verdict::Open => search_lattice(system, budget),
+        Emptiness::Point(point) => Ok(Some(point)),
+        Emptiness::Empty => Ok(None),
+        Emptiness::Open => search_lattice(system, budget),
     }
 }
 
-enum Verdict {
+enum Emptiness {
     Point(Row),
     Empty,
     Open,
 }
 
-fn branch_and_bound(mut node: Simplex, mut splits: usize, budget: &mut Budget) -> Budgeted<Verdict> {
+fn branch_and_bound(mut node: Simplex, mut splits: usize, budget: &mut Budget) -> Budgeted<Emptiness> {
     let mut pending: Vec<(Simplex, Row)> = Vec::new();
     while let Some((variable, below)) = node.fractional_variable() {
-        let Some(fewer) = splits.checked_sub(1) else { return Ok(Verdict::Open) };
+        let Some(fewer) = splits.checked_sub(1) else { return Ok(Emptiness::Open) };
         splits = fewer;
         let mut bound = row::zeros(variable + 1);
         (bound[0], bound[variable]) = (below, Int::MINUS_ONE);
         pending.push((node.clone(), bound.clone()));
         row::complement(&mut bound);
         while !node.add_inequality(&bound, budget)? {
-            let Some(other) = pending.pop() else { return Ok(Verdict::Empty) };
+            let Some(other) = pending.pop() else { return Ok(Emptiness::Empty) };
             (node, bound) = other;
         }
     }
-    Ok(Verdict::Point(node.scaled_point()))
+    Ok(Emptiness::Point(node.scaled_point()))
 }
 
 fn search_lattice(system: &System, budget: &mut Budget) -> Budgeted<Option<Row>> {

@@ -333,7 +333,7 @@ impl Simplex {
     }
 }
 
-/// Cancels a row's common factor, but only once its denominator has grown: that is dearer than carrying it.
+/// Cancels a row's common factor, but only once its denominator has grown: that is costlier than carrying it.
 #[inline]
 fn keep_small(entries: &mut [Int]) {
     if entries[DENOMINATOR].saturated() > 1 << 12 {

@@ -61,7 +61,7 @@ pub(super) fn shorten_remainders(system: &mut System, first: usize) {
     }
 }
 
-/// Keeps the bounds that make an existential a division, since they are dear to find again.
+/// Keeps the bounds that make an existential a division, since they are expensive to find again.
 fn drop_redundant_inequalities(
     system: &mut System,
     simplex: &mut Simplex,

@@ -35,7 +35,7 @@ pub(super) fn solution(system: &System, budget: &mut Budget) -> Budgeted<Option<
 pub(super) fn small_solution(system: &System, budget: &mut Budget) -> Budgeted<Option<Row>> {
     let Some(point) = solution(system, budget)? else { return Ok(None) };
     let size = |row: &[Int]| row[1..].iter().map(|entry| entry.saturated().unsigned_abs()).max().unwrap_or(0);
-    // Steep constraints leave few points near the origin, and make looking for them dear.
+    // Steep constraints leave few points near the origin, and make looking for them expensive.
     let is_steep = system.equalities.rows().chain(system.inequalities.rows()).any(|row| size(row) > 256);
     for radius in [1 << 4, 1 << 10] {
         if is_steep || size(&point) <= 4 * radius as u64 {

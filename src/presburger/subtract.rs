@@ -14,7 +14,7 @@ use super::region::Region;
 use super::row::Holds;
 use super::system::System;
 
-/// A part is tested for an integer point only after so many holes, and at the end. Most have one, and tests are dear.
+/// A part is tested for an integer point only after so many holes, and at the end. Most have one, and tests are expensive.
 const HOLES_BETWEEN_TESTS: usize = 4;
 
 /// Disjoint systems, none empty, for the points of `system` that are in none of `holes`. Existentials start at column

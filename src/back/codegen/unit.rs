@@ -10,7 +10,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleError, ModuleReloc};
 
 use super::align::{self, Aligned};
-use super::calls::{self, CallGraph};
+use super::calls::{self, Calls};
 use super::debug::{Extent, Origin};
 use super::emitter::Emitter;
 use super::pool::Pool;
@@ -44,7 +44,7 @@ pub struct Unit<'a> {
     pub module: &'a mut dyn Module,
     pub program: &'a Program,
     pub options: &'a Options,
-    pub graph: CallGraph,
+    pub graph: Calls,
     pub pool: Pool,
     pub pool_id: DataId,
     pub listing: Option<Listing>,
@@ -71,7 +71,7 @@ impl<'a> Unit<'a> {
             module,
             program,
             options,
-            graph: CallGraph::new(program, roots),
+            graph: Calls::new(program, roots),
             pool: Pool::new(),
             listing: None,
             text: String::new(),

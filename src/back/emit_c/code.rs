@@ -12,7 +12,7 @@ pub type Range = (i128, i128);
 
 /// How loosely an expression binds. Bit operators share a level, so that mixing them always takes parentheses.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Level {
+pub enum Precedence {
     Atom,
     Product,
     Sum,
@@ -41,7 +41,7 @@ pub enum Timing {
 pub struct Code {
     pub text: String,
     pub ty: Scalar,
-    pub level: Level,
+    pub level: Precedence,
     pub timing: Timing,
     pub range: Range,
     pub constant: Option<Constant>,
@@ -51,7 +51,7 @@ pub struct Code {
 
 impl Code {
     pub fn new(text: String, ty: Scalar, timing: Timing) -> Code {
-        Code { text, ty, level: Level::Atom, timing, range: ty.limits(), constant: None, short: false }
+        Code { text, ty, level: Precedence::Atom, timing, range: ty.limits(), constant: None, short: false }
     }
 
     pub fn literal(value: Constant) -> Code {
@@ -70,7 +70,7 @@ impl Code {
     }
 
     /// The text as an operand that must bind at least as tightly as `level`.
-    pub fn at(&self, level: Level) -> String {
+    pub fn at(&self, level: Precedence) -> String {
         if self.level <= level { self.text.clone() } else { format!("({})", self.text) }
     }
 
@@ -80,7 +80,7 @@ impl Code {
     }
 
     fn cast(&self, to: Scalar) -> Code {
-        let text = format!("({}){}", c_type(to), self.at(Level::Atom));
+        let text = format!("({}){}", c_type(to), self.at(Precedence::Atom));
         let range = if self.ty.is_float() { to.limits() } else { within(self.range, to).unwrap_or(to.limits()) };
         Code { range, ..Code::new(text, to, self.timing) }
     }
@@ -170,13 +170,13 @@ pub fn operate(op: Op, operands: &[Code], support: &mut Support) -> Code {
     let result = op.result(ty);
     let range = ty.is_integer().then(|| within(exact_range(op, operands)?, ty)).flatten();
     let (text, level) = match (function(op, operands, support), op) {
-        (Some(name), _) => (format!("{name}({})", listed(operands)), Level::Atom),
+        (Some(name), _) => (format!("{name}({})", listed(operands)), Precedence::Atom),
         (None, Op::Cast(to)) => return first.cast(to),
         (None, _) => {
             let (text, level) = operator(op, operands);
             let stays_in_range = range.is_some() || matches!(op, Op::And | Op::Or | Op::Xor | Op::Not);
             if result.is_integer() && result.bits() < 32 && !stays_in_range {
-                (format!("({})({text})", c_type(ty)), Level::Atom)
+                (format!("({})({text})", c_type(ty)), Precedence::Atom)
             } else {
                 (text, level)
             }
@@ -185,30 +185,30 @@ pub fn operate(op: Op, operands: &[Code], support: &mut Support) -> Code {
     Code { level, range: range.unwrap_or(result.limits()), ..Code::new(text, result, latest(operands)) }
 }
 
-fn operator(op: Op, operands: &[Code]) -> (String, Level) {
+fn operator(op: Op, operands: &[Code]) -> (String, Precedence) {
     let needs_width = operands.iter().all(|operand| operand.short) || matches!(op, Op::Shl | Op::Shr);
     let a = if needs_width { operands[0].clone().widened() } else { operands[0].clone() };
     let ty = a.ty;
     let (level, left, right) = match op {
-        Op::Neg if a.text.starts_with('-') => return (format!("-({})", a.text), Level::Atom),
-        Op::Neg => return (format!("-{}", a.at(Level::Atom)), Level::Atom),
-        Op::Not if ty == Scalar::Bool => return (format!("!{}", a.at(Level::Atom)), Level::Not),
+        Op::Neg if a.text.starts_with('-') => return (format!("-({})", a.text), Precedence::Atom),
+        Op::Neg => return (format!("-{}", a.at(Precedence::Atom)), Precedence::Atom),
+        Op::Not if ty == Scalar::Bool => return (format!("!{}", a.at(Precedence::Atom)), Precedence::Not),
         // `~` would also flip the bits that promotion to `int` adds.
         Op::Not if ty.bits() < 32 && !ty.is_signed() => {
-            return (format!("{:#X} - {}", ty.mask(), a.at(Level::Product)), Level::Sum);
+            return (format!("{:#X} - {}", ty.mask(), a.at(Precedence::Product)), Precedence::Sum);
         }
-        Op::Not => return (format!("~{}", a.at(Level::Atom)), Level::Atom),
+        Op::Not => return (format!("~{}", a.at(Precedence::Atom)), Precedence::Atom),
         Op::Shl | Op::Shr => {
             let count = match operands[1].constant {
                 Some(count) => (count.bits() % u64::from(ty.bits())).to_string(),
-                None => format!("({} & {})", operands[1].at(Level::Atom), ty.bits() - 1),
+                None => format!("({} & {})", operands[1].at(Precedence::Atom), ty.bits() - 1),
             };
-            return (format!("{} {} {count}", a.at(Level::Atom), op.name()), Level::Bits);
+            return (format!("{} {} {count}", a.at(Precedence::Atom), op.name()), Precedence::Bits);
         }
-        Op::Mul | Op::Div | Op::Rem => (Level::Product, Level::Product, Level::Atom),
-        Op::Add | Op::Sub => (Level::Sum, Level::Sum, Level::Product),
-        Op::And | Op::Or | Op::Xor => (Level::Bits, Level::Atom, Level::Atom),
-        _ => (Level::Comparison, Level::Sum, Level::Sum),
+        Op::Mul | Op::Div | Op::Rem => (Precedence::Product, Precedence::Product, Precedence::Atom),
+        Op::Add | Op::Sub => (Precedence::Sum, Precedence::Sum, Precedence::Product),
+        Op::And | Op::Or | Op::Xor => (Precedence::Bits, Precedence::Atom, Precedence::Atom),
+        _ => (Precedence::Comparison, Precedence::Sum, Precedence::Sum),
     };
     (format!("{} {} {}", a.at(left), op.name(), operands[1].at(right)), level)
 }
@@ -216,13 +216,17 @@ fn operator(op: Op, operands: &[Code]) -> (String, Level) {
 pub fn choose(parts: [Code; 3]) -> Code {
     let [condition, then, otherwise] = &parts;
     let is = |code: &Code, value: bool| code.constant == Some(value.into());
-    let apart_from_and = |code: &Code| code.at(if code.level == Level::And { Level::Comparison } else { Level::Or });
+    let apart_from_and =
+        |code: &Code| code.at(if code.level == Precedence::And { Precedence::Comparison } else { Precedence::Or });
     let (text, level) = if is(otherwise, false) {
-        (format!("{} && {}", condition.at(Level::And), then.at(Level::And)), Level::And)
+        (format!("{} && {}", condition.at(Precedence::And), then.at(Precedence::And)), Precedence::And)
     } else if is(then, true) {
-        (format!("{} || {}", apart_from_and(condition), apart_from_and(otherwise)), Level::Or)
+        (format!("{} || {}", apart_from_and(condition), apart_from_and(otherwise)), Precedence::Or)
     } else {
-        (format!("{} ? {} : {}", condition.at(Level::Or), then.at(Level::Or), otherwise.text), Level::Choice)
+        (
+            format!("{} ? {} : {}", condition.at(Precedence::Or), then.at(Precedence::Or), otherwise.text),
+            Precedence::Choice,
+        )
     };
     let range = (then.range.0.min(otherwise.range.0), then.range.1.max(otherwise.range.1));
     Code { level, range, short: then.short && otherwise.short, ..Code::new(text, then.ty, latest(&parts)) }

@@ -1,6 +1,6 @@
 //! Expressions and calls, with the language's left-to-right order made explicit where it could show.
 
-use super::code::{self, Code, Level, Timing, latest, listed};
+use super::code::{self, Code, Precedence, Timing, latest, listed};
 use super::function::Writer;
 use crate::base::semantics::{Input, Op, Scalar};
 use crate::ir::tree::{Argument, ArrayId, Call, Element, Expr, ExprKind, Param, SizeRule, VarId, View};
@@ -61,7 +61,7 @@ impl Writer<'_> {
             *operand = Code { range: operand.range, ..Code::new(name, operand.ty, Timing::Varies) };
         }
         let combined = combine(self, &operands);
-        Code { text: format!("({first}{})", combined.text), level: Level::Atom, timing: Timing::Acts, ..combined }
+        Code { text: format!("({first}{})", combined.text), level: Precedence::Atom, timing: Timing::Acts, ..combined }
     }
 
     fn load(&mut self, element: &Element) -> Code {
@@ -103,7 +103,7 @@ impl Writer<'_> {
         let (indices, bounds) = operands.split_at(view.indices.len());
         let row = self.element(view.array, indices);
         let Some(start) = bounds.first().filter(|start| start.range != (0, 0)) else { return row };
-        Code { text: format!("{} + {}", row.text, start.at(Level::Product)), level: Level::Sum, ..row }
+        Code { text: format!("{} + {}", row.text, start.at(Precedence::Product)), level: Precedence::Sum, ..row }
     }
 
     fn length(&mut self, view: &View, dimension: usize) -> Code {
@@ -112,7 +112,7 @@ impl Writer<'_> {
             let size = writer.view_size(view, operands, dimension);
             // C warns of a name that nothing uses.
             let others = operands.iter().filter(|operand| operand.constant.is_none());
-            let unused: String = others.map(|operand| format!("(void){}, ", operand.at(Level::Atom))).collect();
+            let unused: String = others.map(|operand| format!("(void){}, ", operand.at(Precedence::Atom))).collect();
             let timing = size.timing.max(latest(operands));
             if unused.is_empty() {
                 size

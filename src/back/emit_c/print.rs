@@ -1,6 +1,6 @@
 //! A print, as calls of `printf`.
 
-use super::code::{Code, Level, Timing, latest, quoted};
+use super::code::{Code, Precedence, Timing, latest, quoted};
 use super::function::Writer;
 use super::support::c_type;
 use crate::base::semantics::{Format, Notation, Padding, Scalar, Stream};
@@ -93,7 +93,7 @@ impl Writer<'_> {
         let (ty, text) = (value.ty, value.text.clone());
         let long = if ty.bits() == 64 { "l" } else { "" };
         let bits = || match ty.is_signed() {
-            true => format!("({}){}", c_type(Scalar::integer(ty.bits(), false)), value.at(Level::Atom)),
+            true => format!("({}){}", c_type(Scalar::integer(ty.bits(), false)), value.at(Precedence::Atom)),
             false => text.clone(),
         };
         let mut helper = |name: &str, arguments: &str| {
@@ -110,7 +110,7 @@ impl Writer<'_> {
             Notation::Scientific(None) => ("%s".into(), helper("scientific", &with_width) + ".text"),
             Notation::Plain if ty.is_float() => ("%s".into(), helper("shortest", &with_width) + ".text"),
             Notation::Plain if ty == Scalar::Bool => {
-                ("%s".into(), format!("{} ? \"true\" : \"false\"", value.at(Level::Or)))
+                ("%s".into(), format!("{} ? \"true\" : \"false\"", value.at(Precedence::Or)))
             }
             Notation::Plain => (format!("%{long}{}", if ty.is_signed() { 'd' } else { 'u' }), text),
         }
@@ -120,7 +120,7 @@ impl Writer<'_> {
         self.finish(call);
         let mut counters = Vec::new();
         for dimension in 0..self.arrays[view.array].sizes.len() - view.indices.len() {
-            let (k, size) = (self.names.fresh("k"), self.view_size(view, operands, dimension).at(Level::Sum));
+            let (k, size) = (self.names.fresh("k"), self.view_size(view, operands, dimension).at(Precedence::Sum));
             self.line(format!("for (int64_t {k} = 0; {k} < {size}; {k}++) {{"));
             self.depth += 1;
             counters.push(k);
@@ -133,7 +133,7 @@ impl Writer<'_> {
             self.line(format!("if ({column}) {}\" \");", call.start()));
         }
         let pointer = self.pointer_to(view, operands);
-        let text = format!("{}[{}]", pointer.at(Level::Atom), counters.join("]["));
+        let text = format!("{}[{}]", pointer.at(Precedence::Atom), counters.join("]["));
         self.convert(call, self.stored_at(Code::new(text, pointer.ty, Timing::Loads)), format);
         self.finish(call);
         for _ in counters {

@@ -1,7 +1,7 @@
 //! Statements: declarations, stores, loops, and the freeing of arrays on every way out of a block.
 
 use super::braced;
-use super::code::{self, Code, Level, Timing, latest, quoted, within};
+use super::code::{self, Code, Precedence, Timing, latest, quoted, within};
 use super::function::{OpenBlock, SIZES, Writer};
 use super::support::c_type;
 use crate::base::semantics::{Op, Scalar};
@@ -49,7 +49,7 @@ impl Writer<'_> {
             }
             Stmt::SameSize { expected, found, .. } => {
                 self.needs.support.need("fail");
-                let [expected, found] = [expected, found].map(|size| self.value(size).at(Level::Sum));
+                let [expected, found] = [expected, found].map(|size| self.value(size).at(Precedence::Sum));
                 format!("if ({expected} != {found}) fail(70, \"size mismatch\", \"\");")
             }
             Stmt::Call(call) => self.call(call).text + ";",
@@ -75,7 +75,7 @@ impl Writer<'_> {
             Stmt::Assert { condition, why, .. } => {
                 self.needs.support.need("fail");
                 let why = quoted(&why.as_ref().map_or(String::new(), |why| format!(": {why}")));
-                format!("if (!{}) fail(70, \"assertion failed\", {why});", self.value(condition).at(Level::Atom))
+                format!("if (!{}) fail(70, \"assertion failed\", {why});", self.value(condition).at(Precedence::Atom))
             }
         };
         self.line(text);
@@ -127,7 +127,9 @@ impl Writer<'_> {
     fn update(&mut self, place: Code, op: Op, operand: Code) -> String {
         let operands = [place, operand];
         let (combined, [place, operand]) = (code::operate(op, &operands, &mut self.needs.support), &operands);
-        if matches!(combined.level, Level::Product | Level::Sum | Level::Bits) && !matches!(op, Op::Shl | Op::Shr) {
+        if matches!(combined.level, Precedence::Product | Precedence::Sum | Precedence::Bits)
+            && !matches!(op, Op::Shl | Op::Shr)
+        {
             format!("{} {}= {};", place.text, op.name(), operand.text)
         } else {
             format!("{} = {};", place.text, combined.text)
@@ -240,13 +242,17 @@ impl Writer<'_> {
             is_plain && !header.reverse && end.timing.max(step.timing) < Timing::Acts && start.timing < Timing::Acts;
         let start = if start_is_used_once { start } else { self.pin(start, &format!("{counter}_start")) };
         let (end, step) = (self.pin(end, &format!("{counter}_end")), self.pin(step, &format!("{counter}_step")));
-        let below = format!("{} {}", if header.inclusive { "<=" } else { "<" }, end.at(Level::Sum));
+        let below = format!("{} {}", if header.inclusive { "<=" } else { "<" }, end.at(Precedence::Sum));
         let last = |writer: &mut Self| match header.inclusive {
             true => end.text.clone(),
             false => code::operate(Op::Sub, &[end.clone(), one], &mut writer.needs.support).text,
         };
         let opening = if is_plain && header.reverse {
-            format!("for (int64_t {counter} = {}; {counter} >= {}; {counter}--) {{", last(self), start.at(Level::Sum))
+            format!(
+                "for (int64_t {counter} = {}; {counter} >= {}; {counter}--) {{",
+                last(self),
+                start.at(Precedence::Sum)
+            )
         } else if is_plain {
             let advance = if step.text == "1" { "++".to_string() } else { format!(" += {}", step.text) };
             format!("for (int64_t {counter} = {}; {counter} {below}; {counter}{advance}) {{", start.text)
@@ -264,14 +270,14 @@ impl Writer<'_> {
         self.needs.support.need("last_trip");
         let counter = self.variables[header.counter].name.clone();
         let [trip, final_trip] = ["trip", "last"].map(|suffix| self.names.fresh(&format!("{counter}_{suffix}")));
-        self.line(format!("if ({} {below}) {{", start.at(Level::Sum)));
+        self.line(format!("if ({} {below}) {{", start.at(Precedence::Sum)));
         self.depth += 1;
         self.line(format!("const uint64_t {final_trip} = last_trip({}, {last}, {});", start.text, step.text));
         self.line(format!("for (uint64_t {trip} = 0; {trip} <= {final_trip}; {trip}++) {{"));
         self.depth += 1;
         let turns = if header.reverse { format!("({final_trip} - {trip})") } else { trip };
-        let distance = if step.text == "1" { turns } else { format!("{turns} * {}", step.at(Level::Atom)) };
-        self.line(format!("const int64_t {counter} = (int64_t)({} + {distance});", start.at(Level::Sum)));
+        let distance = if step.text == "1" { turns } else { format!("{turns} * {}", step.at(Precedence::Atom)) };
+        self.line(format!("const int64_t {counter} = (int64_t)({} + {distance});", start.at(Precedence::Sum)));
         self.allow_unread(counter);
         self.statements(&header.body, OpenBlock { is_loop_body: true, ..OpenBlock::default() });
         for _ in 0..2 {

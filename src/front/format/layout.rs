@@ -26,7 +26,7 @@ enum Gap {
 
 /// The file, or a bracket that is open.
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct Nesting {
     /// The indentation of its closing bracket, and of what it holds.
     outer: usize,
     inner: usize,
@@ -39,8 +39,8 @@ struct Level {
 #[derive(Default)]
 struct Layout<'s> {
     lines: Vec<Line<'s>>,
-    level: Level,
-    around: Vec<Level>,
+    level: Nesting,
+    around: Vec<Nesting>,
     /// What the words so far ask for before the next token.
     owed: Gap,
     /// The last token closed a block.
@@ -50,7 +50,7 @@ struct Layout<'s> {
 }
 
 pub fn lay_out(words: &[Word], line_end: &str) -> String {
-    let level = Level { is_broken: true, ..Level::default() };
+    let level = Nesting { is_broken: true, ..Nesting::default() };
     let mut layout = Layout { level, ..Layout::default() };
     for (at, word) in words.iter().enumerate() {
         layout.word(word, at.checked_sub(1).map(|before| &words[before]));
@@ -110,7 +110,7 @@ impl<'s> Layout<'s> {
     }
 
     fn indent(&self, word: &Word) -> usize {
-        let Level { outer, inner, is_broken, is_under_way } = self.level;
+        let Nesting { outer, inner, is_broken, is_under_way } = self.level;
         match word.token() {
             Some(token) if token.closes() => outer,
             Some(Token::OpenBrace) => inner,
@@ -132,7 +132,7 @@ impl<'s> Layout<'s> {
             });
             let outer = if has_statements { self.level.inner } else { indent };
             self.around.push(self.level);
-            self.level = Level { outer, inner: outer + INDENT, is_broken, is_under_way: false };
+            self.level = Nesting { outer, inner: outer + INDENT, is_broken, is_under_way: false };
             self.owed = if is_broken { Gap::Line } else { Gap::None };
             self.chain_is_broken &= word.block.is_none();
         } else if token.closes() {

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Array, ArrayId, At, Block, Function, If, Level, Loop, LoopId, Node, Part, Piece, Place, Range, Stmt, Storage,
+    Array, ArrayId, At, Block, Function, If, Loop, LoopId, LoopLevel, Node, Part, Piece, Place, Range, Stmt, Storage,
     Value, walk,
 };
 use crate::base::semantics::Op;
@@ -13,7 +13,7 @@ use crate::base::semantics::Op;
 pub struct Copier<'a> {
     pub from: &'a Function,
     /// The loop of the new function in which copied statements stand.
-    pub level: Level,
+    pub level: LoopLevel,
     values: FxHashMap<Value, Value>,
     /// The keys of `values` in the order in which they came, for `forget_since`.
     journal: Vec<Value>,
@@ -29,7 +29,7 @@ pub struct Copier<'a> {
 
 impl<'a> Copier<'a> {
     /// A copier for which nothing is bound: the caller binds the parameters and the arrays that are parameters.
-    pub fn new(from: &'a Function, level: Level) -> Copier<'a> {
+    pub fn new(from: &'a Function, level: LoopLevel) -> Copier<'a> {
         let (values, loops, arrays, origins, open, skipped) = Default::default();
         Copier { from, level, values, journal: Vec::new(), loops, arrays, origins, open, skipped }
     }
@@ -93,13 +93,13 @@ impl<'a> Copier<'a> {
         self.arrays.get(&old).copied()
     }
 
-    pub fn mark(&self) -> usize {
+    pub fn checkpoint(&self) -> usize {
         self.journal.len()
     }
 
-    /// Forgets the values copied or bound since `mark`, so that the same statements can be copied once more.
-    pub fn forget_since(&mut self, mark: usize) {
-        for old in self.journal.split_off(mark) {
+    /// Forgets the values copied or bound since `checkpoint`, so that the same statements can be copied once more.
+    pub fn forget_since(&mut self, checkpoint: usize) {
+        for old in self.journal.split_off(checkpoint) {
             // A θ of a loop that is still open must stay the one that the loop will close. It is forgotten with the loop.
             if matches!(self.from.graph.node(old), Node::Theta(id, _) if self.open.contains_key(id)) {
                 self.journal.push(old);
@@ -109,10 +109,10 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// Ends one version of some statements, which began at `mark`. Gives its copies of the values that outlast them.
-    pub fn end_version(&mut self, to: &mut Function, mark: usize, escaping: &[Value]) -> Vec<Value> {
+    /// Ends one version of some statements, which began at `checkpoint`. Gives its copies of the values that outlast them.
+    pub fn end_version(&mut self, to: &mut Function, checkpoint: usize, escaping: &[Value]) -> Vec<Value> {
         let copies = escaping.iter().map(|&value| self.value(to, value)).collect();
-        self.forget_since(mark);
+        self.forget_since(checkpoint);
         copies
     }
 
@@ -334,9 +334,9 @@ mod tests {
         let is_theta = |&value: &Value| matches!(function.graph.node(value), Node::Theta(..));
         let (theta, id) = (function.graph.values().find(is_theta).unwrap(), LoopId(0));
         let (mut copier, mut to) = Copier::rebuilding(&function);
-        let outside = copier.mark();
+        let outside = copier.checkpoint();
         copier.begin_loop(&mut to, id);
-        let inside = copier.mark();
+        let inside = copier.checkpoint();
         let copy = copier.value(&mut to, theta);
         copier.forget_since(inside);
         assert_eq!(copier.copied(theta), Some(copy));

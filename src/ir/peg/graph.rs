@@ -14,7 +14,7 @@ define_id!(LoopId, "L");
 define_id!(EffectId, "e");
 
 /// The innermost loop in which a value may vary.
-pub type Level = Option<LoopId>;
+pub type LoopLevel = Option<LoopId>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
@@ -82,7 +82,7 @@ impl Node {
 
 #[derive(Clone, Debug)]
 pub struct LoopInfo {
-    pub parent: Level,
+    pub parent: LoopLevel,
     /// 1 for an outermost loop.
     pub depth: u32,
     pub source: LoopSource,
@@ -95,7 +95,7 @@ pub struct LoopSource {
     pub position: Position,
     /// The variable of a `for`.
     pub counter: Option<Arc<str>>,
-    /// `triage` had no budget for it, or for a loop inside it.
+    /// `budget` had no budget for it, or for a loop inside it.
     pub is_left_out: bool,
 }
 
@@ -109,7 +109,7 @@ impl LoopSource {
 struct Entry {
     node: Node,
     ty: Type,
-    level: Level,
+    level: LoopLevel,
 }
 
 /// Equal nodes share one value, except θs. Operands are older than their node, except a θ's `next`.
@@ -134,7 +134,7 @@ impl Graph {
         self.entries[value].ty
     }
 
-    pub fn level(&self, value: Value) -> Level {
+    pub fn level(&self, value: Value) -> LoopLevel {
         self.entries[value].level
     }
 
@@ -170,7 +170,7 @@ impl Graph {
         if ty.is_vector() { self.add(Node::Splat(ty.lanes, zero)) } else { zero }
     }
 
-    pub fn new_loop(&mut self, parent: Level, source: LoopSource) -> LoopId {
+    pub fn new_loop(&mut self, parent: LoopLevel, source: LoopSource) -> LoopId {
         self.loops.push(LoopInfo { parent, depth: self.depth(parent) + 1, source })
     }
 
@@ -178,12 +178,12 @@ impl Graph {
         self.loops[id].source.is_left_out
     }
 
-    pub fn depth(&self, level: Level) -> u32 {
+    pub fn depth(&self, level: LoopLevel) -> u32 {
         level.map_or(0, |id| self.loops[id].depth)
     }
 
     /// Whether `inner` is `outer` or a loop inside it.
-    pub fn is_within(&self, mut inner: Level, outer: Level) -> bool {
+    pub fn is_within(&self, mut inner: LoopLevel, outer: LoopLevel) -> bool {
         while let Some(id) = inner.filter(|_| self.depth(inner) > self.depth(outer)) {
             inner = self.loops[id].parent;
         }
@@ -204,13 +204,13 @@ impl Graph {
     }
 
     /// A fresh result for a statement that stands in `level`.
-    pub fn effect(&mut self, ty: Type, level: Level) -> Value {
+    pub fn effect(&mut self, ty: Type, level: LoopLevel) -> Value {
         self.effects += 1;
         self.intern(Node::Effect(EffectId(self.effects - 1)), ty, level)
     }
 
     /// `level` is the loop in which the array is allocated.
-    pub fn base(&mut self, array: ArrayId, level: Level) -> Value {
+    pub fn base(&mut self, array: ArrayId, level: LoopLevel) -> Value {
         self.intern(Node::Base(array), Scalar::I64.into(), level)
     }
 
@@ -268,7 +268,7 @@ impl Graph {
         self.intern(node, ty, level)
     }
 
-    fn intern(&mut self, node: Node, ty: Type, level: Level) -> Value {
+    fn intern(&mut self, node: Node, ty: Type, level: LoopLevel) -> Value {
         *self.shared.entry(node).or_insert_with_key(|node| self.entries.push(Entry { node: node.clone(), ty, level }))
     }
 }

@@ -19,7 +19,7 @@ mod verify;
 
 pub use build::{build, passed_sizes};
 pub use copy::Copier;
-pub use graph::{Graph, Level, LoopId, LoopSource, Node, Value};
+pub use graph::{Graph, LoopId, LoopLevel, LoopSource, Node, Value};
 pub use skeleton::*;
 pub use sum::Sum;
 pub use verify::verify;

@@ -1,10 +1,11 @@
-//! A copy of a function in which a pass may replace loops.
+//! The one walk by which passes rewrite a skeleton: it copies a function, lets the pass replace what it wants, and keeps
+//! what is known at each place in step.
 
 use std::ops::RangeBounds;
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, Copier, Function, If, Loop, LoopId, Node, Range, Stmt, Value};
+use super::{Block, Copier, Function, If, Loop, LoopId, LoopLevel, Node, Range, Stmt, Value};
 use crate::base::semantics::Op;
 
 #[derive(Clone, Default)]
@@ -15,10 +16,106 @@ pub struct LoopValues {
 
 /// Every θ and eval is copied with its loop, so whatever `Copier::forget_since` forgets is pure, and comes out the same
 /// when it is copied again.
-pub struct Rebuild<'a> {
+pub struct Rebuild<'a, Known = ()> {
     pub copier: Copier<'a>,
     pub to: Function,
+    /// What holds at the place that is being copied, in the values of the old function.
+    pub facts: Known,
+    /// The loop of the old function that the walk is in.
+    pub level: LoopLevel,
     values: FxHashMap<LoopId, LoopValues>,
+}
+
+/// Learns from the statements on the way to a place. `()` learns nothing.
+pub trait Tracker {
+    type Checkpoint: Copy;
+
+    fn checkpoint(&self) -> Self::Checkpoint;
+
+    /// Forgets what was learned since the checkpoint.
+    fn restore(&mut self, _: Self::Checkpoint) {}
+
+    fn assume(&mut self, _condition: Value, _truth: bool) {}
+
+    /// Learns what holds in the head of a loop with these θs. Its body also knows that `exit` is false.
+    fn enter(&mut self, _: &Loop, _thetas: &[Value]) {}
+
+    /// Learns what holds once a statement without blocks has run.
+    fn pass(&mut self, _: &Stmt) {}
+}
+
+impl Tracker for () {
+    type Checkpoint = ();
+
+    fn checkpoint(&self) {}
+}
+
+/// A pass says in `block` what it replaces, and hands the other statements to `stmt`.
+pub trait Rewrite<'a> {
+    type Known: Tracker;
+
+    fn rebuild(&mut self) -> &mut Rebuild<'a, Self::Known>;
+
+    fn block(&mut self, block: &'a [Stmt]) -> Block;
+
+    /// Copies a statement, and leaves the blocks inside it to `block`. A guard's fallback stays as it is.
+    fn copy(&mut self, stmt: &'a Stmt) -> Stmt {
+        match stmt {
+            Stmt::If(branch) => {
+                let condition = self.rebuild().value(branch.condition);
+                let then = self.assuming(branch.condition, true, &branch.then);
+                let otherwise = match branch.guard {
+                    true => self.rebuild().verbatim(&branch.otherwise),
+                    false => self.assuming(branch.condition, false, &branch.otherwise),
+                };
+                Stmt::If(If { condition, then, otherwise, guard: branch.guard })
+            }
+            Stmt::Loop(repeat) => {
+                let (outside, thetas) = (self.rebuild().facts.checkpoint(), self.rebuild().values_of(repeat).thetas);
+                let begun = self.rebuild().begin(repeat);
+                self.rebuild().facts.enter(repeat, &thetas);
+                let head = self.block(&repeat.head);
+                let exit = self.rebuild().value(repeat.exit);
+                let body = self.assuming(repeat.exit, false, &repeat.body);
+                self.rebuild().facts.restore(outside);
+                self.rebuild().end(repeat);
+                Stmt::Loop(Loop { head, exit, body, ..begun })
+            }
+            _ => {
+                self.rebuild().facts.pass(stmt);
+                self.rebuild().stmt(stmt)
+            }
+        }
+    }
+
+    fn assuming(&mut self, condition: Value, truth: bool, block: &'a [Stmt]) -> Block {
+        let before = self.rebuild().facts.checkpoint();
+        self.rebuild().facts.assume(condition, truth);
+        let copy = self.block(block);
+        self.rebuild().facts.restore(before);
+        copy
+    }
+}
+
+/// Offers each loop to a function, which says whether it has added a replacement to the block.
+struct Replacer<'a, Replace>(Rebuild<'a>, Replace);
+
+impl<'a, Replace: FnMut(&mut Rebuild<'a>, &'a Loop, &mut Block) -> bool> Rewrite<'a> for Replacer<'a, Replace> {
+    type Known = ();
+
+    fn rebuild(&mut self) -> &mut Rebuild<'a> {
+        &mut self.0
+    }
+
+    fn block(&mut self, block: &'a [Stmt]) -> Block {
+        let mut out = Block::with_capacity(block.len());
+        for stmt in block {
+            if !matches!(stmt, Stmt::Loop(repeat) if self.1(&mut self.0, repeat, &mut out)) {
+                out.push(self.copy(stmt));
+            }
+        }
+        out
+    }
 }
 
 /// `plan` looks at each loop that is neither left out nor in a fallback, and in which loops nest as deep as `heights` says.
@@ -37,12 +134,12 @@ pub fn rewrite<'a, Plan>(
     if plans.is_empty() {
         return None;
     }
-    let (copier, to) = Copier::rebuilding(function);
-    let mut rebuild = Rebuild { copier, to, values: loop_values(function) };
-    let body = rebuild.block(&function.body, &mut |rebuild, repeat, out| {
+    let replace = |rebuild: &mut Rebuild<'a>, repeat: &'a Loop, out: &mut Block| {
         plans.remove(&repeat.id).map(|plan| apply(rebuild, repeat, plan, out)).is_some()
-    });
-    Some(rebuild.copier.finish(rebuild.to, body))
+    };
+    let mut replacer = Replacer(Rebuild::new(function, ()), replace);
+    let body = replacer.block(&function.body);
+    Some(replacer.0.finish(body))
 }
 
 /// The θs and evals that are in use.
@@ -74,25 +171,33 @@ fn visit_loops<'a>(block: &'a [Stmt], is_hot: bool, visit: &mut impl FnMut(&'a L
     deepest
 }
 
-type Replace<'a, 'f> = dyn FnMut(&mut Rebuild<'a>, &'a Loop, &mut Block) -> bool + 'f;
+impl<'a, Known> Rebuild<'a, Known> {
+    pub fn new(from: &'a Function, facts: Known) -> Self {
+        let (copier, to) = Copier::rebuilding(from);
+        Rebuild { copier, to, facts, level: None, values: loop_values(from) }
+    }
 
-impl<'a> Rebuild<'a> {
-    fn block(&mut self, block: &'a [Stmt], replace: &mut Replace<'a, '_>) -> Block {
-        let mut out = Block::with_capacity(block.len());
-        for stmt in block {
-            match stmt {
-                Stmt::If(branch) => out.push(Stmt::If(If {
-                    condition: self.value(branch.condition),
-                    then: self.block(&branch.then, replace),
-                    otherwise: self.block(&branch.otherwise, replace),
-                    guard: branch.guard,
-                })),
-                Stmt::Loop(repeat) if replace(self, repeat, &mut out) => {}
-                Stmt::Loop(repeat) => out.push(self.repeat(repeat, |rebuild, block| rebuild.block(block, replace))),
-                _ => out.push(self.stmt(stmt)),
-            }
-        }
-        out
+    pub fn finish(self, body: Block) -> Function {
+        self.copier.finish(self.to, body)
+    }
+
+    pub fn is_left_out(&self, stmt: &Stmt) -> bool {
+        matches!(stmt, Stmt::Loop(repeat) if self.copier.from.graph.is_left_out(repeat.id))
+    }
+
+    /// Copies a block as it is.
+    pub fn verbatim(&mut self, block: &'a [Stmt]) -> Block {
+        let each = |stmt: &'a Stmt| match stmt {
+            Stmt::If(branch) => Stmt::If(If {
+                condition: self.value(branch.condition),
+                then: self.verbatim(&branch.then),
+                otherwise: self.verbatim(&branch.otherwise),
+                guard: branch.guard,
+            }),
+            Stmt::Loop(repeat) => self.repeat(repeat, Self::verbatim),
+            _ => self.stmt(stmt),
+        };
+        block.iter().map(each).collect()
     }
 
     pub fn value(&mut self, old: Value) -> Value {
@@ -113,22 +218,33 @@ impl<'a> Rebuild<'a> {
 
     /// Copies a loop, and leaves its head and its body to `copy`.
     pub fn repeat(&mut self, repeat: &'a Loop, mut copy: impl FnMut(&mut Self, &'a [Stmt]) -> Block) -> Stmt {
-        let (range, values) = (self.range(repeat), self.values_of(repeat));
-        let parallel = repeat.parallel.map(|work| self.value(work));
-        let id = self.copier.begin_loop(&mut self.to, repeat.id);
-        values.thetas.iter().for_each(|&theta| _ = self.value(theta));
+        let begun = self.begin(repeat);
         let head = copy(self, &repeat.head);
         let exit = self.value(repeat.exit);
         let body = copy(self, &repeat.body);
+        self.end(repeat);
+        Stmt::Loop(Loop { head, exit, body, ..begun })
+    }
+
+    /// Enters a copy of the loop, which still lacks its head, its exit and its body.
+    fn begin(&mut self, repeat: &Loop) -> Loop {
+        let (range, parallel) = (self.range(repeat), repeat.parallel.map(|work| self.value(work)));
+        let id = self.copier.begin_loop(&mut self.to, repeat.id);
+        self.level = Some(repeat.id);
+        self.values_of(repeat).thetas.into_iter().for_each(|theta| _ = self.value(theta));
+        Loop { id, range, parallel, head: Block::new(), body: Block::new(), ..*repeat }
+    }
+
+    fn end(&mut self, repeat: &Loop) {
         self.copier.end_loop(&mut self.to, repeat.id);
-        values.evals.iter().for_each(|&eval| _ = self.value(eval));
-        Stmt::Loop(Loop { id, range, head, exit, body, parallel, ..*repeat })
+        self.level = self.copier.from.graph.loops[repeat.id].parent;
+        self.evals(repeat);
     }
 
     /// Runs `copy` with the loop's θs and counter standing for their first values, and then forgets them.
     /// The counter is right only where `counter_step` is known.
     pub fn in_first_iteration<T>(&mut self, repeat: &Loop, copy: impl FnOnce(&mut Self) -> T) -> T {
-        let (old, mark) = (&self.copier.from.graph, self.copier.mark());
+        let (old, checkpoint) = (&self.copier.from.graph, self.copier.checkpoint());
         for theta in self.values_of(repeat).thetas {
             let init = self.value(old.node(theta).operands()[0]);
             self.copier.bind(theta, init);
@@ -143,7 +259,7 @@ impl<'a> Rebuild<'a> {
             }
         }
         let result = copy(self);
-        self.copier.forget_since(mark);
+        self.copier.forget_since(checkpoint);
         result
     }
 
@@ -180,4 +296,9 @@ pub fn push_if(function: &Function, branch: If, out: &mut Block) {
 pub fn counter_step(function: &Function, range: Range) -> Option<i64> {
     let step = function.graph.as_i64(range.step)?;
     if range.reverse { (step == 1).then_some(-1) } else { Some(step) }
+}
+
+/// Whether a loop is a `for` that nothing leaves early.
+pub fn is_plain(function: &Function, repeat: &Loop) -> bool {
+    repeat.range.is_some() && repeat.head.is_empty() && *function.graph.node(repeat.exit) == Node::Finished(repeat.id)
 }

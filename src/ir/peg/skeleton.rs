@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Graph, Level, LoopId, Value};
+use super::{Graph, LoopId, LoopLevel, Value};
 use crate::base::index::{IdVec, define_id};
 use crate::base::semantics::{
     FileMap, Format, FunctionId, Input, MainParam, Position, Scalar, Stream, Table, TableId, Trap, Type,
@@ -37,7 +37,7 @@ pub struct Function {
     pub graph: Graph,
     pub body: Block,
     pub results: Vec<Value>,
-    /// `triage` had no budget for its code outside of loops.
+    /// `budget` had no budget for its code outside of loops.
     pub is_left_out: bool,
 }
 
@@ -69,7 +69,7 @@ pub enum Storage {
         mutable: bool,
     },
     /// Made by one `Allocate`, which stands in this loop.
-    Local(Level),
+    Local(LoopLevel),
     Table(TableId),
 }
 

@@ -4,9 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Graph, Node, Value};
 use crate::base::semantics::Op;
-
-/// How many operators of one value are looked into.
-const EXPANSION_BUDGET: u32 = 24;
+use crate::config::effort;
 
 pub type Terms = SmallVec<[(Value, i64); 3]>;
 
@@ -20,7 +18,7 @@ pub struct Sum {
 impl Sum {
     pub fn of(graph: &Graph, value: Value) -> Sum {
         let mut sum = Sum::default();
-        sum.expand(graph, value, 1, &mut EXPANSION_BUDGET.clone());
+        sum.expand(graph, value, 1, &mut effort::SUM_OPERATORS.clone());
         sum
     }
 

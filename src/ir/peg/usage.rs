@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Array, ArrayId, At, Block, Function, Graph, LoopId, Node, Stmt, Storage, Value, walk};
+use super::{Array, ArrayId, At, Block, Function, Graph, LoopId, Node, Program, Role, Stmt, Storage, Value, walk};
 use crate::base::index::IdVec;
 
 impl Graph {
@@ -16,6 +16,13 @@ impl Graph {
             }
         }
         seen
+    }
+}
+
+impl Program {
+    /// The functions that later stages do not skip.
+    pub fn used_functions(&mut self) -> impl Iterator<Item = &mut Function> {
+        self.functions.values_mut().filter(|function| function.role != Role::Unused)
     }
 }
 

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    ArrayId, At, Call, Function, Level, Loop, LoopId, Node, Piece, Place, Program, Role, Stmt, Storage, Value, walk,
+    ArrayId, At, Call, Function, Loop, LoopId, LoopLevel, Node, Piece, Place, Program, Role, Stmt, Storage, Value, walk,
 };
 use crate::base::index::{Id, IdVec};
 use crate::base::semantics::{Op, Scalar, Type};
 
-type Verdict = Result<(), String>;
+type Checked = Result<(), String>;
 
 macro_rules! require {
     ($holds:expr, $($message:tt)*) => {
@@ -16,7 +16,7 @@ macro_rules! require {
     };
 }
 
-pub fn verify(program: &Program) -> Verdict {
+pub fn verify(program: &Program) -> Checked {
     program.functions.values().filter(|function| function.role != Role::Unused).try_for_each(|function| {
         Verifier::new(program, function).run().map_err(|fault| format!("in the PEG of {}: {fault}", function.name))
     })
@@ -35,13 +35,13 @@ struct Verifier<'a> {
     program: &'a Program,
     function: &'a Function,
     now: u32,
-    level: Level,
+    level: LoopLevel,
     defined: FxHashMap<Value, u32>,
     allocated: FxHashMap<ArrayId, u32>,
     exists: IdVec<ArrayId, bool>,
     loops: FxHashMap<LoopId, Span>,
     /// Each value that must exist, with the moment and the loop at which it must.
-    uses: Vec<(Value, u32, Level)>,
+    uses: Vec<(Value, u32, LoopLevel)>,
 }
 
 impl<'a> Verifier<'a> {
@@ -51,7 +51,7 @@ impl<'a> Verifier<'a> {
         Verifier { program, function, now: 0, level: None, defined, allocated, exists, loops, uses }
     }
 
-    fn run(mut self) -> Verdict {
+    fn run(mut self) -> Checked {
         let function = self.function;
         for (id, _) in function.array_params() {
             self.sizes(id)?;
@@ -80,13 +80,13 @@ impl<'a> Verifier<'a> {
         self.uses.push((value, self.now, self.level));
     }
 
-    fn expect(&self, value: Value, ty: impl Into<Type>) -> Verdict {
+    fn expect(&self, value: Value, ty: impl Into<Type>) -> Checked {
         let (found, ty) = (self.function.graph.ty(value), ty.into());
         require!(found == ty, "{value} is {found} where {ty} is needed");
         Ok(())
     }
 
-    fn block(&mut self, block: &[Stmt]) -> Verdict {
+    fn block(&mut self, block: &[Stmt]) -> Checked {
         let mut open = Vec::new();
         for stmt in block {
             self.now += 1;
@@ -105,7 +105,7 @@ impl<'a> Verifier<'a> {
         Ok(())
     }
 
-    fn stmt(&mut self, stmt: &Stmt, open: &mut Vec<ArrayId>) -> Verdict {
+    fn stmt(&mut self, stmt: &Stmt, open: &mut Vec<ArrayId>) -> Checked {
         match stmt {
             Stmt::Load { result, place } => self.access(place, *result, false),
             Stmt::Store { place, value } => self.access(place, *value, true),
@@ -154,14 +154,14 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    fn sizes(&mut self, array: ArrayId) -> Verdict {
+    fn sizes(&mut self, array: ArrayId) -> Checked {
         self.function.arrays[array].sizes.iter().try_for_each(|&size| {
             self.uses.push((size, self.now.max(1), self.level));
             self.expect(size, Scalar::I64)
         })
     }
 
-    fn array(&self, array: ArrayId, is_written: bool) -> Verdict {
+    fn array(&self, array: ArrayId, is_written: bool) -> Checked {
         require!(self.exists[array], "{array} is used where it does not exist");
         let is_mutable =
             matches!(self.function.arrays[array].storage, Storage::Local(_) | Storage::Param { mutable: true });
@@ -169,13 +169,13 @@ impl<'a> Verifier<'a> {
         Ok(())
     }
 
-    fn access(&self, place: &Place, value: Value, is_store: bool) -> Verdict {
+    fn access(&self, place: &Place, value: Value, is_store: bool) -> Checked {
         self.array(place.array, is_store)?;
         self.at(place.array, &place.at)?;
         self.expect(value, self.function.graph.ty(value).with_element(self.function.arrays[place.array].element))
     }
 
-    fn at(&self, array: ArrayId, at: &At) -> Verdict {
+    fn at(&self, array: ArrayId, at: &At) -> Checked {
         if let At::Cell(indices) = at {
             require!(
                 indices.len() == self.function.arrays[array].sizes.len(),
@@ -186,7 +186,7 @@ impl<'a> Verifier<'a> {
         at.values().iter().try_for_each(|&index| self.expect(index, Scalar::I64))
     }
 
-    fn call(&self, call: &Call) -> Verdict {
+    fn call(&self, call: &Call) -> Checked {
         let callee = &self.program.functions[call.function];
         require!(callee.role != Role::Unused, "{} is called but marked as unused", callee.name);
         let counts = (callee.params.len(), callee.array_params().count(), callee.results.len());
@@ -202,7 +202,7 @@ impl<'a> Verifier<'a> {
         call.results.iter().zip(&callee.results).try_for_each(|(&ours, &its)| self.expect(ours, callee.graph.ty(its)))
     }
 
-    fn repeat(&mut self, repeat: &Loop) -> Verdict {
+    fn repeat(&mut self, repeat: &Loop) -> Checked {
         let Loop { id, exit, .. } = *repeat;
         require!(self.function.graph.loops[id].parent == self.level, "{id} does not stand in its parent");
         for value in repeat.range.iter().flat_map(|range| [range.start, range.end, range.step]) {
@@ -228,7 +228,7 @@ impl<'a> Verifier<'a> {
         Ok(())
     }
 
-    fn parallel(&self, repeat: &Loop) -> Verdict {
+    fn parallel(&self, repeat: &Loop) -> Checked {
         let graph = &self.function.graph;
         let is_counted = repeat.range.is_some_and(|range| !range.reverse && graph.as_i64(range.step).is_some());
         let runs_to_its_end = repeat.head.is_empty() && *graph.node(repeat.exit) == Node::Finished(repeat.id);
@@ -285,7 +285,7 @@ impl<'a> Verifier<'a> {
         })
     }
 
-    fn types(&self, value: Value) -> Verdict {
+    fn types(&self, value: Value) -> Checked {
         let graph = &self.function.graph;
         let ty = graph.ty(value);
         require!(ty.lanes.is_power_of_two(), "it has {} lanes", ty.lanes);

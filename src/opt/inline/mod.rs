@@ -5,7 +5,6 @@
 //! inlined where it has one call, or where it has loops that the loop optimizer should see beside the caller's; these
 //! draw on a budget in proportion to the program. Every function is also cleaned, with inlining on or off.
 
-mod calls;
 mod depth;
 mod recursion;
 mod tail;
@@ -14,21 +13,14 @@ mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::calls::CallGraph;
 use crate::base::index::IdVec;
 use crate::base::semantics::FunctionId;
+use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::probe::{Part, Probe};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::{Call, Function, Program, Role, Stmt, walk};
-pub use calls::CallGraph;
-
-/// Sizes count statements and values.
-const SMALL: usize = 48;
-const LARGEST_WITH_LOOPS: usize = 600;
-/// A caller takes in only small functions without loops beyond this size, since register allocation slows down on huge ones.
-const LARGEST_CALLER: usize = 12_000;
-const BASE_BUDGET: usize = 20_000;
-const BUDGET_PER_UNIT: usize = 2;
 
 #[derive(Clone, Copy)]
 struct Summary {
@@ -51,23 +43,28 @@ pub fn run_except(program: &mut Program, kept: &FxHashSet<FunctionId>, options: 
 fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &Options, remarks: &mut Vec<Remark>) {
     let mut calls = CallGraph::of(program);
     let mut summaries: IdVec<FunctionId, Summary> = program.functions.values().map(summarize).collect();
-    let mut budget = BASE_BUDGET + BUDGET_PER_UNIT * summaries.values().map(|summary| summary.size).sum::<usize>();
+    let mut budget = effort::INLINED_GROWTH
+        + effort::INLINED_GROWTH_FACTOR * summaries.values().map(|summary| summary.size).sum::<usize>();
     let mut probed = FxHashMap::default();
-    for id in std::mem::take(&mut calls.callees_first) {
+    for id in calls.callees_first() {
         let mut size = summaries[id].size;
         let mut function = program.functions[id].cleaned_inlining(&mut |call: &Call| {
             if !options.runs(Pass::Inline) || call.function == id || kept.contains(&call.function) {
                 return None;
             }
             let (callee, summary) = (&program.functions[call.function], summaries[call.function]);
-            let room = LARGEST_CALLER.saturating_sub(size).min(if summary.size > SMALL { budget } else { SMALL });
+            let room = effort::CALLER.saturating_sub(size).min(if summary.size > effort::SMALL_CALLEE {
+                budget
+            } else {
+                effort::SMALL_CALLEE
+            });
             let (verdict, why) = judge(call.function, summary, &calls, room);
             let is_inlined = verdict == Verdict::Applied;
             let message = format!("`{}` is {}inlined: {why}", callee.name, if is_inlined { "" } else { "not " });
             remarks.push(Remark::new(Pass::Inline, vec![call.position.line], verdict, message));
             if is_inlined {
                 size += summary.size;
-                budget -= if summary.size > SMALL { summary.size } else { 0 };
+                budget -= if summary.size > effort::SMALL_CALLEE { summary.size } else { 0 };
             }
             is_inlined.then(|| probed.get(&call.function).unwrap_or(callee))
         });
@@ -89,9 +86,9 @@ fn judge(callee: FunctionId, summary: Summary, calls: &CallGraph, room: usize) -
     let has_one_call = calls.call_counts[callee] == 1;
     if calls.is_recursive[callee] {
         (Verdict::Unsupported, "it is recursive")
-    } else if summary.size <= SMALL && (!summary.has_loops || summary.size <= room) {
+    } else if summary.size <= effort::SMALL_CALLEE && (!summary.has_loops || summary.size <= room) {
         (Verdict::Applied, "it is small")
-    } else if !(has_one_call || summary.has_loops && summary.size <= LARGEST_WITH_LOOPS) {
+    } else if !(has_one_call || summary.has_loops && summary.size <= effort::CALLEE_WITH_LOOPS) {
         (Verdict::Unprofitable, "it is large and has other calls")
     } else if summary.size > room {
         (Verdict::Budget, "the code has grown as much as it may")
@@ -120,7 +117,7 @@ fn calls_of(function: &Function) -> Vec<&Call> {
 
 fn drop_unused(program: &mut Program) {
     let mut used: IdVec<FunctionId, bool> = program.functions.ids().map(|_| false).collect();
-    CallGraph::of(program).callees_first.into_iter().for_each(|id| used[id] = true);
+    CallGraph::of(program).callees_first().into_iter().for_each(|id| used[id] = true);
     for (function, _) in program.functions.values_mut().zip(used).filter(|(_, used)| !used) {
         let (name, position) = (function.name.clone(), function.position);
         *function = Function { name, position, role: Role::Unused, ..Default::default() };

@@ -102,7 +102,7 @@ impl<'a> Generator<'_, 'a> {
     }
 
     fn gather(&mut self, inputs: &[ArrayId], top: Value) -> Stmt {
-        let (id, mark) = (enter(self.rebuild, self.outer), self.rebuild.copier.mark());
+        let (id, mark) = (enter(self.rebuild, self.outer), self.rebuild.copier.checkpoint());
         let lane = self.rebuild.to.graph.add(Node::Counter(id));
         let busy_lane = self.rebuild.to.graph.op(Op::Min, &[lane, self.last_lane]);
         self.bind_counter(busy_lane);
@@ -189,7 +189,7 @@ impl<'a> Generator<'_, 'a> {
     /// The outer body for each lane. It closes the θs of the loop over groups.
     fn finish(&mut self, carried: &[Value], outputs: &[ArrayId], is_complete: Option<Value>) -> Stmt {
         let (old, thetas) = (&self.rebuild.copier.from.graph, self.rebuild.values_of(self.outer).thetas);
-        let (id, mark) = (enter(self.rebuild, self.outer), self.rebuild.copier.mark());
+        let (id, mark) = (enter(self.rebuild, self.outer), self.rebuild.copier.checkpoint());
         let lane = self.rebuild.to.graph.add(Node::Counter(id));
         self.bind_counter(lane);
         let own: Vec<Value> = carried.iter().map(|&init| self.rebuild.to.graph.open_theta(id, init)).collect();

@@ -7,13 +7,12 @@ mod swap;
 #[cfg(test)]
 mod tests;
 
-use crate::config::options::Options;
-use crate::ir::peg::{ArrayId, At, Block, Copier, Function, If, Loop, Node, Part, Piece, Program, Role, Stmt};
+use crate::ir::peg::{ArrayId, At, Block, Copier, Function, If, Loop, Node, Part, Piece, Program, Stmt};
 use range::Counters;
 use swap::Bases;
 
-pub fn run(program: &mut Program, _options: &Options) {
-    for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
+pub fn run(program: &mut Program) {
+    for function in program.used_functions() {
         *function = lower_function(function);
     }
 }

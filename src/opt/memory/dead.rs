@@ -4,12 +4,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cell::{Cell, Ranges};
 use super::{Notes, counted};
+use crate::analysis::alias::{Cell, Ranges};
+use crate::config::effort;
 use crate::config::options::Pass;
 use crate::ir::peg::{ArrayId, Block, Function, Graph, Node, Stmt, Storage, walk};
 
-const MOST_CELLS_PER_ARRAY: usize = 32;
 /// In elements.
 const LARGEST_DROPPED_ARRAY: i64 = 1 << 20;
 
@@ -65,7 +65,7 @@ impl Remover<'_> {
                         self.removed += 1;
                         continue;
                     }
-                    if cell.is_known() && future.overwritten.len() < MOST_CELLS_PER_ARRAY {
+                    if cell.is_known() && future.overwritten.len() < effort::OVERWRITTEN_CELLS {
                         future.overwritten.push(cell);
                     }
                 }

@@ -7,16 +7,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cell::{Cell, Ranges};
 use super::{Notes, counted};
+use crate::analysis::alias::{Cell, Ranges};
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Table, TableId, Type};
+use crate::config::effort;
 use crate::config::options::Pass;
 use crate::ir::peg::{ArrayId, Block, Copier, Function, If, Loop, LoopId, Node, Stmt, Storage, Value};
-
-const MOST_CELLS_PER_ARRAY: usize = 32;
-const MOST_TRUTHS_PER_CONDITION: usize = 16;
-const MOST_REVIVED: usize = 16;
 
 #[derive(Clone)]
 struct Entry {
@@ -188,7 +185,7 @@ impl<'a> Forwarder<'a, '_, '_> {
         contents.entries.retain(|entry| entry.cell != cell);
         let count = contents.entries.len();
         contents.entries.retain(|entry| !is_store || entry.cell.is_apart_from(&cell, &self.to.graph, &self.ranges));
-        if contents.entries.len() == MOST_CELLS_PER_ARRAY {
+        if contents.entries.len() == effort::FORWARDED_CELLS {
             contents.entries.remove(0);
         }
         contents.is_otherwise_zero &= contents.entries.len() == count;
@@ -208,7 +205,7 @@ impl<'a> Forwarder<'a, '_, '_> {
 
     fn assume(&mut self, condition: Value, truth: bool) {
         let mut waiting = vec![(condition, truth)];
-        for _ in 0..MOST_TRUTHS_PER_CONDITION {
+        for _ in 0..effort::TRUTHS_OF_A_CONDITION {
             let Some((condition, truth)) = waiting.pop() else { break };
             if truth {
                 self.learn(condition);
@@ -275,8 +272,8 @@ impl<'a> Forwarder<'a, '_, '_> {
         });
         self.join(condition, &first.contents, &second.contents);
         for (truth, findings) in [(true, first), (false, second)].into_iter().filter(|_| !branch.guard) {
-            let truths = findings.truths.into_iter().take(MOST_REVIVED).collect();
-            let contents = findings.contents.into_iter().take(MOST_REVIVED);
+            let truths = findings.truths.into_iter().take(effort::REVIVED_CELLS).collect();
+            let contents = findings.contents.into_iter().take(effort::REVIVED_CELLS);
             let contents = contents.map(|(array, there)| (array, there, self.contents_of(array))).collect();
             let arm = match self.to.graph.node(condition) {
                 Node::Op(Op::Not, operands) => (operands[0], !truth),

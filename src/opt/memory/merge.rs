@@ -2,15 +2,12 @@
 //! The branch of a merge, `if a[i] <= a[j] { out[k] = a[i]; … } else { out[k] = a[j]; … }`, then becomes selects.
 
 use super::Notes;
-use super::cell;
+use crate::analysis::alias;
 use crate::base::semantics::Op;
+use crate::config::effort;
 use crate::config::options::Pass;
 use crate::ir::peg::rebuild::{self, Rebuild};
 use crate::ir::peg::{At, Block, Function, Graph, If, Loop, Node, Place, Stmt, Value, walk};
-
-const LONGEST_ARM: usize = 6;
-/// How far two values are looked into for the one place in which they differ, and a comparison for its load.
-const DEEPEST: u32 = 3;
 
 pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
     let graph = &function.graph;
@@ -38,14 +35,14 @@ fn merges(graph: &Graph, branch: &If) -> bool {
         (&Stmt::Check { .. }, &Stmt::Check { .. }) => true,
         (Stmt::Load { place, result: value }, Stmt::Load { place: other, result: its })
         | (Stmt::Store { place, value }, Stmt::Store { place: other, value: its }) => {
-            let are_cells = [place, other].iter().all(|place| !cell::indices(place).is_empty());
+            let are_cells = [place, other].iter().all(|place| !alias::indices(place).is_empty());
             place.array == other.array && are_cells && graph.ty(*value) == graph.ty(*its)
         }
         _ => false,
     };
     let length = then.clone().count();
     !branch.guard
-        && (1..=LONGEST_ARM).contains(&length)
+        && (1..=effort::MERGED_STATEMENTS).contains(&length)
         && length == otherwise.clone().count()
         && then.zip(otherwise).all(alike)
         && compares_data(graph, branch.condition)
@@ -57,7 +54,7 @@ fn compares_data(graph: &Graph, condition: Value) -> bool {
         Node::Op(Op::Not, operands) => compares_data(graph, operands[0]),
         Node::Op(Op::Lt | Op::Le, sides) => {
             sides.iter().all(|&side| graph.as_constant(side).is_none())
-                && sides.iter().any(|&side| is_data(graph, side, DEEPEST))
+                && sides.iter().any(|&side| is_data(graph, side, effort::MERGE_DEPTH))
         }
         _ => false,
     }
@@ -96,10 +93,10 @@ fn merged<'a>(rebuild: &mut Rebuild<'a>, condition: Value, then: &'a Stmt, other
     let [first, second] = [then, otherwise].map(|stmt| rebuild.stmt(stmt));
     let graph = &mut rebuild.to.graph;
     let mut either_place = |place: &Place, other: &Place| {
-        let pairs = cell::indices(place).iter().zip(cell::indices(other));
+        let pairs = alias::indices(place).iter().zip(alias::indices(other));
         Place {
             array: place.array,
-            at: At::Cell(pairs.map(|(&a, &b)| either(graph, condition, [a, b], DEEPEST)).collect()),
+            at: At::Cell(pairs.map(|(&a, &b)| either(graph, condition, [a, b], effort::MERGE_DEPTH)).collect()),
         }
     };
     match (&first, &second) {
@@ -107,12 +104,13 @@ fn merged<'a>(rebuild: &mut Rebuild<'a>, condition: Value, then: &'a Stmt, other
             rebuild.copier.bind(otherwise.results()[0], *result);
             Stmt::Load { result: *result, place: either_place(place, other) }
         }
-        (Stmt::Store { place, value }, Stmt::Store { place: other, value: its }) => {
-            Stmt::Store { place: either_place(place, other), value: either(graph, condition, [*value, *its], DEEPEST) }
-        }
+        (Stmt::Store { place, value }, Stmt::Store { place: other, value: its }) => Stmt::Store {
+            place: either_place(place, other),
+            value: either(graph, condition, [*value, *its], effort::MERGE_DEPTH),
+        },
         // Only a failure needs to know which of the two checks it is.
         (&Stmt::Check { holds, .. }, &Stmt::Check { holds: its, .. }) => {
-            let (holds, never) = (either(graph, condition, [holds, its], DEEPEST), graph.constant(false));
+            let (holds, never) = (either(graph, condition, [holds, its], effort::MERGE_DEPTH), graph.constant(false));
             let [then, otherwise] = [first, second].map(|mut check| {
                 if let Stmt::Check { holds, .. } = &mut check {
                     *holds = never;

@@ -3,24 +3,21 @@
 //!
 //! All of them use two facts: an access is within its array's bounds, and nothing sees an array after a trap.
 
-mod cell;
 mod dead;
 mod forward;
-mod keep;
 mod merge;
-mod split;
+mod promote;
 #[cfg(test)]
 mod tests;
+mod unswitch;
 mod zeroing;
 
 use crate::base::semantics::Position;
+use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::probe::{Part, Probe};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::{Block, Function, Program, Role, Stmt};
-
-/// Each round splits a loop at most once, and so at most doubles it.
-const SPLITTING_ROUNDS: usize = 2;
 
 pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
     if !options.runs(Pass::Eqsat) {
@@ -29,9 +26,9 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     let notes = &mut Notes { options, remarks };
     for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
         *function = forward::run(function, &program.tables, notes);
-        let mut has_changed = replace(function, keep::run(function, notes));
-        for _ in 0..SPLITTING_ROUNDS {
-            if !replace(function, split::run(function, notes)) {
+        let mut has_changed = replace(function, promote::run(function, notes));
+        for _ in 0..effort::UNSWITCHING_ROUNDS {
+            if !replace(function, unswitch::run(function, notes)) {
                 break;
             }
             *function = function.cleaned();

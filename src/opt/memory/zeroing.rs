@@ -3,7 +3,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Notes, cell};
+use super::Notes;
+use crate::analysis::alias;
 use crate::config::options::Pass;
 use crate::ir::peg::{ArrayId, Block, Function, LoopId, Node, Range, Stmt, Value};
 
@@ -34,7 +35,7 @@ impl Survey<'_> {
                 Stmt::Allocate { array, zeroed: true, .. } => _ = self.fresh.insert(*array, self.around.len()),
                 Stmt::Store { place, .. } => {
                     if let Some(&depth) = self.fresh.get(&place.array)
-                        && let Some(outermost) = self.nest_that_fills(place.array, cell::indices(place), depth)
+                        && let Some(outermost) = self.nest_that_fills(place.array, alias::indices(place), depth)
                     {
                         self.fresh.remove(&place.array);
                         self.filled.insert(place.array, (depth, outermost));

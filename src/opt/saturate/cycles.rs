@@ -9,11 +9,7 @@ use egg::Id;
 use rustc_hash::FxHashMap;
 
 use super::epeg::{Epeg, Kind, Reason, Term, Topic};
-
-/// After this many refinements nothing is merged.
-const MOST_REFINEMENTS: usize = 12;
-/// Stopping a closure early only proves less.
-const MOST_SWEEPS: usize = 4;
+use crate::config::effort;
 
 /// Removes θs that never change, and evals of what does not vary. Says whether there were any.
 pub fn drop_constant_cycles(epeg: &mut Epeg) -> bool {
@@ -36,7 +32,7 @@ pub fn merge_equal_cycles(epeg: &mut Epeg) -> bool {
         (term.kind, epeg.facts(class).ty, (epeg.facts(init).anchor.position == 0).then_some(init))
     }));
     let mut terms: Vec<(Id, &Term)> = Vec::new();
-    for _ in 0..MOST_REFINEMENTS {
+    for _ in 0..effort::CYCLE_REFINEMENTS {
         let pairs = thetas.iter().zip(&leaders).map(|(&(class, _), &leader)| (class, thetas[leader].0));
         let assumed: Vec<(Id, Id)> = pairs.filter(|(class, leader)| class != leader).collect();
         if assumed.is_empty() {
@@ -96,7 +92,7 @@ impl Sets {
 
     fn close(&mut self, terms: &[(Id, &Term)]) {
         let mut seen: FxHashMap<Term, Id> = FxHashMap::default();
-        for _ in 0..MOST_SWEEPS {
+        for _ in 0..effort::CYCLE_SWEEPS {
             let mut changed = false;
             for &(class, term) in terms {
                 let mut term =

@@ -9,10 +9,11 @@ use std::sync::Arc;
 use egg::{Analysis, DidMerge, EClass, EGraph, Id, Language};
 use smallvec::SmallVec;
 
-use super::interval::Interval;
 use super::layout::{Anchor, Spans};
+use crate::analysis::interval::Interval;
 use crate::base::semantics::{Constant, FunctionId, Op, Scalar, Type};
-use crate::ir::peg::{Level, LoopId, Value};
+use crate::config::effort;
+use crate::ir::peg::{LoopId, LoopLevel, Value};
 
 /// A node without its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,9 +75,6 @@ pub struct Facts {
     narrowings: u8,
 }
 
-/// Bounds around a cycle could shrink one by one for ages.
-const MOST_NARROWINGS: u8 = 8;
-
 impl Facts {
     pub fn new(ty: Type, anchor: Anchor, range: Interval) -> Facts {
         Facts { ty, anchor, range, constant: range.as_constant(ty.element), round: 0, narrowings: 0 }
@@ -134,7 +132,7 @@ impl Analysis<Term> for Analyzer {
 
     fn merge(&mut self, a: &mut Facts, b: Facts) -> DidMerge {
         debug_assert_eq!(a.ty, b.ty);
-        let range = if a.narrowings < MOST_NARROWINGS { a.range.meet(b.range) } else { a.range };
+        let range = if a.narrowings < effort::RANGE_NARROWINGS { a.range.meet(b.range) } else { a.range };
         let constant = a.constant.or(b.constant).or(range.as_constant(a.ty.element));
         let merged = (a.anchor.min(b.anchor), range, constant);
         let changed = DidMerge(merged != (a.anchor, a.range, a.constant), merged != (b.anchor, b.range, b.constant));
@@ -197,7 +195,7 @@ impl Reason {
 pub struct Step {
     pub reason: Reason,
     /// The loop in which the rewritten value varied.
-    pub level: Level,
+    pub level: LoopLevel,
     /// What it was found equal to. egg numbers nodes and classes alike, so this names both.
     pub result: Id,
 }
@@ -253,7 +251,7 @@ impl Epeg {
         &self.graph[class].nodes
     }
 
-    pub fn level(&self, class: Id) -> Level {
+    pub fn level(&self, class: Id) -> LoopLevel {
         self.facts(class).anchor.level
     }
 

@@ -9,12 +9,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::base::index::IdVec;
-use crate::ir::peg::{ArrayId, Function, Level, LoopId, Node, Stmt, Value};
+use crate::ir::peg::{ArrayId, Function, LoopId, LoopLevel, Node, Stmt, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Anchor {
     pub position: u32,
-    pub level: Level,
+    pub level: LoopLevel,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,7 +74,7 @@ impl Layout {
 
 impl Walk {
     /// A statement takes one number at its top, and one after each of its blocks.
-    fn block(&mut self, block: &[Stmt], level: Level) {
+    fn block(&mut self, block: &[Stmt], level: LoopLevel) {
         for stmt in block {
             self.position += 1;
             let position = self.position;

@@ -1,6 +1,6 @@
 //! Equality saturation: gathers many programs that equal the input in one e-graph, and takes the cheapest.
 //!
-//! A function is cut into `pieces`, a loop nest each. A piece's values go into an E-PEG (`epeg`), with the bounds that
+//! A function is cut into `fragments`, a loop nest each. A fragment's values go into an E-PEG (`epeg`), with the bounds that
 //! the skeleton proves (`ranges`). Equal `cycles` are merged, the polynomial `normal` form adds regrouped sums and new
 //! counters, and the `axioms` run until nothing is new or the budget is spent. Then `extract` chooses by the target's
 //! costs, and the choice replaces the input if it is cheaper. Statements are never moved, added or removed, apart from
@@ -10,11 +10,10 @@ mod axioms;
 mod cycles;
 mod epeg;
 mod extract;
-mod interval;
+mod fragments;
 mod layout;
 mod normal;
 mod picture;
-mod pieces;
 mod ranges;
 mod rebuild;
 mod remarks;
@@ -28,32 +27,35 @@ use std::cmp::Reverse;
 use egg::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::config::audit::Audit;
 use crate::config::cost::Costs;
+use crate::config::effort;
 use crate::config::options::{Extractor, Level, Options, Pass};
 use crate::config::remark::Remark;
 use crate::ir::peg::Value;
-use crate::ir::peg::{Function, LoopId, Program, Role};
+use crate::ir::peg::{Function, LoopId, Program};
 use axioms::{BUILT_IN, Index};
 use epeg::{Epeg, Kind, Topic};
 use extract::{Setting, ilp};
+use fragments::Root;
+use fragments::{Fragment, Fragments, Importer, Usage};
 use layout::Layout;
 pub use picture::{Class, Node, Picture, pictures};
-use pieces::Root;
-use pieces::{Importer, Piece, Pieces, Usage};
 use ranges::Ranges;
 use rebuild::Changes;
 use remarks::Record;
-pub use verify::verify;
 
-pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>, audit: &mut Audit) {
     if options.runs(Pass::Eqsat) {
+        let input = audit.is_active().then(|| program.clone());
         run_within(program, options, remarks, |input_size| Budget::new(options.level, input_size));
+        audit.prove(|tally| input.map_or(Ok(()), |input| verify::verify(&input, program, options, tally)));
     }
 }
 
 fn run_within(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>, budget: impl Fn(usize) -> Budget) {
     let mut saturator = Saturator::new(options, &budget);
-    for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
+    for function in program.used_functions() {
         let changes = saturator.function(function);
         if !changes.programs.is_empty() {
             *function = rebuild::rebuild(function, &changes);
@@ -70,7 +72,7 @@ fn replay(function: &Function, options: &Options) -> (Vec<Saturated>, FxHashSet<
     (saturator.kept.unwrap_or_default(), finite)
 }
 
-/// A piece after saturation.
+/// A fragment after saturation.
 struct Saturated {
     imported: Imported,
     roots: Vec<Root>,
@@ -79,16 +81,6 @@ struct Saturated {
     limits: Option<ilp::Limits>,
     /// Extraction found something cheaper than the input.
     is_replaced: bool,
-}
-
-/// A nest of more values only loses its divisions by constants, and so much code outside of loops stays as it is.
-const LARGEST_NEST: usize = 8000;
-const LARGEST_REST: usize = 2000;
-/// So do the shallowest nests of a function that has more values in all.
-const LARGEST_FUNCTION: usize = 20_000;
-
-fn generosity(level: Level) -> usize {
-    if level == Level::O3 { 3 } else { 1 }
 }
 
 /// How far an e-graph may grow.
@@ -100,7 +92,7 @@ struct Budget {
 
 impl Budget {
     fn new(level: Level, input_size: usize) -> Budget {
-        Budget { nodes: generosity(level) * (500 + 16 * input_size), rounds: generosity(level) * 16 }
+        Budget { nodes: effort::e_graph_nodes(level, input_size), rounds: effort::saturation_rounds(level) }
     }
 }
 
@@ -117,17 +109,17 @@ fn saturate(epeg: &mut Epeg, axioms: &Index, budget: Budget) -> bool {
 
 struct Saturator<'a> {
     options: &'a Options,
-    /// For a piece of this many nodes.
+    /// For a fragment of this many nodes.
     budget: &'a dyn Fn(usize) -> Budget,
     axioms: Index<'a>,
     /// A fallback only loses its divisions by constants.
     cold_axioms: Index<'a>,
     record: Record,
-    /// The pieces so far, where they are to be looked at.
+    /// The fragments so far, where they are to be looked at.
     kept: Option<Vec<Saturated>>,
 }
 
-/// A piece in its e-graph.
+/// A fragment in its e-graph.
 struct Imported {
     epeg: Epeg,
     roots: Vec<(Id, Usage)>,
@@ -140,12 +132,12 @@ struct Imported {
 }
 
 impl Imported {
-    fn new(mut importer: Importer, layout: &Layout, piece: &Piece) -> Imported {
+    fn new(mut importer: Importer, layout: &Layout, fragment: &Fragment) -> Imported {
         let mut epeg = Epeg::new(layout.spans.clone());
         let mut import = |value| importer.import(&mut epeg, value);
-        let roots = piece.roots.iter().map(|&(value, usage)| (import(value), usage)).collect();
-        let branches = piece.branches.iter().map(|&condition| import(condition)).collect();
-        let exits = piece.loops.iter().map(|&(id, exit)| (id, import(exit))).collect();
+        let roots = fragment.roots.iter().map(|&(value, usage)| (import(value), usage)).collect();
+        let branches = fragment.branches.iter().map(|&condition| import(condition)).collect();
+        let exits = fragment.loops.iter().map(|&(id, exit)| (id, import(exit))).collect();
         epeg.tidy();
         Imported { input_size: epeg.size(), epeg, roots, branches, exits, values: importer.classes, input_cost: None }
     }
@@ -173,37 +165,38 @@ impl<'a> Saturator<'a> {
     fn function(&mut self, function: &Function) -> Changes {
         let layout = Layout::new(function);
         let mut ranges = Ranges::new(function, &layout);
-        let mut pieces = Pieces::new(function, &layout);
-        let mut deepest_first: Vec<&mut Piece> = pieces.pieces.values_mut().filter(|piece| !piece.cold).collect();
-        deepest_first.sort_by_cached_key(|piece| {
-            Reverse(piece.loops.iter().map(|&(id, _)| function.graph.loops[id].depth).max())
+        let mut fragments = Fragments::new(function, &layout);
+        let mut deepest_first: Vec<&mut Fragment> =
+            fragments.fragments.values_mut().filter(|fragment| !fragment.cold).collect();
+        deepest_first.sort_by_cached_key(|fragment| {
+            Reverse(fragment.loops.iter().map(|&(id, _)| function.graph.loops[id].depth).max())
         });
-        let mut left = LARGEST_FUNCTION * generosity(self.options.level);
-        for piece in deepest_first {
-            let largest = if piece.nest.is_some() { LARGEST_NEST } else { LARGEST_REST };
-            let is_left_out = piece.nest.map_or(function.is_left_out, |id| function.graph.is_left_out(id));
-            if !is_left_out && piece.size <= left.min(largest * generosity(self.options.level)) {
-                left -= piece.size;
+        let mut left = effort::SATURATED_FUNCTION * effort::generosity(self.options.level);
+        for fragment in deepest_first {
+            let largest = if fragment.nest.is_some() { effort::SATURATED_NEST } else { effort::SATURATED_REST };
+            let is_left_out = fragment.nest.map_or(function.is_left_out, |id| function.graph.is_left_out(id));
+            if !is_left_out && fragment.size <= left.min(largest * effort::generosity(self.options.level)) {
+                left -= fragment.size;
                 continue;
             }
-            (piece.cold, piece.divides) = (true, piece.divides && piece.nest.is_some());
+            (fragment.cold, fragment.divides) = (true, fragment.divides && fragment.nest.is_some());
             if !is_left_out {
-                self.record.fell_short(piece.line(function, None), "the code here is too large to be saturated");
+                self.record.fell_short(fragment.line(function, None), "the code here is too large to be saturated");
             }
         }
         let mut changes = Changes::default();
-        for (id, piece) in pieces.pieces.iter().filter(|(_, piece)| !piece.roots.is_empty()) {
-            if !piece.cold || piece.divides {
-                let importer = Importer::new(&function.graph, &layout, &mut ranges, &pieces, id);
-                let (mut imported, programs) = (Imported::new(importer, &layout, piece), changes.programs.len());
-                self.piece(function, piece, &mut imported, &mut changes);
-                let (limits, is_replaced) = (self.limits(piece), changes.programs.len() > programs);
+        for (id, fragment) in fragments.fragments.iter().filter(|(_, fragment)| !fragment.roots.is_empty()) {
+            if !fragment.cold || fragment.divides {
+                let importer = Importer::new(&function.graph, &layout, &mut ranges, &fragments, id);
+                let (mut imported, programs) = (Imported::new(importer, &layout, fragment), changes.programs.len());
+                self.fragment(function, fragment, &mut imported, &mut changes);
+                let (limits, is_replaced) = (self.limits(fragment), changes.programs.len() > programs);
                 if let Some(kept) = &mut self.kept {
                     kept.push(Saturated {
                         imported,
-                        roots: piece.roots.clone(),
-                        cold: piece.cold,
-                        nest: piece.nest,
+                        roots: fragment.roots.clone(),
+                        cold: fragment.cold,
+                        nest: fragment.nest,
                         limits,
                         is_replaced,
                     });
@@ -213,8 +206,8 @@ impl<'a> Saturator<'a> {
         changes
     }
 
-    fn piece(&mut self, function: &Function, piece: &Piece, imported: &mut Imported, changes: &mut Changes) {
-        let line = |level| piece.line(function, level);
+    fn fragment(&mut self, function: &Function, fragment: &Fragment, imported: &mut Imported, changes: &mut Changes) {
+        let line = |level| fragment.line(function, level);
         let (costs, input_size) = (Costs::new(self.options), imported.epeg.size());
         let (roots, branches) = (imported.roots.clone(), imported.branches.clone());
         let setting = Setting { costs, roots: &roots, branches: &branches, input_size };
@@ -226,42 +219,36 @@ impl<'a> Saturator<'a> {
         });
 
         let budget = (self.budget)(input_size);
-        if !piece.cold {
+        if !fragment.cold {
             changes.finite.extend(imported.normalize(budget));
         }
         let epeg = &mut imported.epeg;
-        if !saturate(epeg, if piece.cold { &self.cold_axioms } else { &self.axioms }, budget) {
+        if !saturate(epeg, if fragment.cold { &self.cold_axioms } else { &self.axioms }, budget) {
             self.record
                 .fell_short(line(None), "saturation reached its budget, so the best program until then was taken");
         }
         if epeg.steps.is_empty() && !folded {
             return;
         }
-        let Some(extraction) = extract::extract(epeg, &setting, self.limits(piece)) else { return };
+        let Some(extraction) = extract::extract(epeg, &setting, self.limits(fragment)) else { return };
         if extraction.beyond_limits && self.options.extractor == Some(Extractor::Ilp) {
             self.record.fell_short(line(None), "the integer program would be too large, so extraction was greedy");
         }
         if input_cost.is_some_and(|input_cost| input_cost + i64::from(folded) <= extraction.cost) {
             return;
         }
-        if !piece.cold {
+        if !fragment.cold {
             remarks::used_steps(epeg, &extraction).for_each(|step| self.record.used(line(step.level), &step.reason));
         }
         let program = changes.programs.len();
-        changes.roots.extend(piece.roots.iter().zip(extraction.roots).map(|(&root, node)| (root, (program, node))));
+        changes.roots.extend(fragment.roots.iter().zip(extraction.roots).map(|(&root, node)| (root, (program, node))));
         changes.programs.push(extraction.nodes);
     }
 
     /// How large an integer program may be, where one is wanted.
-    fn limits(&self, piece: &Piece) -> Option<ilp::Limits> {
-        let (variables, branches) = match (self.options.extractor, self.options.level) {
-            (Some(Extractor::Greedy), _) => return None,
-            _ if piece.cold => return None,
-            (Some(Extractor::Ilp), _) => (2000, 200),
-            (None, Level::O3) => (600, 100),
-            (None, Level::O2) if piece.nest.is_some() => (48, 16),
-            _ => return None,
-        };
-        Some(ilp::Limits { variables, branches })
+    fn limits(&self, fragment: &Fragment) -> Option<ilp::Limits> {
+        let Options { level, extractor, .. } = *self.options;
+        let size = effort::integer_program(level, extractor, fragment.nest.is_some()).filter(|_| !fragment.cold);
+        size.map(|(variables, branches)| ilp::Limits { variables, branches })
     }
 }

@@ -8,12 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::epeg::{Epeg, Kind, Term};
 use super::extract::{self, Setting};
-use super::pieces::Usage;
+use super::fragments::Usage;
 use super::{Saturated, replay};
 use crate::base::semantics::Op;
 use crate::config::cost::Costs;
 use crate::config::options::Options;
-use crate::ir::peg::{self, Function, Level, Stmt, Value};
+use crate::ir::peg::{self, Function, LoopLevel, Stmt, Value};
 
 /// An e-graph whose input and choice have more nodes than this is shown a loop at a time.
 const LARGEST_WHOLE: usize = 48;
@@ -50,17 +50,17 @@ pub struct Node {
 }
 
 pub fn pictures(function: &Function, options: &Options) -> Vec<Picture> {
-    let pieces = replay(function, options).0;
-    pieces
+    let fragments = replay(function, options).0;
+    fragments
         .iter()
-        .filter(|piece| !piece.cold)
-        .flat_map(|piece| Painter::new(function, piece, options).pictures())
+        .filter(|fragment| !fragment.cold)
+        .flat_map(|fragment| Painter::new(function, fragment, options).pictures())
         .collect()
 }
 
 struct Painter<'a> {
     function: &'a Function,
-    piece: &'a Saturated,
+    fragment: &'a Saturated,
     epeg: &'a Epeg,
     input: FxHashSet<Term>,
     chosen: FxHashSet<Term>,
@@ -71,12 +71,12 @@ struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
-    fn new(function: &'a Function, piece: &'a Saturated, options: &Options) -> Painter<'a> {
-        let (imported, epeg) = (&piece.imported, &piece.imported.epeg);
+    fn new(function: &'a Function, fragment: &'a Saturated, options: &Options) -> Painter<'a> {
+        let (imported, epeg) = (&fragment.imported, &fragment.imported.epeg);
         let (roots, branches, input_size) = (&imported.roots, &imported.branches, imported.input_size);
         let setting = Setting { costs: Costs::new(options), roots, branches, input_size };
         let input: FxHashSet<Term> = epeg.graph.nodes()[..input_size].iter().map(|term| epeg.canonical(term)).collect();
-        let extraction = piece.is_replaced.then(|| extract::extract(epeg, &setting, piece.limits)).flatten();
+        let extraction = fragment.is_replaced.then(|| extract::extract(epeg, &setting, fragment.limits)).flatten();
         let mut axioms: FxHashMap<Term, Vec<Arc<str>>> = FxHashMap::default();
         for step in &epeg.steps {
             let (made, class) = (epeg.canonical(epeg.graph.id_to_node(step.result)), epeg.find(step.result));
@@ -104,7 +104,7 @@ impl<'a> Painter<'a> {
         captions.extend(names.into_iter().map(|(name, class)| (epeg.find(class), name.to_string())));
         Painter {
             function,
-            piece,
+            fragment,
             epeg,
             node_costs: extract::node_costs(epeg, &setting),
             costs: imported.input_cost.zip(extraction.as_ref()).map(|(before, after)| [before, after.cost]),
@@ -129,12 +129,13 @@ impl<'a> Painter<'a> {
             return Vec::new();
         }
         if needed.len() <= LARGEST_WHOLE {
-            return vec![self.picture(self.piece.nest, needed)];
+            return vec![self.picture(self.fragment.nest, needed)];
         }
-        let levels: BTreeSet<Level> =
+        let levels: BTreeSet<LoopLevel> =
             needed.iter().filter(|node| !node.1.operands.is_empty()).map(|node| self.epeg.level(node.0)).collect();
-        let of_level = |level: Level| needed.iter().copied().filter(|node| self.epeg.level(node.0) == level).collect();
-        levels.into_iter().map(|level| self.picture(level.or(self.piece.nest), of_level(level))).collect()
+        let of_level =
+            |level: LoopLevel| needed.iter().copied().filter(|node| self.epeg.level(node.0) == level).collect();
+        levels.into_iter().map(|level| self.picture(level.or(self.fragment.nest), of_level(level))).collect()
     }
 
     /// Adds the other nodes of the classes in which the choice is not the input, where they need few classes more.
@@ -162,7 +163,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    fn picture(&self, level: Level, mut shown: Vec<(Id, &'a Term)>) -> Picture {
+    fn picture(&self, level: LoopLevel, mut shown: Vec<(Id, &'a Term)>) -> Picture {
         self.add_others(&mut shown);
         let operands =
             shown.iter().flat_map(|node| &node.1.operands).copied().filter(|&operand| !self.is_constant(operand));

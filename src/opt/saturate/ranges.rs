@@ -3,15 +3,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::interval::Interval;
 use super::layout::Layout;
+use crate::analysis::interval::Interval;
 use crate::base::semantics::{Op, Scalar};
+use crate::config::effort;
 use crate::ir::peg::{Array, Function, Graph, LoopId, Node, Range, Stmt, Storage, Value};
 
-/// How many operators deep a question looks.
-const DEPTH: u32 = 6;
-/// How many parts of one condition are read.
-const PARTS: usize = 96;
 /// No Linux process has more address space than this.
 const GREATEST_ARRAY: i128 = 1 << 56;
 
@@ -41,7 +38,7 @@ impl<'a> Ranges<'a> {
 
     /// Bounds that hold whenever the statement at `position` starts.
     pub fn at(&mut self, value: Value, position: u32) -> Interval {
-        self.search(value, position, DEPTH)
+        self.search(value, position, effort::RANGE_DEPTH)
     }
 
     /// Only what the path to `position` says about this very value.
@@ -94,11 +91,12 @@ impl<'a> Ranges<'a> {
         }
         let span = self.layout.spans[id];
         let first = self.at(init, span.nest);
-        let counting = self.step(theta, next, span.nest, DEPTH).zip(span.exit).and_then(|(step, exit)| {
-            let mut reasons = Vec::new();
-            self.parts(exit, false, &mut reasons);
-            reasons.into_iter().find_map(|reason| self.counting(theta, first, step, reason, span.nest))
-        });
+        let counting =
+            self.step(theta, next, span.nest, effort::RANGE_DEPTH).zip(span.exit).and_then(|(step, exit)| {
+                let mut reasons = Vec::new();
+                self.parts(exit, false, &mut reasons);
+                reasons.into_iter().find_map(|reason| self.counting(theta, first, step, reason, span.nest))
+            });
         // Lowering's own bounds lean on the path into the loop, so only their claim that nothing wraps is taken.
         let rising = self.graph.intervals.contains_key(&theta).then(|| Interval::new(first.lo, ty.limits().1));
         let range =
@@ -161,7 +159,7 @@ impl<'a> Ranges<'a> {
     pub fn parts(&self, condition: Value, truth: bool, found: &mut Vec<(Value, bool)>) {
         let is = |value: Value, truth: bool| self.graph.as_constant(value) == Some(truth.into());
         let mut waiting = vec![(condition, truth)];
-        for _ in 0..PARTS {
+        for _ in 0..effort::CONDITION_PARTS {
             let Some((condition, truth)) = waiting.pop() else { break };
             match *self.graph.node(condition) {
                 Node::Op(Op::Not, ref operands) => waiting.push((operands[0], !truth)),

@@ -1,17 +1,17 @@
-//! Writes a function again, with the chosen nodes in place of the values of each piece that improved.
+//! Writes a function again, with the chosen nodes in place of the values of each fragment that improved.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::epeg::Kind;
 use super::extract::{Chosen, ChosenId};
-use super::pieces::{Root, Usage, address_of};
+use super::fragments::{Root, Usage, address_of};
 use crate::base::index::IdVec;
-use crate::ir::peg::{Block, Copier, Function, If, Level, Loop, LoopId, Node, Stmt, Value};
+use crate::ir::peg::{Block, Copier, Function, If, Loop, LoopId, LoopLevel, Node, Stmt, Value};
 
 #[derive(Default)]
 pub struct Changes {
-    /// The chosen nodes of each piece.
+    /// The chosen nodes of each fragment.
     pub programs: Vec<IdVec<ChosenId, Chosen>>,
     pub roots: FxHashMap<Root, (usize, ChosenId)>,
     /// Loops that were proved to end.
@@ -60,11 +60,11 @@ fn drop_idle_loops(block: &mut Block, with_results: &FxHashSet<LoopId>) {
 }
 
 impl<'a> Rebuilder<'a> {
-    fn block(&mut self, block: &'a [Stmt], level: Level) -> Block {
+    fn block(&mut self, block: &'a [Stmt], level: LoopLevel) -> Block {
         block.iter().map(|stmt| self.stmt(stmt, level)).collect()
     }
 
-    fn stmt(&mut self, stmt: &'a Stmt, level: Level) -> Stmt {
+    fn stmt(&mut self, stmt: &'a Stmt, level: LoopLevel) -> Stmt {
         let from = self.copier.from;
         match stmt {
             Stmt::If(branch) => {

@@ -17,7 +17,7 @@ fn case(body: &str) -> Case {
 
 fn saturated(case: &Case) -> (Program, Vec<Remark>) {
     let (mut program, mut remarks) = (case.after(Stage::Lower).0, Vec::new());
-    run(&mut program, &case.options, &mut remarks);
+    run(&mut program, &case.options, &mut remarks, &mut Audit::new(false));
     peg::verify(&program).unwrap_or_else(|fault| panic!("{fault}\n{program}"));
     (program, remarks)
 }
@@ -114,10 +114,10 @@ fn the_axioms_alone_get_there_in_any_order() {
         Rng::with_seed(seed).shuffle(&mut axioms);
         let function = case(body).function(Stage::Lower);
         let layout = Layout::new(&function);
-        let (mut ranges, pieces) = (Ranges::new(&function, &layout), Pieces::new(&function, &layout));
-        let (id, piece) = pieces.pieces.iter().find(|(_, piece)| piece.nest.is_some()).unwrap();
-        let importer = Importer::new(&function.graph, &layout, &mut ranges, &pieces, id);
-        let Imported { mut epeg, roots, branches, .. } = Imported::new(importer, &layout, piece);
+        let (mut ranges, fragments) = (Ranges::new(&function, &layout), Fragments::new(&function, &layout));
+        let (id, fragment) = fragments.fragments.iter().find(|(_, fragment)| fragment.nest.is_some()).unwrap();
+        let importer = Importer::new(&function.graph, &layout, &mut ranges, &fragments, id);
+        let Imported { mut epeg, roots, branches, .. } = Imported::new(importer, &layout, fragment);
         let input_size = epeg.size();
         let (product, _) = epeg.all_terms().find(|(_, term)| term.kind == Kind::Op(Op::Mul)).unwrap();
         // One axiom at a time, so that the order matters.
@@ -135,7 +135,7 @@ fn the_axioms_alone_get_there_in_any_order() {
         }
 
         let has = |class: Id, kind: Kind| epeg.terms(class).iter().any(|term| term.kind == kind);
-        let theta = Kind::Theta(piece.nest.unwrap());
+        let theta = Kind::Theta(fragment.nest.unwrap());
         let is_shift_add =
             |term: &epeg::Term| term.kind == Kind::Op(Op::Add) && has(term.operands[0], Kind::Op(Op::Shl));
         assert!(has(product, Kind::Op(Op::Mul)) && has(product, theta) && epeg.terms(product).iter().any(is_shift_add));

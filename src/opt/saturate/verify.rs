@@ -9,20 +9,21 @@ use smallvec::SmallVec;
 
 use super::epeg::Kind;
 use super::{Saturated, replay};
+use crate::config::audit::{Proof, Tally, Unproved};
+use crate::config::effort;
 use crate::config::options::Options;
-use crate::config::verified::{Proof, Tally, Unproved};
 use crate::ir::peg::{ArrayId, Function, Graph, Loop, LoopId, Node, Program, Role, Stmt, Storage, Value};
 
 pub fn verify(input: &Program, output: &Program, options: &Options, tally: &mut Tally) -> Proof {
     let mut pairs = input.functions.values().zip(output.functions.values()).filter(|pair| pair.0.role != Role::Unused);
     pairs.try_for_each(|(input, output)| {
-        let (pieces, finite) = replay(input, options);
+        let (fragments, finite) = replay(input, options);
         let (loops, arrays, leaves, wanted) = Default::default();
         let mut walk = Walk { input, output, finite, loops, arrays, leaves, wanted };
         let line = input.position.line;
         walk.function()
             .ok_or_else(|| Unproved { line, claim: "saturation keeps the statements of this function".into() })?;
-        let equals = Closure::new(&walk, &pieces).solve();
+        let equals = Closure::new(&walk, &fragments).solve();
         tally.values += walk.wanted.len();
         match walk.wanted.iter().find(|(old, new, _)| !equals[old.0 as usize].contains(new)) {
             Some(&(.., line)) => Err(Unproved {
@@ -134,7 +135,7 @@ struct Closure {
 type Equals = SmallVec<[Value; 2]>;
 
 impl Closure {
-    fn new(walk: &Walk, pieces: &[Saturated]) -> Closure {
+    fn new(walk: &Walk, fragments: &[Saturated]) -> Closure {
         let (input, graph) = (&walk.input.graph, walk.output.graph.clone());
         let mut thetas: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for value in graph.values() {
@@ -146,7 +147,7 @@ impl Closure {
         closure
             .ways
             .extend(input.values().filter_map(|value| Some((value.0 as usize, Closure::of_value(walk, value)?))));
-        pieces.iter().for_each(|piece| closure.add_piece(walk, piece));
+        fragments.iter().for_each(|fragment| closure.add_fragment(walk, fragment));
         closure
     }
 
@@ -166,8 +167,8 @@ impl Closure {
         })
     }
 
-    fn add_piece(&mut self, walk: &Walk, piece: &Saturated) {
-        let (epeg, first) = (&piece.imported.epeg, self.things);
+    fn add_fragment(&mut self, walk: &Walk, fragment: &Saturated) {
+        let (epeg, first) = (&fragment.imported.epeg, self.things);
         let thing = |class| first + usize::from(epeg.find(class));
         for (class, term) in epeg.all_terms() {
             let (operands, any) =
@@ -196,7 +197,7 @@ impl Closure {
             };
             self.ways.push((thing(class), Way::Node(node, operands)));
         }
-        let roots = piece.roots.iter().zip(&piece.imported.roots);
+        let roots = fragment.roots.iter().zip(&fragment.imported.roots);
         self.ways.extend(roots.map(|(root, &(class, _))| (root.0.0 as usize, Way::As(thing(class)))));
         self.things += epeg.size();
     }
@@ -239,7 +240,7 @@ impl Closure {
             let longer = |choice: &Equals| {
                 equals[operand].iter().map(|&value| choice.iter().copied().chain([value]).collect()).collect::<Vec<_>>()
             };
-            choices.iter().flat_map(longer).take(MOST_CHOICES).collect()
+            choices.iter().flat_map(longer).take(effort::EXTRACTION_PROOF_CHOICES).collect()
         };
         let choices = || way.operands().iter().fold(vec![Equals::new()], extend).into_iter();
         let mut results: Vec<Value> = match way {
@@ -262,9 +263,6 @@ impl Closure {
         results
     }
 }
-
-/// So many combinations of operands are tried for one node.
-const MOST_CHOICES: usize = 4096;
 
 impl Way {
     fn operands(&self) -> &[usize] {
@@ -289,7 +287,12 @@ mod tests {
         let case = Case::new(SOURCE);
         let input = case.after(Stage::Lower).0;
         let mut output = input.clone();
-        crate::opt::saturate::run(&mut output, &case.options, &mut Vec::new());
+        crate::opt::saturate::run(
+            &mut output,
+            &case.options,
+            &mut Vec::new(),
+            &mut crate::config::audit::Audit::new(false),
+        );
         output.functions.values_mut().for_each(plant);
         verify(&input, &output, &case.options, &mut Tally::default())
     }

@@ -27,12 +27,12 @@ impl Display for PresburgerRelation {
         name_dimensions(&mut names, &self.names.domain, self.space.domain(), "i");
         name_dimensions(&mut names, &self.names.range, self.space.range(), range_stem);
         if self.pieces.is_empty() {
-            let tuples = Piece::new(&System::new(names.len()), &mut names).tuples(self, &mut Vec::new());
+            let tuples = Clause::new(&System::new(names.len()), &mut names).tuples(self, &mut Vec::new());
             return write!(out, "{{ {tuples} : false }}");
         }
         for (index, system) in self.systems().enumerate() {
             out.write_str(if index == 0 { "{ " } else { "; " })?;
-            Piece::new(system, &mut names).write(self, out)?;
+            Clause::new(system, &mut names).write(self, out)?;
             names.truncate(self.space.width());
         }
         out.write_str(" }")
@@ -53,7 +53,7 @@ fn push_distinct(names: &mut Vec<String>, mut name: String) {
     names.push(name);
 }
 
-struct Piece<'a> {
+struct Clause<'a> {
     system: &'a System,
     /// What to write for each column.
     names: &'a [String],
@@ -61,9 +61,9 @@ struct Piece<'a> {
     divisions: Vec<Division>,
 }
 
-impl<'a> Piece<'a> {
+impl<'a> Clause<'a> {
     /// Adds the names of the existentials to those of the other columns.
-    fn new(system: &'a System, names: &'a mut Vec<String>) -> Piece<'a> {
+    fn new(system: &'a System, names: &'a mut Vec<String>) -> Clause<'a> {
         let first = names.len();
         let mut divisions = find_divisions(system, first, first);
         divisions.retain(|division| division.remainder[first..].iter().filter(|entry| !entry.is_zero()).count() == 1);
@@ -80,7 +80,7 @@ impl<'a> Piece<'a> {
                 count += 1;
             }
         }
-        Piece { system, names, divisions }
+        Clause { system, names, divisions }
     }
 
     fn write(&self, whole: &PresburgerRelation, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -30,10 +30,13 @@ fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tr
 fn load_to_compile(path: &Path, compile: &Compile, needs_main: bool) -> Result<(Source, tree::Program), Failure> {
     let (source, tree) = load(path, &compile.axioms, needs_main)?;
     if compile.verify {
-        let tally = pipeline::prove(&tree, &compile.options().map_err(Failure::Usage)?).map_err(|unproved| {
-            let (file, line) = tree.files.locate(unproved.line);
-            format!("{}:{line}: --verify could not prove that {}", file.unwrap_or(&source.name), unproved.claim)
-        })?;
+        let tally =
+            pipeline::compile(&tree, &compile.options().map_err(Failure::Usage)?).1.outcome().unwrap().map_err(
+                |unproved| {
+                    let (file, line) = tree.files.locate(unproved.line);
+                    format!("{}:{line}: --verify could not prove that {}", file.unwrap_or(&source.name), unproved.claim)
+                },
+            )?;
         console::tell(&format!("{}: {tally}", source.name));
     }
     Ok((source, tree))

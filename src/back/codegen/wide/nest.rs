@@ -6,13 +6,11 @@ use rustc_hash::FxHashSet;
 
 use crate::base::index::IdVec;
 use crate::base::semantics::Op;
+use crate::config::effort;
 use crate::ir::linear::{BlockId, End, Function, Inst, Jump, Reg};
 
 /// Where the area holds the run's context, which probes need.
 pub const CONTEXT_OFFSET: i32 = 0;
-
-/// Allocation takes time for each value in each block, so of a larger loop the loops inside become leaves.
-const MOST_BLOCKS: usize = 1000;
 
 pub struct Nest<'a> {
     /// In the function's order, so the header is the first.
@@ -107,7 +105,7 @@ impl<'a> Finder<'a> {
         while let Some(id) = waiting.pop() {
             if members.insert(id) {
                 if self.ranks[id] < rank
-                    || members.len() > MOST_BLOCKS
+                    || members.len() > effort::LEAF_BLOCKS
                     || !function.blocks[id].insts.iter().all(fits_in_leaf)
                 {
                     return None;

@@ -8,10 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::shape::{Dominators, Shape};
 use super::{Draft, isolate, rename};
 use crate::base::index::IdVec;
+use crate::config::effort;
 use crate::ir::linear::{Block, BlockId, End, Inst, Jump, Reg};
-
-const LARGEST_JOIN: usize = 6;
-const LARGEST_HEADER: usize = 12;
 
 #[derive(Clone, Copy)]
 pub enum Goal {
@@ -117,7 +115,7 @@ impl Draft {
                         _ => None,
                     });
                     let tests_a_param = selecting.chain([&condition]).any(|reg| blocks[id].params.contains(reg));
-                    !shape.is_header(id) && (asks_again || tests_a_param) && size <= LARGEST_JOIN
+                    !shape.is_header(id) && (asks_again || tests_a_param) && size <= effort::DUPLICATED_JOIN
                 }
                 Goal::Rotate => {
                     let stays = |next: BlockId| shape.latches(id).all(|latch| dominators.dominates(next, latch));
@@ -127,7 +125,7 @@ impl Draft {
                     stays(then) != stays(otherwise)
                         && !tests_lanes
                         && [then, otherwise].iter().all(|&next| !blocks[next].cold && !is_at_bottom(next))
-                        && size <= LARGEST_HEADER
+                        && size <= effort::DUPLICATED_HEADER
                 }
             };
         is_wanted && blocks[id].insts.iter_mut().all(|inst| rename::pure_result(inst).is_some())

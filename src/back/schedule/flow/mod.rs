@@ -16,16 +16,12 @@ use rustc_hash::FxHashMap;
 
 use crate::base::index::IdVec;
 use crate::base::semantics::{Constant, Type};
+use crate::config::effort;
 use crate::config::options::Options;
 use crate::ir::linear::{Block, BlockId, Function, Reg};
 use crate::ir::peg;
 use duplicate::Goal;
 use shape::Shape;
-
-/// A flag that is passed out of more nested loops than this is left as a flag.
-const THREADING_ROUNDS: usize = 4;
-/// A round goes over all blocks, so a huge function gets only as many as visit this number, or else one.
-const MOST_THREADED_BLOCKS: usize = 20_000;
 
 const ENTRY: BlockId = BlockId(0);
 
@@ -89,7 +85,7 @@ impl Draft {
     }
 
     fn thread(&mut self) {
-        for _ in 0..(MOST_THREADED_BLOCKS / self.function.blocks.len()).clamp(1, THREADING_ROUNDS) {
+        for _ in 0..(effort::THREADED_BLOCKS / self.function.blocks.len()).clamp(1, effort::THREADING_ROUNDS) {
             if !self.duplicate(Goal::Thread) {
                 break;
             }

@@ -2,7 +2,7 @@
 
 use crate::base::semantics::{Op, Type};
 use crate::config::target::Arch;
-use crate::ir::peg::{Graph, Level, Node, Value};
+use crate::ir::peg::{Graph, LoopLevel, Node, Value};
 
 pub struct Parts {
     pub base: Value,
@@ -11,7 +11,7 @@ pub struct Parts {
 }
 
 /// `level` is the loop in which the access stands.
-pub fn split(graph: &Graph, address: Value, accessed: Type, level: Level, arch: Arch) -> Parts {
+pub fn split(graph: &Graph, address: Value, accessed: Type, level: LoopLevel, arch: Arch) -> Parts {
     let mut offset = 0;
     let whole = without_constant(graph, address, 0, &mut offset);
     let plain = Parts { base: whole, index: None, offset };

@@ -6,17 +6,15 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::chase::chased_flags;
+use super::prediction::predictable_choices;
 use super::{Fork, ForkId, Kind, Planner, Point, RegionId, Time};
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Scalar};
+use crate::config::effort;
 use crate::ir::peg::{Graph, Node, Value};
 
-/// How many candidates a search looks at, and how many facts one condition gives.
-const SEARCH_WIDTH: usize = 4;
-const MOST_FACTS: usize = 64;
 /// Arms that together cost more than this are worth the risk of a mispredicted branch.
-const DEAREST_SELECT: u32 = 10;
+const COSTLIEST_SELECT: u32 = 10;
 
 /// Every condition here is without its `!`s.
 #[derive(Default)]
@@ -82,7 +80,7 @@ impl Planner<'_> {
     pub(super) fn note_facts(&mut self, region: RegionId, condition: Value, truth: bool) {
         let graph = &self.function.graph;
         let mut waiting = vec![(condition, truth)];
-        for _ in 0..MOST_FACTS {
+        for _ in 0..effort::BRANCH_FACTS {
             let Some((condition, truth)) = waiting.pop() else { break };
             let (condition, negated) = without_not(graph, condition);
             let truth = truth != negated;
@@ -98,7 +96,7 @@ impl Planner<'_> {
     pub(super) fn known_at(&self, condition: Value, point: Point) -> Option<bool> {
         let (facts, regions) = (self.conditions.facts.get(&condition)?, &self.plan.regions);
         let first = facts.partition_point(|&(region, _)| regions[region].end < point.time);
-        let mut near = facts[first.saturating_sub(1)..].iter().take(2 * SEARCH_WIDTH);
+        let mut near = facts[first.saturating_sub(1)..].iter().take(2 * effort::JOIN_CANDIDATES);
         near.find(|&&(region, _)| regions.contains(region, point.region)).map(|&(_, truth)| truth)
     }
 
@@ -130,7 +128,8 @@ impl Planner<'_> {
         let candidates = branches[first..last].iter();
         let holds_effects =
             |&&(fork, _): &&(ForkId, bool)| regions[self.plan.forks[fork].arms[0]].entry < ready[0].max(ready[1]);
-        let near = candidates.clone().take(1).filter(holds_effects).chain(candidates.rev().take(SEARCH_WIDTH));
+        let near =
+            candidates.clone().take(1).filter(holds_effects).chain(candidates.rev().take(effort::JOIN_CANDIDATES));
         near.copied().find_map(|(fork, negated)| {
             let order = if negated { [1, 0] } else { [0, 1] };
             let parent = regions[self.plan.forks[fork].arms[0]].parent;
@@ -156,7 +155,7 @@ impl Planner<'_> {
 
     pub(super) fn choose_branches(&mut self) {
         let (graph, plan) = (&self.function.graph, &mut self.plan);
-        let chased = chased_flags(self.function);
+        let predictable = predictable_choices(self.function);
         let mut costs: IdVec<RegionId, u32> = plan.regions.ids().map(|_| 0).collect();
         for instance in plan.instances.values().filter(|instance| matches!(instance.kind, Kind::Pure)) {
             costs[instance.region] += cost(graph, instance.value);
@@ -165,8 +164,8 @@ impl Planner<'_> {
             let fork = &mut plan.forks[id];
             let total = costs[fork.arms[0]] + costs[fork.arms[1]] + fork.choices.len() as u32;
             let has_vector = fork.choices.iter().any(|&choice| graph.ty(plan.instances[choice].value).is_vector());
-            let is_chased = fork.choices.iter().any(|&choice| chased.contains(&plan.instances[choice].value));
-            fork.branches |= (total > DEAREST_SELECT || is_chased) && !has_vector;
+            let is_predictable = fork.choices.iter().any(|&choice| predictable.contains(&plan.instances[choice].value));
+            fork.branches |= (total > COSTLIEST_SELECT || is_predictable) && !has_vector;
             costs[plan.regions[fork.arms[0]].parent] += total;
         }
     }

@@ -4,9 +4,9 @@
 //! all of its uses, and else several. Whatever reads a value does so through a slot, which placement fills.
 
 mod address;
-mod chase;
 mod choice;
 mod place;
+mod prediction;
 mod regions;
 mod steps;
 

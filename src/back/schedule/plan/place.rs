@@ -7,11 +7,9 @@ use super::choice::Choice;
 use super::{Instance, InstanceId, Kind, Operand, Planner, Point, RegionId, Slot, Use};
 use crate::base::index::IdVec;
 use crate::base::semantics::Constant;
+use crate::config::effort;
 use crate::config::target::Arch;
 use crate::ir::peg::{Node, Storage, Value};
-
-/// How many of a value's earlier instances a use tries before it gets one of its own.
-const SEARCH_WIDTH: usize = 4;
 
 const TRIVIAL_STEPS: u32 = 4;
 
@@ -216,7 +214,12 @@ impl Placer<'_, '_> {
                 let is_near = stays && point.time == at.point.time;
                 (if is_constant { is_near } else { stays || may_move }).then_some(point)
             };
-            match clusters.iter_mut().rev().take(SEARCH_WIDTH).find_map(|cluster| Some((serves(cluster)?, cluster))) {
+            match clusters
+                .iter_mut()
+                .rev()
+                .take(effort::PLACEMENT_CANDIDATES)
+                .find_map(|cluster| Some((serves(cluster)?, cluster)))
+            {
                 Some((point, cluster)) => {
                     (cluster.point, cluster.rank) = (point, cluster.rank.max(at.rank));
                     cluster.slots.push(at.slot);

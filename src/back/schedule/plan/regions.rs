@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use super::{ForkId, Point, Slot, Step, Time};
 use crate::base::index::{IdVec, define_id};
-use crate::ir::peg::Level;
+use crate::ir::peg::LoopLevel;
 
 define_id!(RegionId, "region");
 
@@ -14,7 +14,7 @@ impl RegionId {
 
 pub struct Region<'a> {
     pub parent: RegionId,
-    pub level: Level,
+    pub level: LoopLevel,
     /// The fork of which this is an arm.
     pub fork: Option<ForkId>,
     /// The innermost region around this one that seldom runs. No value moves out of it.

@@ -8,7 +8,7 @@ mod view;
 
 use rustc_hash::FxHashMap;
 
-use super::{Array, ArrayId, At, Block, Function, Level, Part, Piece, Place, Program, Role, Stmt, Storage, Value};
+use super::{Array, ArrayId, At, Block, Function, LoopLevel, Part, Piece, Place, Program, Role, Stmt, Storage, Value};
 use crate::base::semantics::{FunctionId, Op, Position, Scalar, TableId, Trap};
 use crate::config::options::Options;
 use crate::ir::tree;
@@ -34,7 +34,7 @@ struct Builder<'a> {
     variables: Variables,
     arrays: FxHashMap<tree::ArrayId, ArrayId>,
     tables: FxHashMap<TableId, ArrayId>,
-    level: Level,
+    level: LoopLevel,
     /// The variables that the innermost loop assigns and that outlive an iteration.
     carried: Vec<tree::VarId>,
     block: Block,

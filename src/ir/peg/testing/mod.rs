@@ -50,7 +50,7 @@ impl Case {
                     lockstep::run(&mut program, &self.options, &mut remarks);
                     memory::run(&mut program, &self.options, &mut remarks);
                 }
-                Stage::Lower => lower::run(&mut program, &self.options),
+                Stage::Lower => lower::run(&mut program),
             }
             super::verify(&program).unwrap_or_else(|fault| panic!("{fault}\n{}\n{program}", self.source));
         }

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::pattern::{Head, Pattern, TypeName};
+use crate::analysis::interval::Interval;
 use crate::base::semantics::{Constant, Op, Scalar};
 use crate::opt::saturate::epeg::fold;
-use crate::opt::saturate::interval::Interval;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Helper {

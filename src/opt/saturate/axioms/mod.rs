@@ -16,7 +16,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::epeg::{Epeg, Kind, Reason, Term, Topic, View};
 use crate::base::semantics::{Op, Scalar};
-use crate::ir::peg::{Level, LoopId};
+use crate::config::effort;
+use crate::ir::peg::{LoopId, LoopLevel};
 use helpers::{Bindings, Known, Shape, number};
 pub use index::Index;
 use index::{Entry, Marks, mark};
@@ -67,7 +68,7 @@ pub fn search<'a>(
     most_nodes: usize,
     wanted: impl Fn(Id, &Term) -> bool,
 ) -> Vec<Match<'a>> {
-    let (view, fuel) = (epeg.view(), MATCH_STEPS * most_nodes);
+    let (view, fuel) = (epeg.view(), effort::MATCH_STEPS * most_nodes);
     let mut search = Search { epeg, view: &view, entry: None, goals: Vec::new(), found: Vec::new(), fuel };
     let marks_of = |&class: &Id| view.terms(class).iter().fold(0, |marks, term| marks | mark(term.kind));
     for (class, term) in epeg.all_terms().filter(|&(class, term)| wanted(class, term)) {
@@ -103,15 +104,12 @@ pub fn search<'a>(
     search.found
 }
 
-/// How many steps one round of matching may take for each node that the e-graph may have.
-const MATCH_STEPS: usize = 32;
-
 #[derive(Clone)]
 pub struct Match<'a> {
     pub axiom: &'a Axiom,
     pub class: Id,
     kind: Kind,
-    level: Level,
+    level: LoopLevel,
     lanes: u8,
     classes: SmallVec<[Option<Id>; 5]>,
     types: [Option<Scalar>; 3],

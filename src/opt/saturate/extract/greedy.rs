@@ -7,13 +7,9 @@ use smallvec::SmallVec;
 
 use super::problem::{Choice, ClassId, Components, PoolId, Problem, Selection};
 use crate::base::index::IdVec;
+use crate::config::effort;
 
-/// The work that a climb may do for each class.
-const FUEL: i64 = 300;
-const MOST_SWEEPS: usize = 5;
-/// How deep the cost of a θ's next value is followed.
-const LOOK_AHEAD: u32 = 3;
-const TOO_DEAR: i64 = i64::MAX >> 4;
+const PROHIBITIVE: i64 = i64::MAX >> 4;
 
 pub fn solve(problem: &Problem, cycles: &Components) -> Option<Selection> {
     let knots = problem.components(false);
@@ -34,13 +30,13 @@ pub fn solve(problem: &Problem, cycles: &Components) -> Option<Selection> {
             knots: &knots,
             order: &order,
             selection: problem.for_each_class(None),
-            estimates: problem.for_each_class(TOO_DEAR),
+            estimates: problem.for_each_class(PROHIBITIVE),
             live: problem.for_each_class(false),
             uses: problem.for_each_class(0),
             entries: vec![0; order.len()],
             held: problem.pools.ids().map(|_| 0).collect(),
             cost: 0,
-            fuel: FUEL * order.len() as i64,
+            fuel: effort::EXTRACTION_FUEL * order.len() as i64,
         };
         climber.climb(familiar, &users)
     };
@@ -84,7 +80,7 @@ impl<'a> Climber<'a> {
         }
         self.estimate(Scope::Undecided);
         let mut best = (self.problem.cost(&self.selection)?, self.selection.clone());
-        for _ in 0..MOST_SWEEPS {
+        for _ in 0..effort::EXTRACTION_SWEEPS {
             self.recount();
             self.estimate(Scope::All);
             for &class in self.order {
@@ -147,7 +143,7 @@ impl<'a> Climber<'a> {
             choices.iter().enumerate().filter(|(_, choice)| choice.familiar || scope != Scope::Familiar)
         {
             let operands = choice.operands.iter().map(|&operand| self.operand_estimate(class, operand));
-            let next = choice.next.map(|next| self.look_ahead(next, class, LOOK_AHEAD));
+            let next = choice.next.map(|next| self.look_ahead(next, class, effort::EXTRACTION_LOOK_AHEAD));
             let rank = (total(choice, operands.chain(next)), !choice.familiar);
             let ready = choice.operands.iter().all(|&operand| self.selection[operand].is_some());
             if ready && best.is_none_or(|(best, _)| rank < best) && !self.would_cycle(class, choice) {
@@ -168,7 +164,7 @@ impl<'a> Climber<'a> {
             return 0;
         }
         let cost = |choice| total(choice, choice.needs().map(|needed| self.look_ahead(needed, theta, depth - 1)));
-        self.problem.classes[class].iter().take(6).map(cost).min().unwrap_or(TOO_DEAR)
+        self.problem.classes[class].iter().take(6).map(cost).min().unwrap_or(PROHIBITIVE)
     }
 
     /// Out of fuel, the answer is yes.
@@ -241,13 +237,13 @@ impl<'a> Climber<'a> {
     }
 
     fn enter(&mut self, class: ClassId, choice: Option<&Choice>) {
-        let Some(choice) = choice else { return self.cost += TOO_DEAR >> 24 };
+        let Some(choice) = choice else { return self.cost += PROHIBITIVE >> 24 };
         self.charge(choice, 1);
         choice.needs().for_each(|needed| self.acquire(needed, Some(class)));
     }
 
     fn leave(&mut self, class: ClassId, choice: Option<&Choice>) {
-        let Some(choice) = choice else { return self.cost -= TOO_DEAR >> 24 };
+        let Some(choice) = choice else { return self.cost -= PROHIBITIVE >> 24 };
         self.charge(choice, -1);
         choice.needs().for_each(|needed| self.release(needed, class));
     }
@@ -290,5 +286,5 @@ impl<'a> Climber<'a> {
 }
 
 fn total(choice: &Choice, parts: impl Iterator<Item = i64>) -> i64 {
-    parts.fold(choice.cost, |sum, part| (sum + part).min(TOO_DEAR))
+    parts.fold(choice.cost, |sum, part| (sum + part).min(PROHIBITIVE))
 }

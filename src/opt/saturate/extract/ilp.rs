@@ -27,10 +27,10 @@ pub fn improve(problem: &Problem, start: &Selection, limits: Limits) -> Result<O
     if open().map(|(_, choices)| choices.len()).sum::<usize>() > limits.variables {
         return Err(TooLarge);
     }
-    let Some(dearest) = open().flat_map(|(_, choices)| choices).map(|choice| choice.cost).max() else {
+    let Some(costliest) = open().flat_map(|(_, choices)| choices).map(|choice| choice.cost).max() else {
         return Ok(None);
     };
-    let scale = (dearest as f64 / 1e6).max(1.0);
+    let scale = (costliest as f64 / 1e6).max(1.0);
 
     let mut program = microlp::Problem::new(OptimizationDirection::Minimize);
     let mut taken: IdVec<ClassId, Vec<Variable>> = problem.for_each_class(Vec::new());

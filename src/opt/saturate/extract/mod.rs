@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::epeg::{Epeg, Kind, Term};
-use super::pieces::Usage;
+use super::fragments::Usage;
 use crate::base::index::{IdVec, define_id};
 use problem::{ClassId, Selection};
 pub use tiles::Setting;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::base::graph::components;
 use crate::base::index::{IdVec, define_id};
 
 define_id!(ClassId, "c");
@@ -84,15 +85,16 @@ impl Problem {
 
     /// The strongly connected components, with or without the edges to next values.
     pub fn components(&self, with_next: bool) -> Components {
-        let mut search = Tarjan {
-            problem: self,
-            with_next,
-            number: self.for_each_class(0),
-            stack: Vec::new(),
-            found: Components { of: self.for_each_class(UNSEEN), order: Vec::new() },
+        let needs = |class: ClassId| {
+            let choices = self.classes[class].iter();
+            choices.flat_map(move |choice| choice.operands.iter().copied().chain(choice.next.filter(|_| with_next)))
         };
-        self.classes.ids().for_each(|class| _ = search.visit(class));
-        search.found
+        let mut found = Components { of: self.for_each_class(0), order: Vec::new() };
+        for members in components(self.classes.len(), self.classes.ids(), needs) {
+            members.iter().for_each(|&member| found.of[member] = found.order.len());
+            found.order.extend(members);
+        }
+        found
     }
 }
 
@@ -110,46 +112,5 @@ impl Components {
 
     pub fn together(&self, a: ClassId, b: ClassId) -> bool {
         self.of[a] == self.of[b]
-    }
-}
-
-const UNSEEN: usize = usize::MAX;
-
-struct Tarjan<'a> {
-    problem: &'a Problem,
-    with_next: bool,
-    /// One more than a class's place on the stack, from when it is first seen.
-    number: IdVec<ClassId, usize>,
-    stack: Vec<ClassId>,
-    found: Components,
-}
-
-impl Tarjan<'_> {
-    /// Gives the least number on the stack that `class` reaches.
-    fn visit(&mut self, class: ClassId) -> usize {
-        if self.found.of[class] != UNSEEN {
-            return UNSEEN;
-        }
-        if self.number[class] != 0 {
-            return self.number[class];
-        }
-        self.stack.push(class);
-        let (number, with_next) = (self.stack.len(), self.with_next);
-        self.number[class] = number;
-        let mut lowest = number;
-        for choice in &self.problem.classes[class] {
-            for needed in choice.operands.iter().copied().chain(choice.next.filter(|_| with_next)) {
-                lowest = lowest.min(self.visit(needed));
-            }
-        }
-        if lowest < number {
-            return lowest;
-        }
-        let start = self.found.order.len();
-        for member in self.stack.drain(number - 1..).rev() {
-            self.found.of[member] = start;
-            self.found.order.push(member);
-        }
-        UNSEEN
     }
 }

@@ -12,9 +12,9 @@ use super::problem::{Choice, ClassId, Components, Pool, PoolId, Problem};
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Type};
 use crate::config::cost::{self, Bank, Costs, Price};
-use crate::ir::peg::{Level, LoopId};
+use crate::ir::peg::{LoopId, LoopLevel};
 use crate::opt::saturate::epeg::{Epeg, Kind, Term, View};
-use crate::opt::saturate::pieces::Usage;
+use crate::opt::saturate::fragments::Usage;
 
 /// What a class of the problem stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -112,7 +112,7 @@ impl<'e> Tiler<'e> {
         *self.classes.entry(goal).or_insert_with(|| self.goals.push(goal))
     }
 
-    fn weight(&self, level: Level) -> i64 {
+    fn weight(&self, level: LoopLevel) -> i64 {
         level.map_or(1, |id| self.epeg.spans()[id].weight)
     }
 
@@ -122,7 +122,7 @@ impl<'e> Tiler<'e> {
         *self.pools.entry((id, bank)).or_insert_with(|| self.problem.pools.push(pool))
     }
 
-    fn operand(&mut self, class: Id, level: Level) -> ClassId {
+    fn operand(&mut self, class: Id, level: LoopLevel) -> ClassId {
         let outside = level.filter(|&id| self.view.facts(class).anchor < self.epeg.spans()[id].start);
         self.class(outside.map_or(Goal::Needed(class, Usage::Value), |id| Goal::Held(class, id)))
     }
@@ -141,7 +141,7 @@ impl<'e> Tiler<'e> {
     }
 
     /// Offers a chain that is computed in `level`. It needs the operands that are neither its links nor immediates.
-    fn offer(&mut self, chain: Chain<'e>, level: Level, price: Price, is_address: bool) {
+    fn offer(&mut self, chain: Chain<'e>, level: LoopLevel, price: Price, is_address: bool) {
         let mut operands = SmallVec::new();
         for (index, (_, term)) in chain.iter().enumerate() {
             let link = chain.get(index + 1).map(|&(class, _)| class);
@@ -200,7 +200,7 @@ impl<'e> Tiler<'e> {
     }
 
     /// In `(x << c) + (x + y)` the two sides run at once, so a chain through `x` is shorter than their latencies' sum.
-    fn joins_a_fork(&self, term: &Term, level: Level) -> bool {
+    fn joins_a_fork(&self, term: &Term, level: LoopLevel) -> bool {
         [[0, 1], [1, 0]].into_iter().any(|sides| {
             let [shifted, other] = sides.map(|side| term.operands[side]);
             self.shifts(shifted, level).into_iter().any(|(shift, _)| {
@@ -217,13 +217,13 @@ impl<'e> Tiler<'e> {
     }
 
     /// The nodes with this operator in a class that varies in `level`; others are better hoisted.
-    fn links(&self, class: Id, op: Op, level: Level) -> impl Iterator<Item = &'e Term> + use<'e> {
+    fn links(&self, class: Id, op: Op, level: LoopLevel) -> impl Iterator<Item = &'e Term> + use<'e> {
         let terms = if self.view.facts(class).anchor.level == level { self.view.terms(class) } else { &[] };
         terms.iter().filter(move |term| term.kind == Kind::Op(op))
     }
 
     /// The shifts to the left by a constant in a class, with their counts.
-    fn shifts(&self, class: Id, level: Level) -> SmallVec<[(&'e Term, u64); 2]> {
+    fn shifts(&self, class: Id, level: LoopLevel) -> SmallVec<[(&'e Term, u64); 2]> {
         let with_count = |term: &'e Term| Some((term, self.view.facts(term.operands[1]).constant?.bits()));
         self.links(class, Op::Shl, level).filter_map(with_count).collect()
     }
@@ -251,7 +251,7 @@ impl<'e> Tiler<'e> {
         }
     }
 
-    fn address(&mut self, class: Id, level: Level, bytes: u32) {
+    fn address(&mut self, class: Id, level: LoopLevel, bytes: u32) {
         let whole = Choice { operands: smallvec![self.operand(class, level)], ..Choice::default() };
         self.push(whole, Chain::new(), 0);
         self.indexed(Chain::new(), class, level, bytes, 0);
@@ -265,7 +265,7 @@ impl<'e> Tiler<'e> {
     }
 
     /// Offers `above`, followed by the ways in which `class` is a base and an index.
-    fn indexed(&mut self, above: Chain<'e>, class: Id, level: Level, bytes: u32, offset: i128) {
+    fn indexed(&mut self, above: Chain<'e>, class: Id, level: LoopLevel, bytes: u32, offset: i128) {
         for sum in self.links(class, Op::Add, level) {
             if sum.operands.iter().any(|&operand| self.view.facts(operand).constant.is_some()) {
                 continue;
@@ -281,7 +281,7 @@ impl<'e> Tiler<'e> {
         }
     }
 
-    fn addressing(&mut self, chain: Chain<'e>, level: Level, work: Option<i64>) {
+    fn addressing(&mut self, chain: Chain<'e>, level: LoopLevel, work: Option<i64>) {
         if let Some(work) = work {
             self.offer(chain, level, Price { work, latency: 0 }, true);
         }

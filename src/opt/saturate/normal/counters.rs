@@ -7,11 +7,12 @@ use egg::Id;
 
 use super::Normalizer;
 use super::polynomial::Polynomial;
+use crate::analysis::interval::Interval;
 use crate::base::semantics::{Op, Scalar, Type};
+use crate::config::effort;
 use crate::ir::peg::LoopId;
 use crate::opt::saturate::axioms::helpers::inverse;
 use crate::opt::saturate::epeg::{Facts, Kind, Term, Topic};
-use crate::opt::saturate::interval::Interval;
 
 /// A value that starts as `first` and grows by `step` in each iteration. The step is invariant, or made of counters.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,9 +28,6 @@ pub struct Trips {
     count: Id,
     most: i128,
 }
-
-/// So many of a loop's counters are offered for its exit test.
-const EXIT_TESTS: usize = 6;
 
 impl Normalizer<'_> {
     pub(super) fn register_theta(&mut self, class: Id) {
@@ -258,7 +256,7 @@ impl Normalizer<'_> {
             let period = |step: i64| 1 << (counter.step.ty.element.bits() - step.trailing_zeros());
             !counter.step.ty.is_vector() && counter.step.as_constant().is_some_and(|s| s != 0 && trips.most < period(s))
         };
-        for (theta, counter) in thetas.iter().filter(is_safe).take(EXIT_TESTS).filter(|_| thetas.len() > 1) {
+        for (theta, counter) in thetas.iter().filter(is_safe).take(effort::EXIT_TESTS).filter(|_| thetas.len() > 1) {
             let count = self.epeg.cast(trips.count, counter.step.ty.element);
             let Some(last) = self.polynomial(count).times(&counter.step).and_then(|way| way.plus(&counter.first))
             else {

@@ -13,10 +13,10 @@ use egg::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::epeg::{Epeg, Kind, Reason, Term, Topic};
-use super::interval::Interval;
-use super::pieces::Usage;
+use super::fragments::Usage;
+use crate::analysis::interval::Interval;
 use crate::base::semantics::Op;
-use crate::ir::peg::{Level, LoopId};
+use crate::ir::peg::{LoopId, LoopLevel};
 use counters::{Counter, Trips};
 use polynomial::Polynomial;
 
@@ -135,7 +135,7 @@ impl Normalizer<'_> {
     }
 
     /// The innermost loop in which a polynomial varies.
-    fn level(&self, polynomial: &Polynomial) -> Level {
+    fn level(&self, polynomial: &Polynomial) -> LoopLevel {
         polynomial.atoms().map(|atom| self.epeg.facts(atom).anchor).max()?.level
     }
 

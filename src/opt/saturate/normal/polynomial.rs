@@ -4,13 +4,10 @@ use egg::Id;
 use smallvec::{SmallVec, smallvec};
 
 use crate::base::semantics::Type;
+use crate::config::effort;
 
 /// Its factors in order; none for the constant term.
 pub type Monomial = SmallVec<[Id; 4]>;
-
-/// A larger expression stays an atom, which keeps the work for each class constant.
-const MOST_TERMS: usize = 12;
-const MOST_FACTORS: usize = 4;
 
 /// The terms are in order, and no coefficient is 0. A coefficient is kept with its sign extended.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -101,7 +98,8 @@ impl Polynomial {
     }
 
     fn if_small(self) -> Option<Polynomial> {
-        let small = self.terms.len() <= MOST_TERMS && self.terms.iter().all(|term| term.0.len() <= MOST_FACTORS);
+        let small = self.terms.len() <= effort::POLYNOMIAL_TERMS
+            && self.terms.iter().all(|term| term.0.len() <= effort::MONOMIAL_FACTORS);
         small.then_some(self)
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::index::{IdVec, define_id};
 use crate::base::semantics::Op;
-use crate::ir::peg::{Function, Level, LoopId, Node, Stmt, Value};
+use crate::ir::peg::{Function, LoopId, LoopLevel, Node, Stmt, Value};
 
 define_id!(ContextId, "context");
 
@@ -28,7 +28,7 @@ struct Context {
 pub struct Site {
     pub context: ContextId,
     pub position: u32,
-    pub level: Level,
+    pub level: LoopLevel,
     pub line: u32,
 }
 

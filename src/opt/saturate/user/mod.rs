@@ -18,12 +18,13 @@ use smallvec::SmallVec;
 
 use super::axioms::{BUILT_IN, Index};
 use super::epeg::{Kind, Term, Topic};
-use super::interval::Interval;
 use super::layout::Layout;
 use super::ranges::Ranges;
+use crate::analysis::interval::Interval;
 use crate::base::index::IdVec;
 use crate::base::semantics::{FunctionId, Position};
 use crate::config::cost::Costs;
+use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::{Block, Call, Function, Graph, If, Node, Program, Role, Stmt, Value, walk};
@@ -31,12 +32,6 @@ use crate::opt::inline;
 use contexts::{ContextId, Contexts, Site};
 use rules::Rules;
 use window::{Better, Window};
-
-/// The nodes and matches that all windows together may look at: so many, and more for each value of the program.
-const BASE_FUEL: i64 = 300_000;
-const FUEL_PER_VALUE: i64 = 100;
-/// In how many contexts of its calls a value is tried.
-const MOST_CONTEXTS: usize = 2;
 
 pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
     if program.axioms.is_empty() || !options.runs(Pass::Eqsat) {
@@ -49,7 +44,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     let helps = |name: &str, topic: Topic| topic == Topic::Algebra || matches!(name, "phi-true" | "phi-false");
     let helpers = BUILT_IN.iter().filter(|axiom| helps(&axiom.reason.name, axiom.reason.topic));
     let (heads, index) = (Index::new(&rules.axioms), Index::new(rules.axioms.iter().chain(helpers)));
-    let (mut fates, mut fuel) = (Fates::default(), BASE_FUEL);
+    let (mut fates, mut fuel) = (Fates::default(), effort::AXIOM_FUEL);
     let entries = program.functions.ids().filter(|&id| program.functions[id].role == Role::Entry);
     let used = rules::reachable(program, entries.collect());
     for id in program.functions.ids().filter(|id| used.is_empty() || used.contains(id)) {
@@ -74,7 +69,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
             inserted: FxHashMap::default(),
             removable: FxHashSet::default(),
             fates: std::mem::take(&mut fates),
-            fuel: fuel.max(0) + FUEL_PER_VALUE * from.graph.len() as i64,
+            fuel: fuel.max(0) + effort::AXIOM_FUEL_PER_VALUE * from.graph.len() as i64,
         };
         let rewritten = rewriter.rewrite();
         (fates, fuel) = (std::mem::take(&mut rewriter.fates), rewriter.fuel);
@@ -228,7 +223,7 @@ impl Rewriter<'_> {
         // A call can only go by the facts that hold where it stands.
         let mut contexts = Window::new(self, value, needed.context, needed.context).call_contexts();
         contexts.remove(&needed.context);
-        let contexts = contexts.into_iter().take(MOST_CONTEXTS).chain([needed.context]);
+        let contexts = contexts.into_iter().take(effort::AXIOM_CONTEXTS).chain([needed.context]);
         let (better, axioms) = contexts.into_iter().find_map(|context| self.search(value, needed.context, context))?;
         let result = self.write(&better, needed.line)?;
         self.removable.extend(better.removable);

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::semantics::{Constant, FunctionId, Op, Scalar};
 use crate::config::cost::{self, Costs};
-use crate::ir::peg::{Level, Node, Program, Stmt, walk};
+use crate::ir::peg::{LoopLevel, Node, Program, Stmt, walk};
 use crate::ir::tree::{self, Argument, Expr, ExprKind};
 use crate::opt::saturate::axioms::pattern::{Axiom, Head, Pattern, Sort};
 use crate::opt::saturate::epeg::{Reason, Topic, fold};
@@ -105,7 +105,7 @@ fn estimate(program: &Program, id: FunctionId, costs: Costs, prices: &mut FxHash
     let function = &program.functions[id];
     let (graph, layout) = (&function.graph, Layout::new(function));
     let mut total = CALL;
-    let mut charge = |work: i64, level: Level| {
+    let mut charge = |work: i64, level: LoopLevel| {
         total = total.saturating_add(work.saturating_mul(level.map_or(1, |id| layout.spans[id].weight)));
     };
     for (value, _) in function.live_values().iter().filter(|&(_, &live)| live) {

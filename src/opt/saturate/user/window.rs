@@ -10,21 +10,14 @@ use smallvec::SmallVec;
 use super::contexts::{ContextId, Site};
 use super::rules::certain_calls;
 use super::{Fate, Rewriter};
+use crate::analysis::interval::Interval;
 use crate::base::semantics::{FunctionId, Op};
+use crate::config::effort;
 use crate::ir::peg::{Node, Value};
 use crate::opt::saturate::axioms;
 use crate::opt::saturate::epeg::{Epeg, Facts, Kind, Term, Topic};
-use crate::opt::saturate::interval::Interval;
 use crate::opt::saturate::layout::Anchor;
 
-/// How far below the value a window reaches, in operators and in values.
-const DEPTH: u32 = 16;
-const VALUES: usize = 96;
-/// How many of the nearest facts are assumed, and how deep their operands are read.
-const FACTS: usize = 16;
-const FACT_DEPTH: u32 = 3;
-const MOST_NODES: usize = 1000;
-const MOST_ROUNDS: usize = 8;
 const FORBIDDEN: i64 = i64::MAX;
 
 pub struct Window<'w, 'a> {
@@ -58,7 +51,7 @@ impl<'w, 'a> Window<'w, 'a> {
         let epeg = Epeg::new(rewriter.layout.spans.clone());
         let (classes, input, vouched, fired) = Default::default();
         let mut window = Window { rewriter, context, needed, epeg, classes, input, vouched, fired };
-        window.import(value, DEPTH);
+        window.import(value, effort::WINDOW_DEPTH);
         window
     }
 
@@ -85,7 +78,7 @@ impl<'w, 'a> Window<'w, 'a> {
         let call = rewriter.calls.get(&value).filter(|_| rewriter.contexts.defined.get(&value).is_some_and(has_run));
         let inner: Option<(Kind, SmallVec<[Value; 3]>)> = match (rewriter.graph.node(value), call) {
             (Node::Const(constant), _) => Some((Kind::Const(*constant, 1), SmallVec::new())),
-            _ if depth == 0 || self.classes.len() >= VALUES => None,
+            _ if depth == 0 || self.classes.len() >= effort::WINDOW_VALUES => None,
             (Node::Op(op, operands), _) => Some((Kind::Op(*op), operands.clone())),
             (Node::Phi(operands), _) => Some((Kind::Phi, operands[..].into())),
             (_, call) => call.map(|(id, arguments)| (Kind::Call(*id, ty.element), arguments[..].into())),
@@ -116,11 +109,11 @@ impl<'w, 'a> Window<'w, 'a> {
     fn assume(&mut self, condition: Value, truth: bool) {
         let mut parts = Vec::new();
         self.rewriter.ranges.parts(condition, truth, &mut parts);
-        for (part, truth) in parts.into_iter().take(FACTS) {
-            let class = self.import_old(part, FACT_DEPTH + 1);
+        for (part, truth) in parts.into_iter().take(effort::WINDOW_FACTS) {
+            let class = self.import_old(part, effort::WINDOW_FACT_DEPTH + 1);
             self.epeg.narrow(class, Interval::point(truth.into()));
             let Some((op, a, b)) = self.rewriter.ranges.comparison(part, truth) else { continue };
-            let [a, b] = [a, b].map(|side| self.import_old(side, FACT_DEPTH));
+            let [a, b] = [a, b].map(|side| self.import_old(side, effort::WINDOW_FACT_DEPTH));
             let (left, right) = Interval::compared(op, self.epeg.facts(a).range, self.epeg.facts(b).range);
             self.epeg.narrow(a, left);
             self.epeg.narrow(b, right);
@@ -140,12 +133,12 @@ impl<'w, 'a> Window<'w, 'a> {
     /// Saturates with the axioms that are not `withheld`, and extracts.
     pub fn improve(mut self, withheld: &BTreeSet<Arc<str>>) -> Option<Better> {
         let own = self.input.len();
-        for (condition, truth) in self.rewriter.contexts.facts(self.context, FACTS) {
+        for (condition, truth) in self.rewriter.contexts.facts(self.context, effort::WINDOW_FACTS) {
             self.assume(condition, truth);
         }
         self.input.truncate(own);
         self.epeg.tidy();
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..effort::WINDOW_ROUNDS {
             if !self.round(withheld) {
                 break;
             }
@@ -158,10 +151,10 @@ impl<'w, 'a> Window<'w, 'a> {
         let (epeg, index) = (&mut self.epeg, self.rewriter.index);
         let (before, mut news) = (epeg.size(), false);
         self.rewriter.fuel -= before as i64;
-        for found in axioms::search(epeg, index, MOST_NODES, |_, _| true) {
+        for found in axioms::search(epeg, index, effort::WINDOW_NODES, |_, _| true) {
             let (axiom, name) = (found.axiom, &found.axiom.reason.name);
             let is_users = axiom.reason.topic == Topic::User;
-            if epeg.size() >= MOST_NODES || is_users && withheld.contains(name) {
+            if epeg.size() >= effort::WINDOW_NODES || is_users && withheld.contains(name) {
                 continue;
             }
             self.rewriter.fuel -= 1;
@@ -179,7 +172,7 @@ impl<'w, 'a> Window<'w, 'a> {
             news |= found.build(epeg, &axiom.right).is_some_and(|right| epeg.equate(found.class, right, &axiom.reason));
         }
         epeg.tidy();
-        (news || epeg.size() > before) && epeg.size() < MOST_NODES
+        (news || epeg.size() > before) && epeg.size() < effort::WINDOW_NODES
     }
 
     fn extract(self) -> Option<Better> {

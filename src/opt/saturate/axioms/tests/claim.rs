@@ -5,10 +5,10 @@
 
 use fastrand::Rng;
 
+use crate::analysis::interval::Interval;
 use crate::base::semantics::{Constant, Op, Scalar};
 use crate::opt::saturate::axioms::helpers::{Bindings, Helper, Known, Shape, number};
 use crate::opt::saturate::axioms::pattern::{Axiom, Head, Pattern, Sort, TypeName};
-use crate::opt::saturate::interval::Interval;
 
 #[derive(Clone)]
 pub enum Formula {

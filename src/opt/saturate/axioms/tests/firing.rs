@@ -4,13 +4,13 @@ use egg::Id;
 use fastrand::Rng;
 
 use super::claim::typings;
+use crate::analysis::interval::Interval;
 use crate::base::semantics::{Op, Scalar};
 use crate::ir::peg::{LoopId, Value};
 use crate::opt::saturate::axioms::helpers::number;
 use crate::opt::saturate::axioms::pattern::{Axiom, Head, Pattern, Sort, TypeName};
 use crate::opt::saturate::axioms::{BUILT_IN, Index, apply};
 use crate::opt::saturate::epeg::{Epeg, Facts, Kind, Term};
-use crate::opt::saturate::interval::Interval;
 use crate::opt::saturate::layout::{Anchor, Span};
 
 const LOOP: LoopId = LoopId(0);

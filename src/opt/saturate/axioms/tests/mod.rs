@@ -8,9 +8,9 @@ use fastrand::Rng;
 
 use super::BUILT_IN;
 use super::pattern::{Axiom, parse};
+use crate::analysis::interval::Interval;
 use crate::base::semantics::{Constant, Op, Scalar};
 use crate::opt::saturate::epeg::{Reason, Topic};
-use crate::opt::saturate::interval::Interval;
 use claim::{Claim, claims, edges};
 use smt::Answer;
 

@@ -1,0 +1,10 @@
+//! What passes ask about a program: affine forms, ranges and facts, aliasing, the order of statements, and calls.
+
+pub mod affine;
+pub mod alias;
+pub mod calls;
+pub mod facts;
+pub mod interval;
+mod prove;
+pub mod solver;
+pub mod timeline;

@@ -1,0 +1,235 @@
+//! Every budget of the optimizer. Each is the most of what it names, and counts work or size, never time. Past one the
+//! code stays correct, and as it was.
+
+use super::options::{Extractor, Level};
+
+// Analyses
+
+/// How many operators of one value are looked into.
+pub const SUM_OPERATORS: u32 = 24;
+/// Of an affine form; a value with more is a variable of its own.
+pub const FORM_TERMS: usize = 12;
+/// How deep a condition is taken apart into constraints.
+pub const CONDITION_DEPTH: u32 = 8;
+/// Of the constraints on a variable, a proof sees so many of the oldest and of the newest.
+pub const FACTS_FROM_EACH_END: usize = 8;
+/// How many operators deep a question on a range looks.
+pub const RANGE_DEPTH: u32 = 6;
+/// How many parts of one condition are read.
+pub const CONDITION_PARTS: usize = 96;
+/// How deep a bound's `min` and `max` are looked into.
+pub const BOUND_DEPTH: u32 = 3;
+/// The variables whose facts the proof of one check draws on.
+pub const PROOF_VARIABLES: usize = 24;
+pub const PROOF_CASE_SPLITS: u32 = 3;
+/// Of the Presburger library.
+pub const STEPS_PER_QUERY: u64 = 20_000;
+pub const PROJECTED_CONSTRAINTS: usize = 200;
+
+// Inlining; sizes count statements and values
+
+/// It is nearly always inlined.
+pub const SMALL_CALLEE: usize = 48;
+pub const CALLEE_WITH_LOOPS: usize = 600;
+/// A caller takes in only small functions without loops beyond this size, since register allocation slows down on huge ones.
+pub const CALLER: usize = 12_000;
+/// The program may grow by so much, and by a multiple of its size.
+pub const INLINED_GROWTH: usize = 20_000;
+pub const INLINED_GROWTH_FACTOR: usize = 2;
+
+// The loops of a huge program
+
+/// In units of what one small loop costs.
+const PROGRAM_LOOPS: usize = 200;
+pub const STATEMENTS_IN_A_LOOP: usize = 32;
+pub const VALUES_IN_A_LOOP: usize = 64;
+/// The loops inside a nest that costs more are judged one by one.
+pub const LOOPS_IN_A_CLAIM: usize = 32;
+
+// Check removal
+
+/// Bounds how often a statement is surveyed, and so how often it is copied into a fallback.
+pub const NESTED_SURVEYS: u32 = 4;
+/// The facts read a guard as one conjunction, which they take apart only so far.
+pub const GUARD_SYMBOLS: usize = 16;
+pub const GUARD_REQUIREMENTS: usize = 30;
+/// A nest whose checks only repeat is copied, so it must not be larger.
+pub const REPEATED_NEST_STATEMENTS: usize = 200;
+pub const VALUES_BEHIND_A_CHECK: usize = 200;
+
+// Lifting into the polyhedral model
+
+/// Three arrays that rotate have this period.
+pub const SWAP_PERIOD: i64 = 3;
+/// Such a loop's body is copied for each step of the period.
+pub const SWAP_LOOP_STATEMENTS: usize = 200;
+/// Keeps the work on a long sequence of loops in proportion to its length.
+pub const REGION_NESTS: usize = 24;
+pub const STATEMENTS_BETWEEN_NESTS: usize = 64;
+pub const REGION_ITEMS: usize = 2000;
+pub const NEST_ACCESSES: usize = 400;
+pub const NEST_DEPTH: usize = 8;
+pub const STATEMENT_TERMS: usize = 1500;
+/// The conjunctions into which one condition on counters may fall.
+pub const CONDITION_CASES: usize = 12;
+pub const STATEMENT_CASES: usize = 48;
+/// The cuts that the subscripts of one statement may make, one within the other.
+pub const SUBSCRIPT_CUTS: u32 = 4;
+/// The writers that are asked whether they come before a read of a local array.
+pub const COVERING_WRITERS: usize = 6;
+
+// Planning
+
+pub const WRITTEN_OUT_TRIPS: i64 = 5;
+pub const WRITTEN_OUT_STATEMENTS: usize = 32;
+pub const BLOCKED_STATEMENTS: usize = 12;
+pub const SKEWED_STATEMENTS: usize = 24;
+/// The longest dependence, in elements, that skewing makes up for.
+pub const SKEW_REACH: i64 = 8;
+pub const FUSED_STATEMENTS: usize = 24;
+pub const STATEMENTS_BETWEEN_FUSED: usize = 16;
+/// In iterations.
+pub const FUSION_SHIFT: i64 = 16;
+pub const RANGE_PARTS: usize = 8;
+pub const SEPARATED_STATEMENTS: usize = 48;
+pub const DISTRIBUTED_STATEMENTS: usize = 32;
+/// The elements that one strip of a loop leaves to the next.
+pub const WINDOW_OVERLAP: i64 = 64;
+pub const JAMMED_STATEMENTS: usize = 32;
+pub const JAMMED_LOOPS: usize = 6;
+/// In one trip of a loop, with all its copies.
+pub const UNROLLED_TERMS: usize = 2400;
+/// The rows that a strip on a thread may compute again.
+pub const STRIP_LEAD: i64 = 8;
+pub const WAVEFRONT_SLOPE: i64 = 6;
+/// A dimension whose live cells lie further apart than this keeps its whole size.
+pub const CONTRACTED_WIDTH: i64 = 255;
+/// How many accesses back a value or a dead store is looked for.
+pub const REMEMBERED_ACCESSES: usize = 160;
+/// Cheap invariants are computed again inside, up to this depth, so that saturation still sees how `n - 1` and `n` relate.
+pub const RECOMPUTED_DEPTH: u32 = 6;
+
+// The memory passes
+
+/// For each array.
+pub const FORWARDED_CELLS: usize = 32;
+pub const TRUTHS_OF_A_CONDITION: usize = 16;
+pub const REVIVED_CELLS: usize = 16;
+/// For each array.
+pub const PROMOTION_CELLS: usize = 128;
+/// For each array.
+pub const OVERWRITTEN_CELLS: usize = 32;
+/// Each round splits a loop at most once, and so at most doubles it.
+pub const UNSWITCHING_ROUNDS: usize = 2;
+/// In statements. In a larger loop, one test that is always predicted is not worth the copy.
+pub const UNSWITCHED_STATEMENTS: usize = 40;
+/// In each arm of a branch.
+pub const MERGED_STATEMENTS: usize = 6;
+/// How far two values are looked into for the one place in which they differ, and a comparison for its load.
+pub const MERGE_DEPTH: u32 = 3;
+
+// Saturation and extraction
+
+/// A nest of more values only loses its divisions by constants, and so much code outside of loops stays as it is.
+pub const SATURATED_NEST: usize = 8000;
+pub const SATURATED_REST: usize = 2000;
+/// So do the shallowest nests of a function that has more values in all.
+pub const SATURATED_FUNCTION: usize = 20_000;
+/// Bounds around a cycle could shrink one by one for ages.
+pub const RANGE_NARROWINGS: u8 = 8;
+/// After this many refinements nothing is merged.
+pub const CYCLE_REFINEMENTS: usize = 12;
+/// Stopping a closure early only proves less.
+pub const CYCLE_SWEEPS: usize = 4;
+/// A larger expression stays an atom, which keeps the work for each class constant.
+pub const POLYNOMIAL_TERMS: usize = 12;
+pub const MONOMIAL_FACTORS: usize = 4;
+/// So many of a loop's counters are offered for its exit test.
+pub const EXIT_TESTS: usize = 6;
+/// How many steps one round of matching may take for each node that the e-graph may have.
+pub const MATCH_STEPS: usize = 32;
+/// The work that a climb may do for each class.
+pub const EXTRACTION_FUEL: i64 = 300;
+pub const EXTRACTION_SWEEPS: usize = 5;
+/// How deep the cost of a θ's next value is followed.
+pub const EXTRACTION_LOOK_AHEAD: u32 = 3;
+
+// The program's own axioms
+
+/// The nodes and matches that all windows together may look at: so many, and more for each value of the program.
+pub const AXIOM_FUEL: i64 = 300_000;
+pub const AXIOM_FUEL_PER_VALUE: i64 = 100;
+/// In how many contexts of its calls a value is tried.
+pub const AXIOM_CONTEXTS: usize = 2;
+/// How far below the value a window reaches, in operators and in values.
+pub const WINDOW_DEPTH: u32 = 16;
+pub const WINDOW_VALUES: usize = 96;
+/// How many of the nearest facts are assumed, and how deep their operands are read.
+pub const WINDOW_FACTS: usize = 16;
+pub const WINDOW_FACT_DEPTH: u32 = 3;
+pub const WINDOW_NODES: usize = 1000;
+pub const WINDOW_ROUNDS: usize = 8;
+
+// Scheduling
+
+/// How many of a value's earlier instances a use tries before it gets one of its own.
+pub const PLACEMENT_CANDIDATES: usize = 4;
+/// How many branches are asked whether they can give a φ.
+pub const JOIN_CANDIDATES: usize = 4;
+/// How many facts one condition gives.
+pub const BRANCH_FACTS: usize = 64;
+/// How many values one search of the branch heuristic looks at.
+pub const PREDICTION_VALUES: usize = 24;
+pub const DUPLICATED_JOIN: usize = 6;
+pub const DUPLICATED_HEADER: usize = 12;
+/// A flag that is passed out of more nested loops than this is left as a flag.
+pub const THREADING_ROUNDS: usize = 4;
+/// A round goes over all blocks, so a huge function gets only as many as visit this number, or else one.
+pub const THREADED_BLOCKS: usize = 20_000;
+/// Of a nest that the wide back end takes.
+pub const LEAF_BLOCKS: usize = 1000;
+
+// --verify
+
+/// For each value of the function.
+pub const GUARD_PROOF_WORK: u64 = 1_000_000;
+/// For each question.
+pub const PLAN_PROOF_WORK: u64 = 4_000_000;
+/// So many combinations of operands are tried for one node.
+pub const EXTRACTION_PROOF_CHOICES: usize = 4096;
+
+// What the level changes
+
+/// The factor on the sizes of saturation.
+pub fn generosity(level: Level) -> usize {
+    if level == Level::O3 { 3 } else { 1 }
+}
+
+/// Of an e-graph whose input has this many.
+pub fn e_graph_nodes(level: Level, input: usize) -> usize {
+    generosity(level) * (500 + 16 * input)
+}
+
+pub fn saturation_rounds(level: Level) -> usize {
+    generosity(level) * 16
+}
+
+/// The variables and the branch nodes of an integer program for extraction, where one is wanted.
+pub fn integer_program(level: Level, extractor: Option<Extractor>, is_nest: bool) -> Option<(usize, u64)> {
+    match (extractor, level) {
+        (Some(Extractor::Ilp), _) => Some((2000, 200)),
+        (None, Level::O3) => Some((600, 100)),
+        (None, Level::O2) if is_nest => Some((48, 16)),
+        _ => None,
+    }
+}
+
+/// The Presburger queries for a part of the program with this many loads and stores.
+pub fn queries(level: Level, accesses: usize) -> u64 {
+    (if level == Level::O3 { 5_000 } else { 1_000 }) * (accesses as u64).clamp(2, 40)
+}
+
+/// The loops of one program that the expensive passes take.
+pub fn program_loops(level: Level) -> Option<usize> {
+    (level < Level::O3).then_some(PROGRAM_LOOPS)
+}

@@ -1,0 +1,144 @@
+//! Gives each buffer that lives in memory an array of the PEG, allocated outside the loops.
+
+use super::Generator;
+use crate::base::semantics::{Op, Scalar, Trap};
+use crate::config::options::Pass;
+use crate::config::probe::Part;
+use crate::ir::peg::{Array, ArrayId, Stmt, Storage, Value};
+use crate::opt::polyhedral::bounds::VALUE;
+use crate::opt::polyhedral::lift::Region;
+use crate::opt::polyhedral::model::{BufferId, Kind, Nest, statements};
+use crate::opt::polyhedral::storage::{Extent, Layout};
+
+/// No address space holds more.
+const MOST_BYTES: f64 = (1u64 << 47) as f64;
+
+#[derive(Clone)]
+pub struct Home {
+    pub array: ArrayId,
+    /// For each subscript, the value that becomes index 0, where that is not 0 itself.
+    pub origins: Vec<Option<Value>>,
+}
+
+impl Generator<'_, '_> {
+    /// Returns the arrays that end with the region. Those that outlive it come first, since the heap is a stack.
+    pub(super) fn allocate_for(&mut self, region: &Region) -> Vec<ArrayId> {
+        let (buffers, mut ending) = (&region.model.buffers, Vec::new());
+        let (freed, lasting): (Vec<_>, Vec<_>) = region.allocations.iter().partition(|allocation| allocation.freed);
+        for allocation in lasting.into_iter().chain(freed) {
+            let (id, buffer) = buffers
+                .iter()
+                .find(|(_, buffer)| buffer.array == Some(allocation.array))
+                .expect("each array has a buffer");
+            let is_replaced = buffer.kind == Kind::Private && !self.keeps_its_array(id);
+            if is_replaced {
+                self.check_size(id, allocation.array);
+                if allocation.freed {
+                    continue;
+                }
+            }
+            // A replaced array stays only for the `Free` after the region; one from a loop may never have been reached.
+            let array = self.walk.copier.new_array(&mut self.walk.to, allocation.array);
+            for dimension in (0..buffer.rank).filter(|_| is_replaced || allocation.in_loop) {
+                let size = self.walk.to.arrays[array].sizes[dimension];
+                self.walk.to.arrays[array].sizes[dimension] =
+                    self.with_constant(if is_replaced { Op::And } else { Op::Max }, size, 0);
+            }
+            let zeroed = allocation.zeroed && buffer.kind == Kind::Array;
+            self.block.push(Stmt::Allocate { array, zeroed, position: allocation.position });
+            ending.extend(allocation.freed.then_some(array));
+        }
+        for (id, buffer) in buffers.iter() {
+            match buffer.array.filter(|_| buffer.kind == Kind::Private) {
+                Some(declared) if self.keeps_its_array(id) => {
+                    let array = self.walk.copier.array(&mut self.walk.to, declared);
+                    self.homes.insert(id, Home { array, origins: Vec::new() });
+                    continue;
+                }
+                Some(_) => self.probe(Pass::Contraction, Part::Body),
+                None => {}
+            }
+            ending.extend(self.allocate(id, false));
+        }
+        ending
+    }
+
+    /// Whether a private array needs just the storage that it was declared with.
+    fn keeps_its_array(&self, id: BufferId) -> bool {
+        let Layout::Memory { extents, per_task: false } = &self.layouts[id] else { return false };
+        let (added, own) = extents.split_at(extents.len() - self.scope.model.buffers[id].rank);
+        added.iter().all(|extent| *extent == Extent::Dropped)
+            && own.iter().all(|extent| matches!(extent, Extent::Declared(_)))
+    }
+
+    /// The language promises a trap for an array that is larger than the address space, however little of it is kept.
+    fn check_size(&mut self, buffer: BufferId, array: ArrayId) {
+        let declared = &self.walk.copier.from.arrays[array];
+        let mut bytes = self.walk.to.graph.constant(f64::from(declared.element.bytes()));
+        for &size in &declared.sizes {
+            let size = self.walk.value(size);
+            let size = self.with_constant(Op::Max, size, 0);
+            let size = self.graph().op(Op::Cast(Scalar::F64), &[size]);
+            bytes = self.op(Op::Mul, bytes, size);
+        }
+        let most = self.graph().constant(MOST_BYTES);
+        let holds = self.op(Op::Le, bytes, most);
+        self.block.push(Stmt::Check {
+            holds,
+            trap: Trap::OutOfMemory,
+            position: self.scope.model.buffers[buffer].position,
+        });
+    }
+
+    /// The arrays that each iteration of a parallel loop has for itself.
+    pub(super) fn allocate_for_task(&mut self, nest: &Nest) -> Vec<ArrayId> {
+        let mut buffers: Vec<BufferId> =
+            statements(&nest.body).iter().map(|statement| statement.write.buffer).collect();
+        buffers.sort_unstable();
+        buffers.dedup();
+        buffers.into_iter().filter_map(|buffer| self.allocate(buffer, true)).collect()
+    }
+
+    fn allocate(&mut self, id: BufferId, in_task: bool) -> Option<ArrayId> {
+        let Layout::Memory { extents, per_task } = &self.layouts[id] else { return None };
+        let buffer = (*per_task == in_task).then(|| &self.scope.model.buffers[id])?;
+        let (mut sizes, mut origins) = (Vec::new(), vec![None; extents.len()]);
+        for (extent, origin) in extents.iter().zip(&mut origins) {
+            sizes.push(match extent {
+                Extent::Dropped => continue,
+                Extent::Modulo(size) | Extent::Fixed(size) => self.graph().constant(*size),
+                Extent::Declared(dimension) => {
+                    let declared = buffer.array.expect("only an array has declared sizes");
+                    let size = self.walk.value(self.walk.copier.from.arrays[declared].sizes[*dimension]);
+                    self.with_constant(Op::Max, size, 0)
+                }
+                Extent::Between([lower, upper]) => {
+                    let [first, end] = self.hull(lower, upper, VALUE);
+                    *origin = Some(first);
+                    self.count(first, end)
+                }
+            });
+        }
+        // Rows that all start on a cache line.
+        if let [_, .., row] = &mut sizes[..]
+            && matches!(extents.last(), Some(Extent::Declared(_) | Extent::Between(_)))
+        {
+            let line = 64 / i64::from(buffer.element.bytes());
+            let padded = self.with_constant(Op::Add, *row, line - 1);
+            *row = self.with_constant(Op::And, padded, -line);
+        }
+        if sizes.is_empty() {
+            sizes.push(self.graph().constant(1i64));
+        }
+        let storage = Storage::Local(self.walk.copier.level);
+        let array =
+            self.walk.to.arrays.push(Array { name: buffer.name.clone(), element: buffer.element, sizes, storage });
+        self.block.push(Stmt::Allocate { array, zeroed: false, position: buffer.position });
+        self.homes.insert(id, Home { array, origins });
+        Some(array)
+    }
+
+    pub(super) fn free(&mut self, arrays: Vec<ArrayId>) {
+        self.block.extend(arrays.into_iter().rev().map(Stmt::Free));
+    }
+}

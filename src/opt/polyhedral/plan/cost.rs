@@ -1,0 +1,410 @@
+//! Estimates the cycles that one iteration of a loop's body takes under a choice of lanes and copies, on a core that issues a few
+//! operations a cycle, out of order. It weighs throughput, carried latency, strides and registers.
+
+use super::Planner;
+use crate::analysis::affine::Var;
+use crate::base::semantics::{Op, Scalar};
+use crate::config::options::Options;
+use crate::opt::polyhedral::lanes::{Way, vector_cost, ways};
+use crate::opt::polyhedral::model::{Access, Kind, LaneOrder, Model, Statement, Term};
+
+/// From a store to a load that needs it.
+const FORWARDING: f32 = 6.0;
+/// The integer registers that are left for the rows that a loop walks.
+const RESERVED_INTEGER_REGISTERS: u32 = 4;
+
+/// The lanes and copies of the loops around a body.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Shape {
+    /// A loop, and its lanes.
+    pub vector: Option<(Var, u32)>,
+    /// Up to two loops, and the copies of each. The second is the vector loop, or the innermost.
+    pub copies: [Option<(Var, u32)>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Arithmetic,
+    Divider,
+    Load,
+    Store,
+    /// A cache line that is fetched for less than all of it.
+    Line,
+    /// Bytes of a row that come from beyond the first cache.
+    Traffic,
+    /// A vector register that a changing value holds for the whole loop.
+    Accumulator,
+    /// One that an unchanging value would like to hold.
+    Invariant,
+    /// An integer register for the address of a row.
+    Row,
+}
+
+const UNITS: usize = Unit::Row as usize + 1;
+
+/// Something that a trip does, once for each copy of the loops that it changes with.
+struct Work {
+    unit: Unit,
+    amount: f32,
+    /// Bits for the loops around, by depth.
+    changes: u32,
+    /// The loops whose next copy finds it done by a neighbouring access.
+    overlaps: u32,
+}
+
+/// The statements directly in one loop, with one loop's iterations in lanes or none.
+pub struct Profile {
+    loops: Vec<Var>,
+    lanes: u32,
+    work: Vec<Work>,
+    /// The cycles from one trip to the next, and the loops whose copies have chains of their own.
+    chains: Vec<(f32, u32)>,
+    pub calls_library: bool,
+}
+
+struct Profiler<'p, 's> {
+    model: &'p Model<'p>,
+    options: &'p Options,
+    profile: Profile,
+    vector: Option<Var>,
+    body: &'p [&'s Statement],
+    /// The bit of the loop that the body stands in, where that is innermost.
+    inner: u32,
+    counted: Vec<(&'s Access, bool)>,
+}
+
+/// The issue slots, the latency and the cycles of the divider.
+fn scalar_cost(op: Op, ty: Scalar, by_constant: bool) -> (f32, f32, f32) {
+    match op {
+        Op::Library(_) => (40.0, 50.0, 0.0),
+        Op::Div if ty.is_float() => (1.0, 14.0, 4.0),
+        Op::Sqrt => (1.0, 18.0, 6.0),
+        Op::Div | Op::Rem if by_constant => (5.0, 8.0, 0.0),
+        Op::Div | Op::Rem => (4.0, 18.0, 8.0),
+        Op::Min | Op::Max if ty.is_float() => (4.0, 5.0, 0.0),
+        Op::Min | Op::Max | Op::Abs if !ty.is_float() => (2.0, 2.0, 0.0),
+        Op::Cast(to) if to.is_float() != ty.is_float() => (2.0, 5.0, 0.0),
+        Op::Cast(_) if !ty.is_float() => (0.25, 0.0, 0.0),
+        _ if ty.is_float() => (1.0, 3.5, 0.0),
+        Op::Mul => (1.0, 3.0, 0.0),
+        _ => (0.75, 1.0, 0.0),
+    }
+}
+
+/// Whether the lanes of `across` read rows that `inner` walks, in a body that stores nothing. The back end loads the
+/// neighbouring columns of such rows together, and transposes them.
+pub fn reads_columns(read: &Access, body: &[&Statement], [across, inner]: [Var; 2], options: &Options) -> bool {
+    options.vector_bits() > 128
+        && read.is_affine()
+        && read.stride(across).is_none()
+        && matches!(read.stride(inner), Some(1 | -1))
+        && body.iter().all(|statement| statement.write.ignores(inner))
+}
+
+impl Planner<'_, '_> {
+    /// `orders` has each statement's order in the vector loop.
+    pub(super) fn profile(
+        &self,
+        body: &[&Statement],
+        orders: &[LaneOrder],
+        loops: &[Var],
+        is_innermost: bool,
+        vector: Option<(Var, u32)>,
+    ) -> Profile {
+        let lanes = vector.map_or(1, |vector| vector.1);
+        let profile =
+            Profile { loops: loops.to_vec(), lanes, work: Vec::new(), chains: Vec::new(), calls_library: false };
+        let inner = u32::from(is_innermost) << (loops.len() - 1);
+        let mut profiler = Profiler {
+            model: self.model,
+            options: self.options,
+            profile,
+            vector: vector.map(|vector| vector.0),
+            body,
+            inner,
+            counted: Vec::new(),
+        };
+        for (index, &order) in orders.iter().enumerate() {
+            profiler.statement(index, order);
+        }
+        if is_innermost {
+            profiler.chains(orders);
+        }
+        profiler.profile
+    }
+
+    /// The cycles for one iteration of each loop.
+    pub(super) fn cycles(&self, profile: &Profile, shape: Shape) -> f32 {
+        let bit = |var: Var| profile.loops.iter().position(|&known| known == var).map_or(0, |depth| 1 << depth);
+        let copies = shape.copies.map(|copies| copies.map_or((0, 1.0), |(var, count)| (bit(var), count as f32)));
+        let inner = 1 << (profile.loops.len() - 1);
+        let mut totals = [0.0; UNITS];
+        for work in &profile.work {
+            let changes = if work.unit == Unit::Row { work.changes & !inner } else { work.changes };
+            let times = copies
+                .iter()
+                .map(|&(bit, count)| if changes & bit != 0 && work.overlaps & bit == 0 { count } else { 1.0 });
+            totals[work.unit as usize] += work.amount * times.product::<f32>();
+        }
+        let total = |unit: Unit| totals[unit as usize];
+        let registers =
+            if profile.lanes > 1 { self.options.vector_registers() } else { self.options.target.vector_registers() };
+        let shared_operands = copies[0].1.min(copies[1].1);
+        let free = registers as f32 - total(Unit::Accumulator) - shared_operands - 2.0;
+        let spilled = (-free).max(0.0);
+        let reloaded = (total(Unit::Invariant) - free.max(0.0)).max(0.0);
+        let rows =
+            (total(Unit::Row) - (self.options.target.integer_registers() - RESERVED_INTEGER_REGISTERS) as f32).max(0.0);
+
+        let (loads, stores) =
+            (total(Unit::Load) + reloaded + 2.0 * rows + 2.0 * spilled, total(Unit::Store) + 2.0 * spilled);
+        let instructions = total(Unit::Arithmetic) + loads + stores;
+        let busiest =
+            [total(Unit::Arithmetic) / 3.0, total(Unit::Divider), loads / 2.0, stores, total(Unit::Traffic) / 40.0]
+                .into_iter()
+                .fold(0.0, f32::max);
+        let throughput = 0.7 * busiest + 0.1 * instructions + 2.0 * total(Unit::Line) + 0.7;
+        let in_a_row =
+            |apart: u32| copies.iter().map(|&(bit, count)| if apart & bit == 0 { count } else { 1.0 }).product::<f32>();
+        let latency = profile.chains.iter().map(|&(cycles, apart)| cycles * in_a_row(apart)).fold(0.0, f32::max);
+        let trip = throughput.max(latency) + 0.1 * throughput.min(latency);
+        // Longer code takes longer to compile, and leaves longer remainders.
+        trip * (1.0 + instructions / 1000.0) / (copies[0].1 * copies[1].1 * profile.lanes as f32)
+    }
+}
+
+impl<'s> Profiler<'_, 's> {
+    fn add(&mut self, unit: Unit, amount: f32, changes: u32) {
+        self.profile.work.push(Work { unit, amount, changes, overlaps: 0 });
+    }
+
+    fn bits(&self, has: impl Fn(Var) -> bool) -> u32 {
+        self.profile.loops.iter().enumerate().map(|(depth, &var)| u32::from(has(var)) << depth).sum()
+    }
+
+    /// The registers that a vector of this element takes.
+    fn registers(&self, element: Scalar) -> f32 {
+        (self.profile.lanes * element.bits()).div_ceil(self.options.vector_bits()) as f32
+    }
+
+    /// The bit of the innermost loop, where its copies share the work of gathering this read.
+    fn shared_gather(&self, read: &Access) -> u32 {
+        let inner = self.profile.loops[self.profile.loops.len() - 1];
+        let is_shared = |across| reads_columns(read, self.body, [across, inner], self.options);
+        let is_large = self.model.buffers[read.buffer].element.bits() >= 32;
+        if is_large && self.vector.is_some_and(is_shared) { self.inner } else { 0 }
+    }
+
+    /// The loads, and the shuffles, that gather this read where its lanes lie a few elements apart. A constant last
+    /// subscript is taken to choose among the three or so parts of an element.
+    fn close_gather(&self, read: &Access) -> Option<f32> {
+        let var = self.vector.filter(|_| self.options.vector_bits() > 128 && read.is_affine())?;
+        let mut forms = read.forms().rev();
+        let has_parts = forms.next()?.as_constant().is_some()
+            && forms.next().is_some_and(|form| form.coefficient(var).abs() == 1)
+            && !forms.any(|form| form.has(var));
+        let stride = read.stride(var).map(i64::abs).or(has_parts.then_some(3)).filter(|k| (2..=4).contains(k))?;
+        let bits = self.model.buffers[read.buffer].element.bits();
+        let in_a_shuffle = if bits > 8 && self.options.vector_bits() == 512 { 512 } else { 128 };
+        let amount = stride as f32 * (self.profile.lanes * bits).div_ceil(in_a_shuffle) as f32;
+        Some(amount.min(self.profile.lanes as f32))
+    }
+
+    fn is_hoisted(&self, changes: u32) -> bool {
+        self.inner != 0 && changes & self.inner == 0
+    }
+
+    fn statement(&mut self, index: usize, order: LaneOrder) {
+        let (statement, options, lanes) = (self.body[index], self.options, self.profile.lanes as f32);
+        let is_folded = matches!(order, LaneOrder::Folded(_));
+        let ways = match self.vector {
+            Some(var) => ways(statement, order, var, options, |read| {
+                is_folded && *read == statement.write
+                    || read.has(var) && self.body[..index].iter().any(|earlier| earlier.write == *read)
+            }),
+            None => vec![Way::Uniform; statement.terms.len()],
+        };
+        let varying: Vec<bool> = ways.iter().map(|&way| way != Way::Uniform).collect();
+        let mut changes: Vec<u32> = Vec::new();
+        for (term, _) in statement.terms.iter() {
+            let own = match *term {
+                Term::Form(form) => self.bits(|var| statement.forms[form].has(var)),
+                Term::Read(read) => {
+                    let read = &statement.reads[read];
+                    let is_written = self.body.iter().any(|writer| writer.write == *read);
+                    if is_written { u32::MAX } else { self.bits(|var| read.has(var)) }
+                }
+                _ => 0,
+            };
+            changes.push(term.operands(&statement.reads).iter().fold(own, |all, &operand| all | changes[operand]));
+        }
+        let stride = self.vector.and_then(|var| statement.write.stride_given(var, &varying));
+        let is_cell = self.is_cell(&statement.write);
+        let as_vector =
+            self.vector.is_some() && order != LaneOrder::InTurn && (is_cell || matches!(stride, Some(1 | -1)));
+        self.access(statement, &statement.write, true, as_vector, self.vector.is_some() && !as_vector);
+
+        // Whether each term is wanted as a vector, and by lanes.
+        let mut wanted = vec![(false, false); statement.terms.len()];
+        wanted[statement.value] = (as_vector, !as_vector);
+        for (term, (node, ty)) in statement.terms.iter().enumerate().rev() {
+            let ((wants_vector, wants_lanes), way, changes) = (wanted[term], ways[term], changes[term]);
+            if !wants_vector && !wants_lanes {
+                continue;
+            }
+            if self.is_hoisted(changes) {
+                let holds_register = wants_vector || ty.is_float();
+                self.add(
+                    Unit::Invariant,
+                    f32::from(holds_register) * if wants_lanes && varying[term] { lanes } else { 1.0 },
+                    changes,
+                );
+                continue;
+            }
+            let by_vector = way == Way::Vector || way == Way::Either && wants_vector;
+            let by_lanes = way == Way::Lanes || way == Way::Either && wants_lanes;
+            let repeats = if way == Way::Uniform { 1.0 } else { lanes * f32::from(by_lanes) };
+            let moves = match way {
+                Way::Uniform => f32::from(wants_vector && !matches!(node, Term::Read(_))),
+                _ => 1.25 * lanes * f32::from(wants_vector && !by_vector || wants_lanes && !by_lanes),
+            };
+            let overlaps = if let Term::Read(read) = *node { self.shared_gather(&statement.reads[read]) } else { 0 };
+            let close = if let Term::Read(read) = *node { self.close_gather(&statement.reads[read]) } else { None };
+            let moves = close.map_or(moves, |amount| moves.min(1.5 * amount));
+            self.profile.work.push(Work { unit: Unit::Arithmetic, amount: moves, changes, overlaps });
+            let operands = node.operands(&statement.reads);
+            let (scalar, vector, divider) = match *node {
+                Term::Read(read) => {
+                    self.access(statement, &statement.reads[read], false, by_vector, by_lanes);
+                    operands.iter().for_each(|&operand| wanted[operand].1 = true);
+                    continue;
+                }
+                Term::Op(op, _) => {
+                    let from = statement.terms[operands[0]].1;
+                    let by_constant = matches!(statement.terms[operands[operands.len() - 1]].0, Term::Constant(_));
+                    let (slots, _, divider) = scalar_cost(op, from, by_constant);
+                    self.profile.calls_library |= matches!(op, Op::Library(_));
+                    let cost = vector_cost(statement, op, &operands, &varying, options).unwrap_or(0) as f32;
+                    (slots, cost * self.registers(from).max(self.registers(*ty)), divider)
+                }
+                Term::Select(_) => (1.5, 1.5 * self.registers(*ty), 0.0),
+                _ => (0.75, 2.0 * self.registers(*ty), 0.0),
+            };
+            let vectors = f32::from(by_vector);
+            self.add(Unit::Arithmetic, scalar * repeats + vector * vectors, changes);
+            let widths = (lanes * ty.bits() as f32 / 256.0).max(1.0);
+            self.add(Unit::Divider, divider * (repeats + vectors * widths), changes);
+            for operand in operands {
+                wanted[operand] = (wanted[operand].0 || by_vector, wanted[operand].1 || repeats > 0.0);
+            }
+        }
+    }
+
+    /// Whether it is a private buffer whose values will pass in registers.
+    fn is_cell(&self, access: &Access) -> bool {
+        let buffer = &self.model.buffers[access.buffer];
+        let is_read_back = || {
+            self.body.iter().any(|writer| writer.write == *access)
+                && self.body.iter().any(|reader| reader.reads.contains(access))
+        };
+        buffer.kind == Kind::Private && (buffer.array.is_none() || is_read_back())
+    }
+
+    fn access(&mut self, statement: &Statement, access: &'s Access, is_write: bool, by_vector: bool, by_lanes: bool) {
+        let is_known = |&(known, written): &(&Access, bool)| {
+            known == access && (written || !is_write) && (written == is_write || !std::ptr::eq(known, &statement.write))
+        };
+        if access.is_affine() && self.counted.iter().any(is_known) {
+            return;
+        }
+        self.counted.push((access, is_write));
+        let buffer = &self.model.buffers[access.buffer];
+        let changes = if access.is_affine() { self.bits(|var| access.has(var)) } else { u32::MAX };
+        let varies = self.vector.is_some_and(|var| !access.ignores(var));
+        let (lanes, registers) = (self.profile.lanes as f32, self.registers(buffer.element));
+        let amount = if by_vector || by_lanes && varies {
+            let gathered = self.close_gather(access).filter(|_| !is_write).unwrap_or(lanes);
+            registers * f32::from(by_vector) + gathered * f32::from(by_lanes)
+        } else {
+            1.0
+        };
+        if self.is_hoisted(changes) {
+            let is_vector = by_vector || buffer.element.is_float();
+            let unit = if is_vector { Unit::Accumulator } else { Unit::Row };
+            return self.add(unit, f32::from(is_write) * if by_vector { registers } else { 1.0 }, changes);
+        }
+        if self.is_cell(access) {
+            return;
+        }
+        let neighbours = |var: Var| {
+            let is_across = access.stride(var).is_none();
+            !is_write && is_across && self.body.iter().any(|other| other.reads.contains(&access.shifted(var, -1)))
+        };
+        let overlaps = self.bits(neighbours);
+        self.profile.work.push(Work {
+            unit: if is_write { Unit::Store } else { Unit::Load },
+            amount,
+            changes,
+            overlaps: overlaps | self.shared_gather(access),
+        });
+
+        let same_row = |other: &Access| {
+            other.offsets_from(access).is_some_and(|offsets| offsets.iter().rev().skip(1).all(|&offset| offset == 0))
+        };
+        let is_new_row = self.counted.iter().filter(|(other, _)| same_row(other)).count() <= 1;
+        if !is_new_row || self.inner == 0 || matches!(buffer.kind, Kind::Packed { .. }) {
+            return;
+        }
+        let rows = self.bits(|var| access.stride(var).is_none());
+        let gathered =
+            if self.vector.is_some_and(|var| access.is_affine() && access.stride(var).is_none()) { lanes } else { 1.0 };
+        self.profile.work.push(Work { unit: Unit::Row, amount: gathered, changes: rows, overlaps });
+        if rows & self.inner != 0 && access.is_affine() {
+            self.add(Unit::Line, gathered, rows);
+        }
+        let amount = buffer.element.bytes() as f32 * if varies { lanes } else { 1.0 };
+        self.profile.work.push(Work { unit: Unit::Traffic, amount, changes, overlaps });
+    }
+
+    /// The cycles of dependence that go from each trip to the next.
+    fn chains(&mut self, orders: &[LaneOrder]) {
+        let inner = self.profile.loops[self.profile.loops.len() - 1];
+        for (index, writer) in self.body.iter().enumerate() {
+            let write = &writer.write;
+            if self.body[..index].iter().any(|earlier| earlier.write == *write) {
+                continue;
+            }
+            let carried = if write.ignores(inner) { write.clone() } else { write.shifted(inner, -1) };
+            // The element that the trip before has stored stays in a register.
+            let mut ready = vec![(&carried, 0.0)];
+            for statement in self.body {
+                let latency =
+                    latency(statement, |read| ready.iter().rev().find(|known| known.0 == read).map(|known| known.1));
+                ready.extend(latency.map(|cycles| (&statement.write, cycles)));
+            }
+            let Some(&(_, cycles)) = ready[1..].iter().rev().find(|known| known.0 == write) else { continue };
+            let in_turn = orders[index] == LaneOrder::InTurn && self.vector.is_some();
+            let is_folded = matches!(orders[index], LaneOrder::Folded(_));
+            let apart = self.bits(|var| if var == inner { is_folded } else { write.has(var) });
+            self.profile.chains.push((cycles * if in_turn { self.profile.lanes as f32 } else { 1.0 }, apart));
+        }
+    }
+}
+
+/// When a statement's value is ready, where it needs a read for which `ready` has a time.
+fn latency(statement: &Statement, ready: impl Fn(&Access) -> Option<f32>) -> Option<f32> {
+    let mut times: Vec<Option<f32>> = Vec::new();
+    for (term, _) in statement.terms.iter() {
+        let operands = term.operands(&statement.reads);
+        let latest = operands.iter().filter_map(|&operand| times[operand]).reduce(f32::max);
+        times.push(match *term {
+            Term::Read(read) => ready(&statement.reads[read]).or(latest.map(|time| time + FORWARDING)),
+            Term::Op(op, _) => {
+                let by_constant = matches!(statement.terms[operands[operands.len() - 1]].0, Term::Constant(_));
+                latest.map(|time| time + scalar_cost(op, statement.terms[operands[0]].1, by_constant).1)
+            }
+            _ => latest.map(|time| time + 1.0),
+        });
+    }
+    times[statement.value]
+}

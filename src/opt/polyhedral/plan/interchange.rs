@@ -1,0 +1,134 @@
+//! Moves a loop inwards where memory is laid out along it, and distributes it over what it passes on the way.
+
+use super::Planner;
+use super::tile::{band, confine};
+use crate::analysis::affine::Var;
+use crate::config::options::Pass;
+use crate::config::remark::Verdict;
+use crate::opt::polyhedral::model::{Access, Nest, Site, Statement, Tree, for_each_statement, statements};
+
+/// With more statements in the inner loop, vectors across the outer one keep their results in registers.
+const MOST_STATEMENTS: usize = 4;
+const ACROSS_ROWS: u32 = 8;
+
+impl Planner<'_, '_> {
+    pub(super) fn interchange(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
+        let (sites, depth) = (nest.sites(), nest.depth());
+        let deepest: Vec<&Site> = sites.iter().filter(|site| site.loops.len() == depth).collect();
+        let cost = |level: usize| {
+            deepest.iter().map(|site| self.stride_cost(site.statement, site.loops[level].var)).sum::<u32>()
+        };
+        if deepest.len() > MOST_STATEMENTS || sites.iter().any(|site| site.loops.iter().any(|inner| inner.is_tile)) {
+            return None;
+        }
+        let inner = deepest[0].loops[depth - 1].var;
+        if cost(0) + ACROSS_ROWS / 2 > cost(depth - 1) || (1..depth).any(|level| cost(level) < cost(0)) {
+            return self.tile_transposition(nest);
+        }
+        let moves = |access: &Access| {
+            self.model.buffers[access.buffer].array.is_some() && matches!(access.stride(nest.var), Some(1 | -1))
+        };
+        if !self.options.runs(Pass::Interchange) || !deepest.iter().any(|site| site.statement.accesses().any(moves)) {
+            return None;
+        }
+        let sunk = sink(nest, &nest.body);
+        let distributes = is_imperfect(nest);
+        if distributes && !(self.options.runs(Pass::Distribution) && self.may_expand(&sunk)) {
+            return None;
+        }
+        let (outer_name, inner_name) = (self.quoted(nest.var), self.quoted(inner));
+        if let Err(verdict) = self.judge(&sunk) {
+            let message = format!("Loop {inner_name} walks across rows, but loop {outer_name} cannot move inside it.");
+            self.remark(Pass::Interchange, &[nest.var, inner], verdict, message).advice =
+                Some(format!("Lay the array out so that {inner_name} is its last subscript."));
+            return None;
+        }
+        let message = format!("Moved loop {outer_name} inside loop {inner_name}, so that memory is walked in order.");
+        self.remark(Pass::Interchange, &[nest.var, inner], Verdict::Applied, message);
+        if distributes {
+            self.remark(
+                Pass::Distribution,
+                &[nest.var],
+                Verdict::Applied,
+                format!("Split loop {outer_name}, so that it could move inwards."),
+            );
+        }
+        Some(sunk)
+    }
+
+    fn stride_cost(&self, statement: &Statement, var: Var) -> u32 {
+        let varying = statement.varying(var);
+        let cost = |access: &Access| match access.stride_given(var, &varying) {
+            _ if self.model.buffers[access.buffer].array.is_none() => 0,
+            Some(stride) => stride.unsigned_abs().min(ACROSS_ROWS.into()) as u32,
+            None => ACROSS_ROWS,
+        };
+        statement.reads.iter().filter(|read| **read != statement.write).chain([&statement.write]).map(cost).sum()
+    }
+
+    /// Whether the private buffers that distribution stretches stay as small as arrays that the program has anyway.
+    pub(super) fn may_expand(&self, parts: &[Tree]) -> bool {
+        let accesses: Vec<&Access> = statements(parts).into_iter().flat_map(Statement::accesses).collect();
+        let is_inner = |var: &Var| !self.model.is_symbol(*var) && !self.outer.contains(var);
+        let writes = statements(parts).into_iter().map(|statement| &statement.write);
+        writes.filter(|write| self.model.is_private(write)).all(|write| {
+            let needed = write.vars().filter(is_inner).count();
+            accesses.iter().any(|access| self.model.written_vars(access).into_iter().filter(is_inner).count() >= needed)
+        })
+    }
+
+    /// Where each order of two loops walks some array across its rows, square tiles keep those rows in the cache.
+    fn tile_transposition(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
+        let [Tree::Loop(inner)] = &nest.body[..] else { return None };
+        let is_transposed = |access: &Access| {
+            self.model.buffers[access.buffer].array.is_some()
+                && access.stride(inner.var).is_none()
+                && access.stride(nest.var) == Some(1)
+        };
+        let pays = inner.is_innermost() && inner.statements().flat_map(Statement::accesses).any(is_transposed);
+        if !pays || !self.options.runs(Pass::Tiling) || nest.passes.contains(&Pass::Tiling) {
+            return None;
+        }
+        let size = self.tile_size(32);
+        let (mut points, mut tiles) = (vec![Tree::Loop(nest.clone())], Vec::new());
+        for var in [nest.var, inner.var] {
+            tiles.push(self.model.derived_var(var, "_tile"));
+            confine(&mut points, |_| var.into(), tiles[tiles.len() - 1], size);
+        }
+        if !self.allows(&band(&tiles, points.clone())) {
+            return None;
+        }
+        if let [Tree::Statement(_)] = inner.body[..] {
+            let mut copies = Vec::new();
+            let dimensions = [(inner.var, (tiles[1], size)), (nest.var, (tiles[0], size))];
+            self.inside(&tiles, |this| {
+                for_each_statement(&mut points, &mut |statement| copies = this.pack_transposed(statement, dimensions))
+            });
+            points.splice(0..0, copies);
+        }
+        let message =
+            format!("Cut the nest into tiles of {size} by {size}, because it walks an array across its rows.");
+        self.remark(Pass::Tiling, &[nest.var, inner.var], Verdict::Applied, message);
+        Some(band(&tiles, points))
+    }
+}
+
+fn is_imperfect(nest: &Nest) -> bool {
+    !nest.is_innermost() && (nest.body.len() > 1 || nest.loops().any(is_imperfect))
+}
+
+/// `body`, with `moving` around each of its runs of statements.
+fn sink(moving: &Nest, body: &[Tree]) -> Vec<Tree> {
+    let part = |run: &[Tree]| {
+        let mut nest = match &run[0] {
+            Tree::Loop(inner) => inner.around(sink(moving, &inner.body)),
+            Tree::Statement(_) => moving.around(run.to_vec()),
+        };
+        nest.note(Pass::Interchange);
+        if run.len() < body.len() {
+            nest.note(Pass::Distribution);
+        }
+        Tree::Loop(nest)
+    };
+    body.chunk_by(|a, b| a.as_loop().is_none() && b.as_loop().is_none()).map(part).collect()
+}
