@@ -36,8 +36,9 @@ static void check_cells(int n, uint8_t on, const uint8_t *a, const uint8_t *b) {
     NAME(products)(n, a, b, table);
     NAME(toggle)(n, memcpy(toggled, a, n), b);
     for (int i = 0; i < n; i++) {
-        int x = !!a[i], y = !!b[i], expected[] = {x & y, x == y, !x, x ? 5 : 7, x ^ !!on, (a[0] && y) + !!on};
-        for (int row = 0; row < 6; row++) assert(out[row * n + i] == expected[row]);
+        int x = !!a[i], y = !!b[i];
+        int expected[] = {x & y, x == y, !x, x ? 5 : 7, x ^ !!on, (a[0] && y) + !!on, x - y, x};
+        for (int row = 0; row < 8; row++) assert(out[row * n + i] == expected[row]);
         for (int j = 0; j < n; j++) assert(table[i * n + j] == x + (x != !!b[j]));
         assert(!!toggled[i] == (x ^ y));
     }

@@ -105,12 +105,18 @@ impl Selector<'_> {
         if !self.function.loads_any_byte(value.ty) {
             return value;
         }
-        let bytes = self.view_as(&value, Scalar::U8);
-        if !value.ty.is_vector() {
-            return self.by(Op::Ne, &bytes, 0);
+        if value.ty.is_vector() {
+            return self.at_most_one(&value);
         }
-        let bytes = self.by(Op::Min, &bytes, 1);
-        self.view(&bytes, value.ty)
+        let byte = self.view_as(&value, Scalar::U8);
+        self.by(Op::Ne, &byte, 0)
+    }
+
+    /// Clamps lanes that each hold a byte. AVX2 has no minimum of 64 bits, but the high halves are zero.
+    pub fn at_most_one(&mut self, value: &Value) -> Value {
+        let lanes = self.view_as(value, Scalar::integer(value.ty.element.bits().min(32), false));
+        let clamped = self.by(Op::Min, &lanes, 1);
+        self.view(&clamped, value.ty)
     }
 
     /// An operator on `bool`.

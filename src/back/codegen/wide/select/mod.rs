@@ -15,7 +15,7 @@ mod transpose;
 mod value;
 
 use iced_x86::Mnemonic;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
 use super::machine::{Arg, Block, Class, Code, Memory, RAX, RDI, Role, VReg};
@@ -34,6 +34,8 @@ struct Usage {
     count: u32,
     /// Whether a jump or another block reads it.
     travels: bool,
+    /// Whether a cast to a wider integer reads it.
+    is_widened: bool,
 }
 
 struct Selector<'a> {
@@ -52,6 +54,8 @@ struct Selector<'a> {
     values: FxHashMap<Reg, Value>,
     /// The values that may still be in memory, where a store could change them.
     unloaded: Vec<Reg>,
+    /// Loads of another language's `bool` that still hold any byte.
+    raw_bools: FxHashSet<Reg>,
     gathers: FxHashMap<Reg, gather::Gather>,
     constants: FxHashMap<Vec<u8>, VReg>,
     area: VReg,
@@ -72,6 +76,7 @@ pub fn select(function: &Function, nest: &Nest, register_bytes: u8) -> Code {
         usage: FxHashMap::default(),
         values: FxHashMap::default(),
         unloaded: Vec::new(),
+        raw_bools: FxHashSet::default(),
         gathers: FxHashMap::default(),
         constants: FxHashMap::default(),
         area: VReg { number: 0, class: Class::General, bytes: 8 },
@@ -100,7 +105,13 @@ impl Selector<'_> {
             homes.extend(block.insts.iter().flat_map(Inst::results).map(|&reg| (reg, id)));
             for reg in block.operands() {
                 let usage = self.usage.entry(reg).or_default();
-                *usage = Usage { count: usage.count + 1, travels: usage.travels || homes.get(&reg) != Some(&id) };
+                usage.count += 1;
+                usage.travels |= homes.get(&reg) != Some(&id);
+            }
+            for inst in &block.insts {
+                if let Inst::Op(_, Op::Cast(to), operands) = inst {
+                    self.usage.entry(operands[0]).or_default().is_widened |= to.is_integer() && to.bits() > 8;
+                }
             }
             for jump in block.end.jumps() {
                 jump.arguments.iter().for_each(|&reg| self.usage.entry(reg).or_default().travels = true);
@@ -236,6 +247,10 @@ impl Selector<'_> {
         let ty = |reg| self.function.regs[reg];
         let value = match *inst {
             Inst::Const(result, constant) => Value::constant(ty(result), constant),
+            Inst::Op(_, op, ref regs) if self.raw_bools.contains(&regs[0]) => {
+                let widened = self.op(op, &[&operands[0]]);
+                self.at_most_one(&widened)
+            }
             Inst::Op(_, op, _) => self.op(op, &operands.iter().collect::<Vec<_>>()),
             Inst::Select(..) => self.select(&operands[0], &operands[1], &operands[2]),
             Inst::Splat(result, _) => self.splat(ty(result), &operands[0]),
@@ -246,9 +261,18 @@ impl Selector<'_> {
             Inst::Load(result, address) => {
                 let (ty, memory) = (ty(result), self.address(address, &operands));
                 let loaded = self.in_memory(ty, memory);
-                // The lanes of a gather have no reader, and must cost no instruction.
-                let is_read = self.usage.get(&result).is_some_and(|usage| usage.count > 0 || usage.travels);
-                if is_read { self.accept_loaded(loaded) } else { loaded }
+                match self.usage.get(&result).copied().unwrap_or_default() {
+                    // The lanes of a gather have no reader, and must cost no instruction.
+                    Usage { count: 0, travels: false, .. } => loaded,
+                    // Clamped after its cast, so that one instruction can load and widen it.
+                    Usage { count: 1, travels: false, is_widened: true }
+                        if ty.is_vector() && self.function.loads_any_byte(ty) =>
+                    {
+                        self.raw_bools.insert(result);
+                        loaded
+                    }
+                    _ => self.accept_loaded(loaded),
+                }
             }
             Inst::Store(address, _) => {
                 let memory = self.address(address, &operands);
@@ -261,7 +285,7 @@ impl Selector<'_> {
     }
 
     fn define(&mut self, reg: Reg, mut value: Value) {
-        let Usage { count, travels } = self.usage.get(&reg).copied().unwrap_or_default();
+        let Usage { count, travels, .. } = self.usage.get(&reg).copied().unwrap_or_default();
         let may_wait = match &value.form {
             Form::Constant(_) | Form::Mask(..) => true,
             _ if count == 0 && !travels => true,
