@@ -1,4 +1,4 @@
-//! What is known about integer values at one place of a skeleton, as affine constraints and intervals.
+//! What is known about integer values at one place of a skeleton: affine constraints between them, on top of their `ranges`.
 //!
 //! Arithmetic wraps, so a value's `linear` form is only congruent to it modulo 2^64. The two are equal where the form
 //! stays inside the value's type, which `exact` tests by intervals; any other value is a variable of its own.
@@ -8,19 +8,17 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::affine::{Affine, Var};
+use super::interval::Interval;
+use super::ranges::Tracked;
 use super::solver::plainly_implies;
 use crate::base::semantics::{Op, Scalar, Trap};
 use crate::config::effort;
 use crate::ir::peg::rebuild::{Rebuild, Tracker};
 use crate::ir::peg::{Function, Graph, Loop, LoopId, Node, Range, Stmt, Value};
 
-pub type Interval = (i128, i128);
-
 /// A guard keeps the symbols of a region within this magnitude, so that nothing computed from them wraps.
 pub const SYMBOL_LIMIT: i64 = 1 << 40;
 const LARGEST_WEIGHT: i64 = 1 << 24;
-/// How far the interval of a value looks into its operands.
-const INTERVAL_DEPTH: u32 = 4;
 
 /// Constraints that follow from a condition.
 #[derive(Default)]
@@ -32,16 +30,12 @@ pub struct Conjunction {
 
 pub struct Facts<'a> {
     pub graph: &'a Graph,
-    function: &'a Function,
+    known: Tracked<'a>,
     forms: RefCell<FxHashMap<Value, Affine>>,
-    ranges: FxHashMap<LoopId, Range>,
+    counted: FxHashMap<LoopId, Range>,
     constraints: Vec<Affine>,
     /// For each variable, the constraints in which it stands.
     mentions: FxHashMap<Var, Vec<usize>>,
-    limits: FxHashMap<Var, Interval>,
-    earlier_limits: Vec<(Var, Option<Interval>)>,
-    /// The symbols that a guard under construction bounds. `restore` leaves them alone.
-    pub guarded: Vec<Var>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,16 +46,26 @@ pub type Walk<'a> = Rebuild<'a, Facts<'a>>;
 
 impl<'a> Facts<'a> {
     pub fn new(function: &'a Function) -> Facts<'a> {
-        let (forms, ranges, constraints, mentions, limits, earlier_limits, guarded) = Default::default();
-        let graph = &function.graph;
+        let (forms, counted, constraints, mentions) = Default::default();
         let mut facts =
-            Facts { graph, function, forms, ranges, constraints, mentions, limits, earlier_limits, guarded };
-        for array in
-            function.arrays.values().filter(|array| matches!(array.storage, crate::ir::peg::Storage::Param { .. }))
-        {
+            Facts { graph: &function.graph, known: Tracked::new(function), forms, counted, constraints, mentions };
+        for (_, array) in function.array_params() {
             array.sizes.iter().for_each(|&size| facts.assume_form(facts.exact(size)));
         }
         facts
+    }
+
+    /// Takes a symbol to be within `SYMBOL_LIMIT`, as a guard under construction will test. `restore` leaves that alone.
+    pub fn guard(&mut self, symbol: Var) {
+        self.known.ranges.promise(symbol.value(), Interval::new((-SYMBOL_LIMIT).into(), SYMBOL_LIMIT.into()));
+    }
+
+    pub fn guarded_symbols(&self) -> usize {
+        self.known.ranges.promises()
+    }
+
+    pub fn take_guarded(&mut self) -> Vec<Var> {
+        self.known.ranges.take_promises().into_iter().map(Var::from).collect()
     }
 
     pub fn linear(&self, value: Value) -> Affine {
@@ -103,70 +107,17 @@ impl<'a> Facts<'a> {
     /// A form that is equal to an integer value.
     pub fn exact(&self, value: Value) -> Affine {
         let form = self.linear(value);
-        if within(self.interval(&form), self.graph.ty(value).element.limits()) { form } else { Var::from(value).into() }
+        if self.interval(&form).fits(self.graph.ty(value).element) { form } else { Var::from(value).into() }
     }
 
     pub fn interval(&self, form: &Affine) -> Interval {
-        self.form_interval(form, INTERVAL_DEPTH)
-    }
-
-    fn form_interval(&self, form: &Affine, depth: u32) -> Interval {
         if form.overflowed() {
-            return (i128::MIN / 4, i128::MAX / 4);
+            return Interval::new(i128::MIN / 4, i128::MAX / 4);
         }
-        let constant = i128::from(form.constant());
-        form.terms().iter().fold((constant, constant), |(low, high), &(var, coefficient)| {
-            let (least, most) = self.var_interval(var, depth);
-            let (a, b) = (least.saturating_mul(coefficient.into()), most.saturating_mul(coefficient.into()));
-            (low.saturating_add(a.min(b)), high.saturating_add(a.max(b)))
-        })
-    }
-
-    fn var_interval(&self, var: Var, depth: u32) -> Interval {
-        let of_type = self.graph.ty(var.value()).element.limits();
-        let derived = depth.checked_sub(1).and_then(|depth| self.derived_interval(var.value(), depth));
-        let mut interval = derived.filter(|&derived| within(derived, of_type)).unwrap_or(of_type);
-        let guarded = self.guarded.contains(&var).then_some((-i128::from(SYMBOL_LIMIT), SYMBOL_LIMIT.into()));
-        for limit in self.limits.get(&var).copied().into_iter().chain(guarded) {
-            interval = (interval.0.max(limit.0), interval.1.min(limit.1));
-        }
-        interval
-    }
-
-    /// The interval of an operation's result before it wraps.
-    fn derived_interval(&self, value: Value, depth: u32) -> Option<Interval> {
-        let of = |operand: Value| {
-            let limits = self.graph.ty(operand).element.limits();
-            let interval = self.form_interval(&self.linear(operand), depth);
-            if within(interval, limits) { interval } else { self.var_interval(operand.into(), 0) }
+        let add = |sum: Interval, &(var, factor): &(Var, i64)| {
+            sum.plus(factor, self.known.ranges.now(self.graph, var.value()))
         };
-        let (op, operands) = match self.graph.node(value) {
-            Node::Const(constant) => return Some((constant.to_integer(), constant.to_integer())),
-            Node::Phi([_, a, b]) => return Some(hull(of(*a), of(*b))),
-            Node::Op(op, operands) if !self.graph.ty(operands[0]).element.is_float() => (*op, operands),
-            _ => return None,
-        };
-        let a = of(operands[0]);
-        let b = operands.get(1).map_or(a, |&operand| of(operand));
-        let bits = i128::from(self.graph.ty(operands[0]).element.bits());
-        Some(match op {
-            Op::Cast(_) => a,
-            Op::Add => (a.0 + b.0, a.1 + b.1),
-            Op::Sub => (a.0 - b.1, a.1 - b.0),
-            Op::Mul if a.0 >= 0 && b.0 >= 0 => (a.0.checked_mul(b.0)?, a.1.checked_mul(b.1)?),
-            Op::Min => (a.0.min(b.0), a.1.min(b.1)),
-            Op::Max => (a.0.max(b.0), a.1.max(b.1)),
-            Op::Abs => (0, a.1.max(-a.0)),
-            Op::And if a.0 >= 0 && b.0 >= 0 => (0, a.1.min(b.1)),
-            Op::And if a.0 >= 0 || b.0 >= 0 => (0, if a.0 >= 0 { a.1 } else { b.1 }),
-            Op::Or | Op::Xor if a.0 >= 0 && b.0 >= 0 => (0, (a.1.max(b.1) as u128 + 1).next_power_of_two() as i128 - 1),
-            Op::Shr if b.0 == b.1 && (0..bits).contains(&b.0) => (a.0 >> b.0, a.1 >> b.0),
-            Op::Div if b.0 > 0 => (a.0.min(0) / b.0, a.1.max(0) / b.0),
-            Op::Div if b.0 == 0 => (a.0.min(0), a.1.max(0)),
-            Op::Rem if b.0 > 0 => (a.0.min(0).max(1 - b.1), a.1.max(0).min(b.1 - 1)),
-            Op::Popcount | Op::Clz | Op::Ctz => (0, bits),
-            _ => return None,
-        })
+        form.terms().iter().fold(Interval::point(form.constant().into()), add)
     }
 
     /// The constraints that stand on a variable: the oldest, which come from loops, and the newest.
@@ -180,7 +131,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn plainly_holds(&self, goal: &Affine) -> bool {
-        self.interval(goal).0 >= 0 || goal.vars().last().is_some_and(|var| plainly_implies(self.about(var), goal))
+        self.interval(goal).lo >= 0 || goal.vars().last().is_some_and(|var| plainly_implies(self.about(var), goal))
     }
 
     pub fn assume_form(&mut self, constraint: Affine) {
@@ -189,10 +140,9 @@ impl<'a> Facts<'a> {
             return;
         }
         for &(var, coefficient) in constraint.terms() {
-            let most = self.interval(&constraint.without(var)).1.div_euclid(coefficient.abs().into());
-            let (low, high) = self.var_interval(var, 0);
-            let limit = if coefficient > 0 { (low.max(-most), high) } else { (low, high.min(most)) };
-            self.earlier_limits.push((var, self.limits.insert(var, limit)));
+            let most = self.interval(&constraint.without(var)).hi.div_euclid(coefficient.abs().into());
+            let limit = if coefficient > 0 { Interval::new(-most, i128::MAX) } else { Interval::new(i128::MIN, most) };
+            self.known.ranges.narrow(self.graph, var.value(), limit);
             self.mentions.entry(var).or_default().push(self.constraints.len());
         }
         self.constraints.push(constraint);
@@ -233,8 +183,8 @@ impl<'a> Facts<'a> {
                 self.gather(choice, rules_out(otherwise), depth, found);
                 self.gather(if rules_out(otherwise) { then } else { otherwise }, truth, depth, found);
             }
-            Node::Finished(id) if !truth && self.ranges.contains_key(&id) => {
-                let range = self.ranges[&id];
+            Node::Finished(id) if !truth && self.counted.contains_key(&id) => {
+                let range = self.counted[&id];
                 if let Some(counter) = self.graph.find(&Node::Counter(id)).map(Var::from) {
                     found.constraints.push(Affine::from(counter) - self.exact(range.start));
                     found.constraints.push(self.exact(range.end) - counter - i64::from(!range.inclusive));
@@ -246,7 +196,7 @@ impl<'a> Facts<'a> {
                 if truth
                     && let Node::Op(Op::Cast(Scalar::U64), signed) = self.graph.node(sides[0])
                     && self.graph.ty(signed[0]) == Scalar::I64.into()
-                    && self.interval(&self.exact(sides[1])).1 <= i64::MAX.into() =>
+                    && self.interval(&self.exact(sides[1])).hi <= i64::MAX.into() =>
             {
                 let index = self.exact(signed[0]);
                 found.constraints.extend([index.clone(), self.exact(sides[1]) - index - i64::from(op == Op::Lt)]);
@@ -277,41 +227,20 @@ impl<'a> Facts<'a> {
             self.assume_form((Affine::from(Var::from(counter)) - self.exact(range.start)) * step - travelled);
         }
     }
-
-    /// The interval of `value - theta`, where `value` is `theta` plus something on every path.
-    fn growth(&self, value: Value, theta: Value, depth: u32) -> Option<Interval> {
-        let form = self.linear(value);
-        form.terms().iter().filter(|term| term.1 == 1).find_map(|&(var, _)| {
-            let inner = match *self.graph.node(var.value()) {
-                _ if var.value() == theta => (0, 0),
-                Node::Phi([_, a, b]) if depth > 0 => {
-                    hull(self.growth(a, theta, depth - 1)?, self.growth(b, theta, depth - 1)?)
-                }
-                _ => return None,
-            };
-            let rest = self.interval(&form.without(var));
-            Some((inner.0 + rest.0, inner.1 + rest.1))
-        })
-    }
 }
 
 impl Tracker for Facts<'_> {
     type Checkpoint = Checkpoint;
 
     fn checkpoint(&self) -> Checkpoint {
-        Checkpoint(self.constraints.len(), self.earlier_limits.len())
+        Checkpoint(self.constraints.len(), self.known.checkpoint())
     }
 
-    fn restore(&mut self, Checkpoint(constraints, limits): Checkpoint) {
+    fn restore(&mut self, Checkpoint(constraints, ranges): Checkpoint) {
         for constraint in self.constraints.drain(constraints..) {
             constraint.vars().for_each(|var| _ = self.mentions.entry(var).or_default().pop());
         }
-        for (var, earlier) in self.earlier_limits.drain(limits..).rev() {
-            match earlier {
-                Some(limit) => self.limits.insert(var, limit),
-                None => self.limits.remove(&var),
-            };
-        }
+        self.known.restore(ranges);
     }
 
     fn assume(&mut self, condition: Value, truth: bool) {
@@ -326,43 +255,34 @@ impl Tracker for Facts<'_> {
             }
             Stmt::Check { holds, .. } => self.assume(*holds, true),
             Stmt::Allocate { array, .. } => {
-                self.function.arrays[*array].sizes.iter().for_each(|&size| self.assume_form(self.exact(size)));
+                self.known.function.arrays[*array].sizes.iter().for_each(|&size| self.assume_form(self.exact(size)));
             }
             _ => {}
         }
     }
 
     fn enter(&mut self, repeat: &Loop, thetas: &[Value]) {
-        self.ranges.extend(repeat.range.map(|range| (repeat.id, range)));
+        self.known.enter(repeat, thetas);
+        self.counted.extend(repeat.range.map(|range| (repeat.id, range)));
         let goes_on = self.conjunction(repeat.exit, false).constraints;
         for &theta in thetas.iter().filter(|&&theta| self.graph.ty(theta) == Scalar::I64.into()) {
-            let &[init, next] = self.graph.node(theta).operands() else { continue };
-            let Some((least, most)) = self.growth(next, theta, INTERVAL_DEPTH) else { continue };
-            let direction = if least >= 0 { 1 } else { -1 };
+            let (init, Some(step)) = (self.graph.node(theta).operands()[0], self.known.ranges.step(self.graph, theta))
+            else {
+                continue;
+            };
+            let direction = if step.lo >= 0 { 1 } else { -1 };
             let (init, var) = (self.exact(init), Var::from(theta));
             let tested = goes_on
                 .iter()
-                .any(|test| test.coefficient(var) == -direction && self.interval(&test.without(var)).1 < 1 << 62);
-            let small = |value| magnitude(self.interval(&self.exact(value))) <= 4 * i128::from(SYMBOL_LIMIT);
+                .any(|test| test.coefficient(var) == -direction && self.interval(&test.without(var)).hi < 1 << 62);
+            let small = |value| self.interval(&self.exact(value)).magnitude() <= 4 * i128::from(SYMBOL_LIMIT);
             let counted = repeat.range.is_some_and(|range| small(range.start) && small(range.end))
-                && magnitude(self.interval(&init)) < 1 << 60;
-            if (least >= 0 || most <= 0) && magnitude((least, most)) < 1 << 16 && (tested || counted) {
+                && self.interval(&init).magnitude() < 1 << 60;
+            if (step.lo >= 0 || step.hi <= 0) && step.magnitude() < 1 << 16 && (tested || counted) {
                 let travelled = (Affine::from(var) - &init) * direction;
                 self.assume_form(travelled.clone());
-                self.bound_by_counter(repeat, travelled, magnitude((least, most)) as i64);
+                self.bound_by_counter(repeat, travelled, step.magnitude() as i64);
             }
         }
     }
-}
-
-pub fn magnitude((low, high): Interval) -> i128 {
-    low.saturating_abs().max(high.saturating_abs())
-}
-
-fn within(inner: Interval, outer: Interval) -> bool {
-    outer.0 <= inner.0 && inner.1 <= outer.1
-}
-
-fn hull(a: Interval, b: Interval) -> Interval {
-    (a.0.min(b.0), a.1.max(b.1))
 }

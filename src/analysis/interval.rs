@@ -80,8 +80,14 @@ impl Interval {
         unwrapped(op, ty, a, b).filter(|exact| exact.fits(result)).unwrap_or(Interval::full(result))
     }
 
-    fn magnitude(self) -> i128 {
-        self.hi.max(-self.lo)
+    /// `self + factor * other`, which does not wrap.
+    pub fn plus(self, factor: i64, other: Interval) -> Interval {
+        let [a, b] = [other.lo, other.hi].map(|end| end.saturating_mul(factor.into()));
+        Interval::new(self.lo.saturating_add(a.min(b)), self.hi.saturating_add(a.max(b)))
+    }
+
+    pub fn magnitude(self) -> i128 {
+        self.hi.max(self.lo.saturating_neg())
     }
 }
 

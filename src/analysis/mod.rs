@@ -6,5 +6,6 @@ pub mod calls;
 pub mod facts;
 pub mod interval;
 mod prove;
+pub mod ranges;
 pub mod solver;
 pub mod timeline;

@@ -3,6 +3,7 @@
 use super::affine::{Affine, Var};
 use super::facts::{Facts, SYMBOL_LIMIT};
 use super::solver::{Solver, constrain};
+use crate::analysis::interval::Interval;
 use crate::base::semantics::Op;
 use crate::config::effort;
 use crate::ir::peg::{Node, Value};
@@ -53,7 +54,7 @@ impl Facts<'_> {
             }
             let Some(&var) = vars.get(next).filter(|_| next < effort::PROOF_VARIABLES) else { return constraints };
             next += 1;
-            let (low, high) = self.interval(&var.into());
+            let Interval { lo: low, hi: high } = self.interval(&var.into());
             // Wide bounds say nothing of use, and would slow the query.
             let narrow =
                 |bound: i128| i64::try_from(bound).ok().filter(|bound| bound.unsigned_abs() < SYMBOL_LIMIT as u64 / 64);

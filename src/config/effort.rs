@@ -36,6 +36,9 @@ pub const CALLER: usize = 12_000;
 /// The program may grow by so much, and by a multiple of its size.
 pub const INLINED_GROWTH: usize = 20_000;
 pub const INLINED_GROWTH_FACTOR: usize = 2;
+/// The size to which a function may grow by taking in its own body, and the most times that it does.
+pub const SELF_INLINED: usize = 200;
+pub const SELF_INLINING_ROUNDS: usize = 7;
 
 // The loops of a huge program
 
@@ -108,6 +111,12 @@ pub const CONTRACTED_WIDTH: i64 = 255;
 pub const REMEMBERED_ACCESSES: usize = 160;
 /// Cheap invariants are computed again inside, up to this depth, so that saturation still sees how `n - 1` and `n` relate.
 pub const RECOMPUTED_DEPTH: u32 = 6;
+
+// Lockstep
+
+pub const LOCKSTEP_OPERATIONS: usize = 200;
+/// The iterations that lanes run ahead. They take milliseconds, which is all that a trap or a print may be late.
+pub const TRIPS_AHEAD: i64 = 1 << 20;
 
 // The memory passes
 

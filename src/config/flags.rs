@@ -37,7 +37,7 @@ pub struct Compile {
     pub axioms: Vec<PathBuf>,
     /// Prove the optimizer's own result right, and fail where that cannot be done
     #[arg(long)]
-    pub verify: bool,
+    verify: bool,
     /// x86_64 or aarch64, or their `-unknown-linux-gnu` triples [default: the host]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,

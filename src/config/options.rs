@@ -1,7 +1,7 @@
 //! What a user can ask of one compilation.
 
-use crate::base::semantics::{Op, Scalar};
-use crate::config::target::{Cpu, Target};
+use crate::config::machine::Machine;
+use crate::config::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -17,6 +17,7 @@ pub enum Level {
 pub enum Pass {
     Inline,
     Eqsat,
+    Memory,
     CheckRemoval,
     Fusion,
     Contraction,
@@ -33,11 +34,12 @@ pub enum Pass {
 
 impl Pass {
     /// The passes that `--disable` knows.
-    pub const SWITCHES: [Pass; 13] = {
+    pub const SWITCHES: [Pass; 14] = {
         use Pass::*;
         [
             Inline,
             Eqsat,
+            Memory,
             CheckRemoval,
             Fusion,
             Contraction,
@@ -56,6 +58,7 @@ impl Pass {
         match self {
             Pass::Inline => "inline",
             Pass::Eqsat => "eqsat",
+            Pass::Memory => "memory",
             Pass::CheckRemoval => "check-removal",
             Pass::Fusion => "fusion",
             Pass::Contraction => "contraction",
@@ -125,32 +128,14 @@ impl Options {
 
     pub fn runs(&self, pass: Pass) -> bool {
         let wanted = match pass {
-            Pass::Inline | Pass::Eqsat => self.level >= Level::O1,
+            Pass::Inline | Pass::Eqsat | Pass::Memory => self.level >= Level::O1,
             Pass::Parallel => self.level >= Level::O2 && self.parallel,
             _ => self.level >= Level::O2,
         };
         wanted && !self.disabled.contains(&pass)
     }
 
-    /// The widest vector register that loops may use. Past 128 bits, their code is `codegen::wide`'s.
-    pub fn vector_bits(&self) -> u32 {
-        match self.target.cpu {
-            Cpu::X86V3 if self.runs(Pass::Wide) => 256,
-            Cpu::X86V4 if self.runs(Pass::Wide) => 512,
-            _ => self.target.vector_bits(),
-        }
-    }
-
-    /// The registers that floats and vectors share in a loop with vectors of `vector_bits`.
-    pub fn vector_registers(&self) -> u32 {
-        if self.vector_bits() == 512 { 32 } else { self.target.vector_registers() }
-    }
-
-    /// As `Target::vector_cost`, for registers of `vector_bits`.
-    pub fn vector_cost(&self, op: Op, element: Scalar) -> Option<u32> {
-        match self.vector_bits() {
-            128 => self.target.vector_cost(op, element),
-            _ => self.target.wide_cost(op, element),
-        }
+    pub fn machine(&self) -> Machine {
+        Machine::new(self.target, self.runs(Pass::Wide))
     }
 }

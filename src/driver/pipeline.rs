@@ -33,7 +33,10 @@ const STAGES: &[(&str, Stage)] = &[
     ("threads", Trusted(threads::rows::run)),
     ("lockstep", Trusted(lockstep::run)),
     ("outline", Trusted(|program, options, _| threads::outline::run(program, options))),
-    ("memory", Trusted(memory::run)),
+    ("memory/forwarding", Trusted(memory::forward)),
+    ("memory/loops", Trusted(memory::promote_and_unswitch)),
+    ("memory/branches", Trusted(memory::merge_arms)),
+    ("memory/dead-stores", Trusted(memory::drop_dead_stores)),
     ("lower", Trusted(|program, _, _| lower::run(program))),
     ("saturate", Audited(saturate::run)),
 ];

@@ -2,8 +2,9 @@
 //! variable that steps by a constant beside the counter is computed from it.
 
 use crate::analysis::affine::Var;
+use crate::analysis::facts::Facts;
 use crate::analysis::facts::Walk;
-use crate::analysis::facts::{Facts, magnitude};
+use crate::analysis::interval::Interval;
 use crate::analysis::timeline::Timeline;
 use crate::base::semantics::{Op, Scalar};
 use crate::config::options::{Level, Options};
@@ -79,10 +80,10 @@ impl<'a> Counting<'a> {
             let counts = matches!(graph.node(theta), Node::Theta(id, _) if *id == repeat.id)
                 && !graph.varies_in(bound, repeat.id);
             let step = counts.then(|| constant_step(facts, theta))?.filter(|step| step.signum() == direction)?;
-            let (least, most) = facts.interval(&facts.exact(bound));
-            let overshoot = i128::from(step.abs()) - i128::from(!inclusive);
-            let never_wraps = magnitude(if step > 0 { (0, most.max(0)) } else { (least.min(0) + 1, 0) }) + overshoot
-                <= i64::MAX.into();
+            let (bounds, overshoot) =
+                (facts.interval(&facts.exact(bound)), i128::from(step.abs()) - i128::from(!inclusive));
+            let never_wraps =
+                Interval::point(if step > 0 { bounds.hi + overshoot } else { bounds.lo - overshoot }).fits(Scalar::I64);
             (never_wraps && step >= -1).then_some(Test { theta, bound, inclusive, step })
         })
     }
@@ -102,7 +103,7 @@ impl<'a> Counting<'a> {
         if test.step > 0 {
             return Some((range, Some(test.theta)));
         }
-        let past = self.walk.facts.interval(&self.walk.facts.exact(test.bound)).1 < i64::MAX.into();
+        let past = self.walk.facts.interval(&self.walk.facts.exact(test.bound)).hi < i64::MAX.into();
         let skipped = graph.constant(i64::from(!test.inclusive));
         let start = graph.op(Op::Add, &[bound, skipped]);
         (past || test.inclusive)

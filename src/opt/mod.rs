@@ -11,3 +11,4 @@ pub mod polyhedral;
 pub mod saturate;
 pub mod swaps;
 pub mod threads;
+mod vectors;

@@ -27,7 +27,7 @@ fn cheap_arms_become_a_select_and_dear_ones_a_branch() {
 }
 
 #[test]
-fn a_chased_flag_or_record_is_a_branch_and_a_search_a_select() {
+fn a_tested_flag_or_record_is_a_branch_and_a_search_a_select() {
     assert_eq!(choices("var i = 0; while i < n { if skip[i] { i += 3; } i += 1; } return i;").1, 0);
     assert_eq!(choices("var best = 0; for i in 1..n { if a[i] < a[best] { best = i; } } return best;").1, 0);
     let search = "var low = 0; var high = n;

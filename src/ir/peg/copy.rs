@@ -200,7 +200,7 @@ impl<'a> Copier<'a> {
         }
         let new = to.graph.open_theta(self.loops[&id], init);
         self.record(to, old, new);
-        to.graph.intervals.extend(self.from.graph.intervals.get(&old).map(|&interval| (new, interval)));
+        to.graph.rising.extend(self.from.graph.rising.contains(&old).then_some(new));
         match self.open.get_mut(&id) {
             Some(waiting) => waiting.push(old),
             None => self.close_theta(to, old),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::ArrayId;
@@ -121,8 +121,8 @@ pub struct Graph {
     pub loops: IdVec<LoopId, LoopInfo>,
     /// Source names of parameters, sizes and θs, for remarks and printing only.
     pub names: FxHashMap<Value, Arc<str>>,
-    /// The least and the greatest value of some `i64` θs, in every iteration up to the one that leaves the loop.
-    pub intervals: FxHashMap<Value, (i64, i64)>,
+    /// Some `i64` θs that go up without wrapping, in every iteration up to the one that leaves the loop.
+    pub rising: FxHashSet<Value>,
 }
 
 impl Graph {

@@ -6,7 +6,7 @@
 use super::Findings;
 use crate::analysis::affine::{Affine, Var};
 use crate::analysis::facts::Walk;
-use crate::analysis::facts::{Facts, SYMBOL_LIMIT, magnitude};
+use crate::analysis::facts::{Facts, SYMBOL_LIMIT};
 use crate::analysis::solver::{Solver, plainly_implies, project};
 use crate::analysis::timeline::{Time, Timeline};
 use crate::base::semantics::{Op, Trap};
@@ -104,7 +104,7 @@ pub fn survey<'a>(
     let is_approximate =
         walk.level.is_some() && leftovers > 0 && loops.next().is_some_and(is_flat) && loops.next().is_none();
     facts.restore(checkpoint);
-    let bounded = std::mem::take(&mut facts.guarded);
+    let bounded = facts.take_guarded();
     for requirement in &mut requirements {
         if let Requirement::Outside(failure) = requirement {
             failure.retain(|constraint| !facts.plainly_holds(constraint));
@@ -128,7 +128,7 @@ impl Survey<'_, '_> {
     }
 
     fn is_small(&self, var: Var) -> bool {
-        magnitude(self.facts.interval(&var.into())) <= 2 * i128::from(SYMBOL_LIMIT)
+        self.facts.interval(&var.into()).magnitude() <= 2 * i128::from(SYMBOL_LIMIT)
     }
 
     /// Has the guard bound the symbols of a form, and says whether all of them are bounded then.
@@ -144,8 +144,8 @@ impl Survey<'_, '_> {
         {
             operands.iter().for_each(|&operand| _ = self.bound(&self.facts.linear(operand), depth - 1));
         }
-        if !self.is_small(var) && self.is_symbol(var.value()) && self.facts.guarded.len() < effort::GUARD_SYMBOLS {
-            self.facts.guarded.push(var);
+        if !self.is_small(var) && self.is_symbol(var.value()) && self.facts.guarded_symbols() < effort::GUARD_SYMBOLS {
+            self.facts.guard(var);
         }
         self.is_small(var)
     }

@@ -5,6 +5,7 @@
 //! that a recursion traps which would have fitted on the stack.
 
 use crate::base::semantics::{Op, Trap};
+use crate::config::machine::Machine;
 use crate::ir::peg::{Function, Graph, Node, Stmt, Value};
 
 /// In simple operations: a second or two.
@@ -15,8 +16,6 @@ const HIGHEST_PRICE: i64 = BUDGET / DEEPEST_STACK;
 /// An iteration takes a few cycles, however little it does.
 const LOWEST_PRICE: i64 = 8;
 const LOAD_PRICE: i64 = 4;
-const DIVISION_PRICE: i64 = 16;
-const LIBRARY_PRICE: i64 = 64;
 
 /// A `bool`: whether the block runs a statement whose cost its size does not show.
 pub fn runs_expensive_statement(graph: &mut Graph, block: &[Stmt]) -> Value {
@@ -36,9 +35,9 @@ pub fn runs_expensive_statement(graph: &mut Graph, block: &[Stmt]) -> Value {
 }
 
 /// Adds the count and its check to a function that is one loop, and has no results yet.
-pub fn limit(function: &mut Function, is_expensive: Value) {
+pub fn limit(function: &mut Function, is_expensive: Value, machine: Machine) {
     let live = function.live_values();
-    let prices = live.iter().filter(|&(_, &live)| live).map(|(value, _)| price(&function.graph, value));
+    let prices = live.iter().filter(|&(_, &live)| live).map(|(value, _)| price(&function.graph, value, machine));
     let usual = prices.sum::<i64>().clamp(LOWEST_PRICE, HIGHEST_PRICE);
     let Function { graph, body, .. } = function;
     let [Stmt::Loop(repeat)] = &mut body[..] else { unreachable!("the function is one loop") };
@@ -50,12 +49,11 @@ pub fn limit(function: &mut Function, is_expensive: Value) {
     repeat.body.push(Stmt::Check { holds, trap: Trap::StackOverflow, position });
 }
 
-fn price(graph: &Graph, value: Value) -> i64 {
+fn price(graph: &Graph, value: Value, machine: Machine) -> i64 {
     match graph.node(value) {
         Node::Const(_) | Node::Param(_) => 0,
         Node::Effect(_) => LOAD_PRICE,
-        Node::Op(Op::Library(_), _) => LIBRARY_PRICE,
-        Node::Op(Op::Div | Op::Rem | Op::Sqrt, _) => DIVISION_PRICE,
+        Node::Op(op, operands) => machine.op(*op, graph.ty(operands[0])).waste().into(),
         _ => 1,
     }
 }

@@ -69,7 +69,7 @@ fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &O
             is_inlined.then(|| probed.get(&call.function).unwrap_or(callee))
         });
         if calls.is_recursive[id] && options.runs(Pass::Inline) {
-            function = recursion::shorten(function, id, remarks);
+            function = recursion::shorten(function, id, options.machine(), remarks);
             calls.is_recursive[id] = calls_of(&function).iter().any(|call| calls.is_recursive[call.function]);
         }
         summaries[id] = summarize(&function);

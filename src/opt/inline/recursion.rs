@@ -2,22 +2,20 @@
 
 use super::{calls_of, summarize, tail};
 use crate::base::semantics::{FunctionId, Position};
+use crate::config::effort;
+use crate::config::machine::Machine;
 use crate::config::options::Pass;
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::Function;
 
-/// The size to which a function may grow by taking in its own body, and the most times that it does.
-const LARGEST: usize = 200;
-const MOST_ROUNDS: usize = 7;
-
-pub fn shorten(mut function: Function, id: FunctionId, remarks: &mut Vec<Remark>) -> Function {
+pub fn shorten(mut function: Function, id: FunctionId, machine: Machine, remarks: &mut Vec<Remark>) -> Function {
     let name = function.name.clone();
     let mut remark = |position: Position, verdict, message: String| {
         remarks.push(Remark::new(Pass::Inline, vec![position.line], verdict, message));
     };
     // Beside a loop of its own a call costs little, and the loops of two levels would compete for registers.
     let had_loops = summarize(&function).has_loops;
-    if let Some((looping, calls)) = tail::into_loop(&function, id) {
+    if let Some((looping, calls)) = tail::into_loop(&function, id, machine) {
         calls
             .into_iter()
             .for_each(|at| remark(at, Verdict::Applied, format!("the last call of `{name}` becomes a loop")));
@@ -33,8 +31,8 @@ pub fn shorten(mut function: Function, id: FunctionId, remarks: &mut Vec<Remark>
     while !calls.is_empty()
         && !has_arrays
         && !had_loops
-        && rounds < MOST_ROUNDS
-        && summarize(&grown).size + own_calls(&grown).len() * size <= LARGEST
+        && rounds < effort::SELF_INLINING_ROUNDS
+        && summarize(&grown).size + own_calls(&grown).len() * size <= effort::SELF_INLINED
     {
         grown = grown.cleaned_inlining(&mut |call| (call.function == id).then_some(&function));
         rounds += 1;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::depth;
 use crate::base::semantics::{Constant, FunctionId, Op, Position};
+use crate::config::machine::Machine;
 use crate::ir::peg::{Block, Call, Copier, Function, Graph, If, Loop, LoopSource, Node, Stmt, Value};
 
 /// How the last statement of a block ends the function.
@@ -25,7 +26,7 @@ struct Finder<'a> {
 }
 
 /// The function with a loop, and the places of the calls that it replaces.
-pub fn into_loop(function: &Function, id: FunctionId) -> Option<(Function, Vec<Position>)> {
+pub fn into_loop(function: &Function, id: FunctionId, machine: Machine) -> Option<(Function, Vec<Position>)> {
     let graph = &function.graph;
     let in_sizes = graph.reachable(function.array_params().flat_map(|(_, array)| array.sizes.clone()));
     let params = (0..function.params.len()).filter_map(|at| Some((at, graph.find(&Node::Param(at as u32))?)));
@@ -60,7 +61,7 @@ pub fn into_loop(function: &Function, id: FunctionId) -> Option<(Function, Vec<P
     thetas.iter().zip(nexts).for_each(|(&theta, next)| to.graph.close_theta(theta, next));
     let (range, body, few_trips, parallel) = Default::default();
     to.body = vec![Stmt::Loop(Loop { id: repeat, range, head, exit, body, finite: false, few_trips, parallel })];
-    depth::limit(&mut to, is_expensive);
+    depth::limit(&mut to, is_expensive, machine);
     let result = function.results.first().map(|&old| result.unwrap_or_else(|| to.graph.zero(graph.ty(old))));
     to.results.extend(result.map(|result| to.graph.eval(repeat, result, exit)));
     Some((to, finder.calls))

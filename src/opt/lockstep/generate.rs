@@ -8,11 +8,13 @@ use crate::config::options::{Options, Pass};
 use crate::config::probe::{Part, Probe};
 use crate::ir::peg::rebuild::Rebuild;
 use crate::ir::peg::{Array, ArrayId, At, Block, If, Loop, LoopId, Node, Place, Range, Stmt, Storage, Value};
+use crate::opt::vectors::by_power_of_two;
 
 struct Generator<'g, 'a> {
     rebuild: &'g mut Rebuild<'a>,
     outer: &'a Loop,
     plan: &'g Plan<'a>,
+    options: &'g Options,
     /// The outer counter in the group's first lane, and the number of the last lane that has an iteration.
     first: Value,
     last_lane: Value,
@@ -37,7 +39,7 @@ pub fn apply<'a>(rebuild: &mut Rebuild<'a>, outer: &'a Loop, plan: &Plan<'a>, op
     let last_lane = graph.op(Op::Min, &unsigned);
     let last_lane = graph.op(Op::Cast(Scalar::I64), &[last_lane]);
 
-    let mut generator = Generator { rebuild, outer, plan, first, last_lane };
+    let mut generator = Generator { rebuild, outer, plan, options, first, last_lane };
     body.push(generator.gather(&inputs, top));
     let is_complete = generator.in_lanes(&inputs, &outputs, &mut body);
     body.extend(options.probes.then_some(Stmt::Probe(Probe { pass: Pass::Simd, part: Part::Body })));
@@ -123,7 +125,8 @@ impl<'a> Generator<'_, 'a> {
         let vectors = loaded.collect();
         let (old, level) = (&self.rebuild.copier.from.graph, self.rebuild.copier.level);
         let (id, values) = (enter(self.rebuild, inner), self.rebuild.values_of(inner));
-        let mut widener = Widener { rebuild: self.rebuild, inner, lanes, vectors, thetas: Vec::new() };
+        let shifts = !self.options.runs(Pass::Eqsat);
+        let mut widener = Widener { rebuild: self.rebuild, inner, shifts, lanes, vectors, thetas: Vec::new() };
 
         // Each θ with its next value. A range is one more, since each lane stops at a count of its own.
         let mut steps = Vec::new();
@@ -220,6 +223,8 @@ impl<'a> Generator<'_, 'a> {
 struct Widener<'w, 'a> {
     rebuild: &'w mut Rebuild<'a>,
     inner: &'a Loop,
+    /// Divisions become shifts here, since saturation, which knows more ways, will not run.
+    shifts: bool,
     lanes: u8,
     vectors: FxHashMap<Value, Value>,
     /// The new θs that are still open, each with the old next value.
@@ -243,7 +248,14 @@ impl Widener<'_, '_> {
         } else {
             let mut node = old.node(value).clone();
             node.operands_mut().iter_mut().for_each(|operand| *operand = self.vector(*operand));
-            self.rebuild.to.graph.add(node)
+            let graph = &mut self.rebuild.to.graph;
+            let shifted = match (&node, old.node(value).operands()) {
+                (Node::Op(op, operands), &[_, right]) if self.shifts => {
+                    old.as_constant(right).and_then(|divisor| by_power_of_two(graph, *op, operands[0], divisor))
+                }
+                _ => None,
+            };
+            shifted.unwrap_or_else(|| graph.add(node))
         };
         *self.vectors.entry(value).or_insert(vector)
     }

@@ -2,20 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::semantics::{Op, Scalar};
+use crate::base::semantics::Op;
+use crate::config::effort;
+use crate::config::machine::Machine;
 use crate::config::options::Options;
 use crate::config::remark::Verdict;
 use crate::ir::peg::rebuild::LoopValues;
 use crate::ir::peg::{Function, Graph, Loop, Node, Stmt, Value, walk};
+use crate::opt::vectors::{Operand, instructions};
 
-const MOST_OPERATIONS: usize = 200;
 const MOST_LANES: u32 = 32;
-/// Independent registers for each value, which hide the latency of its chain.
-const MOST_COPIES: u32 = 4;
 const TEMPORARIES: u32 = 3;
-const OPERATIONS_PER_CYCLE: u32 = 3;
-/// So many iterations take milliseconds, which is all that a trap or a print may be late.
-const MOST_TRIPS_AHEAD: i64 = 1 << 20;
 const TINY_TRIPS_AHEAD: i64 = 5;
 
 pub type Refusal = (Verdict, &'static str);
@@ -76,7 +73,7 @@ pub fn plan<'a>(
     let stable = before.filter(|stmt| matches!(stmt, Stmt::Load { place, .. } if !written.contains(&place.array)));
     let loads = loads_behind(graph, &inputs, outer, stable.collect())?;
     let lanes = lanes(graph, &inside, outer, options)?;
-    let trip_limit = (!is_quiet).then_some(if options.tiny_tiles { TINY_TRIPS_AHEAD } else { MOST_TRIPS_AHEAD });
+    let trip_limit = (!is_quiet).then_some(if options.tiny_tiles { TINY_TRIPS_AHEAD } else { effort::TRIPS_AHEAD });
     Ok(Plan { inner, lanes, inputs, loads, trip_limit })
 }
 
@@ -91,7 +88,7 @@ fn split_off(
     while let Some(value) = waiting.pop() {
         if graph.ty(value).is_vector() {
             return Err((Verdict::Unsupported, "it uses vectors already"));
-        } else if inside.len() > MOST_OPERATIONS {
+        } else if inside.len() > effort::LOCKSTEP_OPERATIONS {
             return Err((Verdict::Budget, "it is too large"));
         } else if !seen.insert(value) {
             continue;
@@ -135,17 +132,18 @@ fn lanes(graph: &Graph, inside: &[Value], outer: &Loop, options: &Options) -> Re
     let widest = inside.iter().map(|&value| graph.ty(value).element.bits()).max().unwrap_or(64);
     let is_carried = |value: &&Value| matches!(graph.node(**value), Node::Theta(..) | Node::Counter(_));
     let carried = inside.iter().filter(is_carried).count() as u32;
-    let in_register = options.vector_bits() / widest;
-    let fitting = 1 << (options.vector_registers() / (carried + TEMPORARIES)).clamp(1, MOST_COPIES).ilog2();
+    let machine = options.machine();
+    let in_register = machine.vector_bits / widest;
+    let fitting = 1 << (machine.vector_registers / (carried + TEMPORARIES)).clamp(1, machine.core.chains).ilog2();
     let lanes = (in_register * fitting).min(MOST_LANES);
     let costs: Option<u32> = inside.iter().map(|&value| cost(graph, value, options)).sum();
     let cost = costs.ok_or((Verdict::Unprofitable, "the target has no vector form of one of its operations"))?;
     if options.tiny_tiles {
         return Ok(2);
     }
-    let chain = longest_chain(graph, inside);
-    let scalar = (inside.len() as u32 / OPERATIONS_PER_CYCLE).max(chain);
-    let vector = (cost * lanes.div_ceil(in_register) / OPERATIONS_PER_CYCLE).max(2 * chain);
+    let chain = longest_chain(graph, inside, machine);
+    let scalar = (inside.len() as u32 / machine.core.operations as u32).max(chain);
+    let vector = (cost * lanes.div_ceil(in_register) / machine.core.operations as u32).max(2 * chain);
     let trips = outer.range.and_then(|range| graph.as_i64(range.end)?.checked_sub(graph.as_i64(range.start)?));
     let busy = trips.map_or(lanes, |trips| trips.clamp(0, lanes.into()) as u32) / 2 + 1;
     if 4 * scalar * busy < 5 * vector {
@@ -155,15 +153,17 @@ fn lanes(graph: &Graph, inside: &[Value], outer: &Loop, options: &Options) -> Re
 }
 
 /// About the cycles from the θs of one iteration to those of the next.
-fn longest_chain(graph: &Graph, inside: &[Value]) -> u32 {
+fn longest_chain(graph: &Graph, inside: &[Value], machine: Machine) -> u32 {
     let mut order = inside.to_vec();
     order.sort_unstable();
     let mut done: FxHashMap<Value, u32> = FxHashMap::default();
     for value in order {
         let own = match graph.node(value) {
-            Node::Op(_, operands) if graph.ty(operands[0]).element.is_float() => 3,
-            Node::Op(Op::Mul, _) => 2,
-            Node::Op(..) | Node::Phi(_) => 1,
+            Node::Op(op, operands) => {
+                let by_constant = graph.as_constant(operands[operands.len() - 1]).is_some();
+                machine.reduced_op(*op, graph.ty(operands[0]).element, by_constant).latency as u32
+            }
+            Node::Phi(_) => machine.select(graph.ty(value)).latency as u32,
             _ => continue,
         };
         let operands = graph.node(value).operands().iter().filter_map(|operand| done.get(operand));
@@ -172,19 +172,12 @@ fn longest_chain(graph: &Graph, inside: &[Value]) -> u32 {
     done.into_values().max().unwrap_or(1)
 }
 
-/// The instructions for each register, once saturation has replaced multiplications and divisions by constants.
+/// The instructions for each register.
 fn cost(graph: &Graph, value: Value, options: &Options) -> Option<u32> {
     let Node::Op(op, operands) = graph.node(value) else { return Some(1) };
     if *op == Op::Not {
         return Some(0);
     }
-    let element: Scalar = graph.ty(operands[0]).element;
-    let constant = operands.get(1).and_then(|&right| graph.as_constant(right)).filter(|_| element.is_integer());
-    match (op, constant.map(|constant| constant.bits().count_ones())) {
-        (Op::Div | Op::Rem, Some(1)) => Some(if element.is_signed() { 4 } else { 1 }),
-        (Op::Div | Op::Rem, Some(_)) => Some(options.vector_cost(Op::MulHigh, element)? + 4),
-        (Op::Mul, Some(ones @ 1..=2)) => Some(ones),
-        (Op::Shl | Op::Shr | Op::Rotl | Op::Rotr, None) => None,
-        _ => options.vector_cost(*op, element),
-    }
+    let last = graph.as_constant(operands[operands.len() - 1]).map_or(Operand::Varying, Operand::Constant);
+    instructions(options, *op, graph.ty(operands[0]).element, last)
 }

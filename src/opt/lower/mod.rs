@@ -7,8 +7,9 @@ mod swap;
 #[cfg(test)]
 mod tests;
 
-use crate::ir::peg::{ArrayId, At, Block, Copier, Function, If, Loop, Node, Part, Piece, Program, Stmt};
-use range::Counters;
+use crate::analysis::ranges::Tracked;
+use crate::ir::peg::rebuild::Tracker;
+use crate::ir::peg::{ArrayId, At, Block, Copier, Function, If, Loop, Node, Part, Piece, Program, Stmt, Value};
 use swap::Bases;
 
 pub fn run(program: &mut Program) {
@@ -19,7 +20,7 @@ pub fn run(program: &mut Program) {
 
 fn lower_function(function: &Function) -> Function {
     let (copier, to) = Copier::rebuilding(function);
-    let mut lowering = Lowering { copier, to, counters: Counters::default(), bases: Bases::default() };
+    let mut lowering = Lowering { copier, to, known: Tracked::new(function), bases: Bases::default() };
     let body = lowering.block(&function.body);
     lowering.copier.finish(lowering.to, body)
 }
@@ -27,7 +28,7 @@ fn lower_function(function: &Function) -> Function {
 struct Lowering<'a> {
     copier: Copier<'a>,
     to: Function,
-    counters: Counters,
+    known: Tracked<'a>,
     bases: Bases,
 }
 
@@ -36,18 +37,27 @@ impl<'a> Lowering<'a> {
         block.iter().map(|stmt| self.stmt(stmt)).collect()
     }
 
+    fn assuming(&mut self, condition: Value, truth: bool, block: &'a [Stmt]) -> Block {
+        let before = self.known.checkpoint();
+        self.known.assume(condition, truth);
+        let lowered = self.block(block);
+        self.known.restore(before);
+        lowered
+    }
+
     fn stmt(&mut self, stmt: &'a Stmt) -> Stmt {
         match stmt {
             Stmt::If(branch) => {
                 let (condition, before) = (self.copier.value(&mut self.to, branch.condition), self.bases.clone());
-                let then = self.block(&branch.then);
+                let then = self.assuming(branch.condition, true, &branch.then);
                 let after_then = std::mem::replace(&mut self.bases, before);
-                let otherwise = self.block(&branch.otherwise);
+                let otherwise = self.assuming(branch.condition, false, &branch.otherwise);
                 self.bases.join(&mut self.to, condition, &after_then);
                 Stmt::If(If { condition, then, otherwise, guard: branch.guard })
             }
             Stmt::Loop(repeat) => Stmt::Loop(self.repeat(repeat)),
             _ => {
+                self.known.pass(stmt);
                 let mut copy = self.copier.stmt(&mut self.to, stmt);
                 self.give_addresses(&mut copy);
                 copy
@@ -91,8 +101,10 @@ impl<'a> Lowering<'a> {
     fn repeat(&mut self, repeat: &'a Loop) -> Loop {
         let range = repeat.range.map(|range| self.copier.range(&mut self.to, range));
         let id = self.copier.begin_loop(&mut self.to, repeat.id);
-        if let Some(range) = range {
-            let (counter, finished) = self.counters.lower(&mut self.to.graph, id, range);
+        if let Some((range, old)) = range.zip(repeat.range) {
+            let bounds =
+                [old.start, old.end, old.step].map(|bound| self.known.ranges.now(&self.copier.from.graph, bound));
+            let (counter, finished) = range::lower(&mut self.to.graph, id, range, bounds);
             for (node, new) in [(Node::Counter(repeat.id), counter), (Node::Finished(repeat.id), finished)] {
                 if let Some(old) = self.copier.from.graph.find(&node) {
                     self.copier.bind(old, new);
@@ -101,10 +113,13 @@ impl<'a> Lowering<'a> {
         }
         let swapped = swap::in_loop(repeat).into_iter().map(|array| self.copier.array(&mut self.to, array)).collect();
         let thetas = self.bases.enter_loop(&mut self.to, id, swapped);
+        let outside = self.known.checkpoint();
+        self.known.enter(repeat, &[]);
         let head = self.block(&repeat.head);
         let at_exit = self.bases.clone();
         let exit = self.copier.value(&mut self.to, repeat.exit);
-        let body = self.block(&repeat.body);
+        let body = self.assuming(repeat.exit, false, &repeat.body);
+        self.known.restore(outside);
         self.bases.leave_loop(&mut self.to, id, thetas, exit, at_exit);
         self.copier.end_loop(&mut self.to, repeat.id);
         Loop { id, range: None, head, exit, body, parallel: None, ..*repeat }

@@ -3,54 +3,21 @@
 //! Where the step past the last value cannot wrap, the loop compares its counter with the end. Elsewhere a second θ
 //! carries whether the previous value was the last, which the scheduler's bottom test turns into a plain comparison.
 
-use rustc_hash::FxHashMap;
-
+use crate::analysis::interval::Interval;
 use crate::base::semantics::{Op, Scalar};
-use crate::ir::peg::{Graph, LoopId, Range, Sum, Value};
+use crate::ir::peg::{Graph, LoopId, Range, Value};
 
-/// The least and the greatest value.
-type Interval = (i64, i64);
-
-const ANY: Interval = (i64::MIN, i64::MAX);
-
-/// What is known of each counter while its loop is not finished.
-#[derive(Default)]
-pub struct Counters {
-    intervals: FxHashMap<Value, Interval>,
-}
-
-impl Counters {
-    /// Returns the values of `Counter` and of `Finished`.
-    pub fn lower(&mut self, graph: &mut Graph, id: LoopId, range: Range) -> (Value, Value) {
-        let [start, end, step] = [range.start, range.end, range.step].map(|value| self.interval(graph, value));
-        let last = if range.inclusive { end.1 } else { end.1.saturating_sub(1) };
-        let (counter, finished) = if range.reverse {
-            let cannot_wrap = range.bounded || start.0.checked_sub(step.1.max(1)).is_some();
-            backwards(graph, id, range, cannot_wrap)
-        } else {
-            let beyond = last.checked_add(step.1.max(1));
-            let lowered = forwards(graph, id, range, range.bounded || beyond.is_some());
-            if range.bounded || beyond.is_some() {
-                graph.intervals.insert(lowered.0, (start.0, beyond.unwrap_or(i64::MAX).max(start.1)));
-            }
-            lowered
-        };
-        self.intervals.insert(counter, (start.0, last.max(start.0)));
-        if let Some(name) = graph.loops[id].source.counter.clone() {
-            graph.names.insert(counter, name);
-        }
-        (counter, finished)
+/// Returns the values of `Counter` and of `Finished`. The intervals are those of the range's start, end and step.
+pub fn lower(graph: &mut Graph, id: LoopId, range: Range, [start, end, step]: [Interval; 3]) -> (Value, Value) {
+    let step = step.hi.max(1);
+    let beyond = if range.reverse { start.lo - step } else { end.hi - i128::from(!range.inclusive) + step };
+    let cannot_wrap = range.bounded || Interval::point(beyond).fits(Scalar::I64);
+    let (counter, finished) = if range.reverse { backwards } else { forwards }(graph, id, range, cannot_wrap);
+    graph.rising.extend((cannot_wrap && !range.reverse).then_some(counter));
+    if let Some(name) = graph.loops[id].source.counter.clone() {
+        graph.names.insert(counter, name);
     }
-
-    fn interval(&self, graph: &Graph, value: Value) -> Interval {
-        let sum = Sum::of(graph, value);
-        let total = sum.terms.iter().try_fold((sum.constant, sum.constant), |(low, high), &(term, factor)| {
-            let (least, greatest) = self.intervals.get(&term).copied().unwrap_or(ANY);
-            let (a, b) = (least.checked_mul(factor)?, greatest.checked_mul(factor)?);
-            Some((low.checked_add(a.min(b))?, high.checked_add(a.max(b))?))
-        });
-        total.unwrap_or(ANY)
-    }
+    (counter, finished)
 }
 
 /// Whether `value` lies after the range's end.

@@ -5,7 +5,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Notes, counted};
-use crate::analysis::alias::{Cell, Ranges};
+use crate::analysis::alias::Cell;
+use crate::analysis::ranges::Ranges;
 use crate::config::effort;
 use crate::config::options::Pass;
 use crate::ir::peg::{ArrayId, Block, Function, Graph, Node, Stmt, Storage, walk};
@@ -40,7 +41,7 @@ pub fn run(function: &mut Function, notes: &mut Notes) {
     let Remover { mut unread, removed, .. } = remover;
     if removed > 0 {
         let message = format!("{} dropped, since nothing can read the value", counted(removed, "store"));
-        notes.applied(Pass::Eqsat, function.position, message);
+        notes.applied(Pass::Memory, function.position, message);
         function.sweep();
     }
     if !unread.is_empty() && notes.options.runs(Pass::Contraction) {

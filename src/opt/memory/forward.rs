@@ -8,7 +8,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Notes, counted};
-use crate::analysis::alias::{Cell, Ranges};
+use crate::analysis::alias::Cell;
+use crate::analysis::ranges::Ranges;
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Table, TableId, Type};
 use crate::config::effort;
@@ -90,7 +91,7 @@ pub fn run(function: &Function, tables: &IdVec<TableId, Table>, notes: &mut Note
     let Forwarder { copier, to, loads, checks, .. } = forwarder;
     if loads > 0 {
         let message = format!("{} replaced by a value that is already at hand", counted(loads, "load"));
-        notes.applied(Pass::Eqsat, function.position, message);
+        notes.applied(Pass::Memory, function.position, message);
     }
     if checks > 0 {
         let message = format!("{} dropped for repeating an earlier test", counted(checks, "check"));
@@ -137,7 +138,7 @@ impl<'a> Forwarder<'a, '_, '_> {
                 if let Some(value) = self.held_in(&cell) {
                     self.copier.bind(old.results()[0], value);
                     self.loads += 1;
-                    return self.notes.probe(Pass::Eqsat, out);
+                    return self.notes.probe(Pass::Memory, out);
                 }
                 self.record(cell, *result, false);
             }
@@ -308,7 +309,7 @@ impl<'a> Forwarder<'a, '_, '_> {
         }
         self.era += 1;
         let id = self.copier.begin_loop(&mut self.to, repeat.id);
-        self.ranges.extend(range.map(|range| (id, range)));
+        self.ranges.enter(&self.to.graph, id, range, None, !repeat.head.is_empty());
         let ((head, exit, body), _) = self.scoped(|forwarder| {
             let head = forwarder.block(&repeat.head);
             let exit = forwarder.copier.value(&mut forwarder.to, repeat.exit);

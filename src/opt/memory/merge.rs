@@ -20,7 +20,7 @@ pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
     };
     rebuild::rewrite(function, ..=0, plan, |rebuild, repeat, (), out| {
         let message = "a branch that compares data becomes selects, since its arms do the same".into();
-        notes.applied(Pass::Eqsat, graph.loops[repeat.id].source.position, message);
+        notes.applied(Pass::Memory, graph.loops[repeat.id].source.position, message);
         out.push(rebuild.repeat(repeat, |rebuild, inner| block(rebuild, inner, notes)));
     })
 }
@@ -75,7 +75,7 @@ fn block<'a>(rebuild: &mut Rebuild<'a>, stmts: &'a [Stmt], notes: &Notes) -> Blo
                 let condition = rebuild.value(branch.condition);
                 let pairs = effects(&branch.then).zip(effects(&branch.otherwise));
                 out.extend(pairs.map(|(then, otherwise)| merged(rebuild, condition, then, otherwise)));
-                notes.probe(Pass::Eqsat, &mut out);
+                notes.probe(Pass::Memory, &mut out);
             }
             Stmt::If(branch) => out.push(Stmt::If(If {
                 condition: rebuild.value(branch.condition),

@@ -12,20 +12,25 @@ mod tests;
 mod unswitch;
 mod zeroing;
 
-use crate::base::semantics::Position;
+use crate::base::index::IdVec;
+use crate::base::semantics::{Position, Table, TableId};
 use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::probe::{Part, Probe};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::{Block, Function, Program, Role, Stmt};
 
-pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
-    if !options.runs(Pass::Eqsat) {
-        return;
-    }
-    let notes = &mut Notes { options, remarks };
-    for function in program.functions.values_mut().filter(|function| function.role != Role::Unused) {
-        *function = forward::run(function, &program.tables, notes);
+type Tables = IdVec<TableId, Table>;
+
+pub fn forward(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    for_each_function(program, options, remarks, |function, tables, notes| {
+        *function = forward::run(function, tables, notes)
+    });
+}
+
+/// Both leave loads at the start of a loop whose values are at hand, so a function that changes is forwarded again.
+pub fn promote_and_unswitch(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    for_each_function(program, options, remarks, |function, tables, notes| {
         let mut has_changed = replace(function, promote::run(function, notes));
         for _ in 0..effort::UNSWITCHING_ROUNDS {
             if !replace(function, unswitch::run(function, notes)) {
@@ -35,10 +40,30 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
             has_changed = true;
         }
         if has_changed {
-            *function = forward::run(function, &program.tables, notes);
+            *function = forward::run(function, tables, notes);
         }
-        replace(function, merge::run(function, notes));
-        dead::run(function, notes);
+    });
+}
+
+pub fn merge_arms(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    for_each_function(program, options, remarks, |function, _, notes| {
+        _ = replace(function, merge::run(function, notes))
+    });
+}
+
+pub fn drop_dead_stores(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    for_each_function(program, options, remarks, |function, _, notes| dead::run(function, notes));
+}
+
+fn for_each_function(
+    program: &mut Program,
+    options: &Options,
+    remarks: &mut Vec<Remark>,
+    pass: impl Fn(&mut Function, &Tables, &mut Notes),
+) {
+    let is_wanted = |function: &&mut Function| options.runs(Pass::Memory) && function.role != Role::Unused;
+    for function in program.functions.values_mut().filter(is_wanted) {
+        pass(function, &program.tables, &mut Notes { options, remarks });
     }
 }
 

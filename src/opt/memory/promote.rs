@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Notes, counted};
-use crate::analysis::alias::{self, Cell, Ranges};
+use crate::analysis::alias::{self, Cell};
+use crate::analysis::ranges::Ranges;
 use crate::base::semantics::{Op, Scalar, Type};
 use crate::config::effort;
 use crate::config::options::Pass;
@@ -68,7 +69,8 @@ struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     fn new(function: &'a Function, repeat: &'a Loop, has_threads: bool) -> Self {
-        let ranges = repeat.range.map(|range| (repeat.id, range)).into_iter().collect();
+        let mut ranges = Ranges::default();
+        ranges.enter(&function.graph, repeat.id, repeat.range, Some(repeat.exit), !repeat.head.is_empty());
         let mut always_stored = stored_on_all_paths(function, &repeat.head);
         always_stored.extend(stored_on_all_paths(function, &repeat.body));
         let (cells, excluded, invariant, ways, early) = Default::default();
@@ -244,7 +246,7 @@ fn describe(function: &Function, repeat: &Loop, early: &[Early], notes: &mut Not
     }
     for ((array, what), count) in counts {
         let message = format!("of `{}`, {} {what}", function.arrays[array].name, counted(count, "element"));
-        notes.applied(Pass::Eqsat, position, message);
+        notes.applied(Pass::Memory, position, message);
     }
     if checks > 0 {
         notes.applied(Pass::CheckRemoval, position, format!("{} made once, before the loop", counted(checks, "check")));
@@ -289,7 +291,7 @@ fn apply<'a>(rebuild: &mut Rebuild<'a>, repeat: &'a Loop, early: Vec<Early<'a>>,
                 if kept.way == Way::Hoisted {
                     loads[&kept.cell].iter().for_each(|&load| rebuild.copier.bind(load, register.first));
                 }
-                notes.probe(Pass::Eqsat, &mut block);
+                notes.probe(Pass::Memory, &mut block);
                 kept_cells.push((*kept, register));
             }
         }

@@ -129,7 +129,7 @@ fn a_first_iteration_is_peeled() {
 #[test]
 fn disabling_leaves_the_skeleton_alone() {
     let off = |pass| shape_with("a[n] = m; x = a[n];", |case| case.options.disabled.push(pass));
-    assert_eq!(off(Pass::Eqsat), "check store check load");
+    assert_eq!(off(Pass::Memory), "check store check load");
     assert_eq!(off(Pass::CheckRemoval), "check store check");
 }
 

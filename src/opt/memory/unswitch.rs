@@ -25,7 +25,7 @@ pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
             Split::Checks(checks) => {
                 (Pass::CheckRemoval, format!("{} replaced by a guard before the loop", counted(checks.len(), "check")))
             }
-            Split::Branch(_) => (Pass::Eqsat, "the loop is unswitched on a condition that does not change".into()),
+            Split::Branch(_) => (Pass::Memory, "the loop is unswitched on a condition that does not change".into()),
             Split::Peel(_) => (Pass::Unroll, "the first iteration is peeled, since a test singles it out".into()),
         };
         notes.applied(pass, position, message);

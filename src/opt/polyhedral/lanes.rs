@@ -5,6 +5,7 @@ use super::model::{Access, LaneOrder, Statement, Term};
 use crate::analysis::affine::Var;
 use crate::base::semantics::{Op, Scalar};
 use crate::config::options::Options;
+use crate::opt::vectors::{Operand, instructions};
 
 /// Up to this many operations are cheaper to repeat for each lane than to take out of a vector.
 const LIGHT: u32 = 2;
@@ -71,16 +72,11 @@ pub fn vector_cost(
     varying: &[bool],
     options: &Options,
 ) -> Option<u32> {
-    let element = statement.terms[operands[0]].1;
-    match op {
-        Op::Shl | Op::Shr | Op::Rotl | Op::Rotr if varying[operands[1]] => None,
-        Op::Div | Op::Rem if element.is_integer() => {
-            let Term::Constant(divisor) = statement.terms[operands[1]].0 else { return None };
-            match divisor.to_integer() {
-                divisor if divisor > 0 && divisor.count_ones() == 1 => Some(if element.is_signed() { 4 } else { 1 }),
-                _ => Some(options.vector_cost(Op::MulHigh, element)? + 4),
-            }
-        }
-        _ => options.vector_cost(op, element),
-    }
+    let last = operands[operands.len() - 1];
+    let operand = match statement.terms[last].0 {
+        Term::Constant(constant) => Operand::Constant(constant),
+        _ if varying[last] => Operand::Varying,
+        _ => Operand::Uniform,
+    };
+    instructions(options, op, statement.terms[operands[0]].1, operand)
 }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::epeg::{Epeg, Facts, Kind, Term};
 use super::layout::Layout;
-use super::ranges::Ranges;
+use crate::analysis::ranges::Ranges;
 use crate::base::index::{IdVec, define_id};
 use crate::base::semantics::Op;
 use crate::ir::peg::{At, Function, Graph, LoopId, LoopLevel, Node, Place, Stmt, Value};
@@ -196,24 +196,24 @@ fn constant_lanes(graph: &Graph, value: Value) -> Option<Kind> {
 }
 
 /// Adds the values of one fragment to an e-graph.
-pub struct Importer<'a, 'f> {
+pub struct Importer<'a> {
     graph: &'a Graph,
     layout: &'a Layout,
-    ranges: &'a mut Ranges<'f>,
+    ranges: &'a Ranges,
     fragments: &'a Fragments,
     fragment: FragmentId,
     pub classes: FxHashMap<Value, Id>,
     open: Vec<(Id, LoopId, [Value; 2])>,
 }
 
-impl<'a, 'f> Importer<'a, 'f> {
+impl<'a> Importer<'a> {
     pub fn new(
         graph: &'a Graph,
         layout: &'a Layout,
-        ranges: &'a mut Ranges<'f>,
+        ranges: &'a Ranges,
         fragments: &'a Fragments,
         fragment: FragmentId,
-    ) -> Importer<'a, 'f> {
+    ) -> Importer<'a> {
         Importer { graph, layout, ranges, fragments, fragment, classes: FxHashMap::default(), open: Vec::new() }
     }
 
@@ -238,10 +238,10 @@ impl<'a, 'f> Importer<'a, 'f> {
             // The exit itself is the operand of an `Eval` here.
             (_, &Node::Pass(_, exit)) => self.class(epeg, exit),
             _ if self.fragments.owners[value] != Some(self.fragment) => {
-                epeg.leaf(value, Facts::new(ty, self.layout.anchors[value], self.ranges.at(value, entry)))
+                epeg.leaf(value, Facts::new(ty, self.layout.anchors[value], self.ranges.at(self.graph, value, entry)))
             }
             (_, &Node::Theta(id, operands)) => {
-                let open = epeg.open_theta(id, ty, self.ranges.at(value, entry));
+                let open = epeg.open_theta(id, ty, self.ranges.at(self.graph, value, entry));
                 self.open.push((open, id, operands));
                 open
             }

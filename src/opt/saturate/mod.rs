@@ -14,7 +14,6 @@ mod fragments;
 mod layout;
 mod normal;
 mod picture;
-mod ranges;
 mod rebuild;
 mod remarks;
 #[cfg(test)]
@@ -27,8 +26,8 @@ use std::cmp::Reverse;
 use egg::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::ranges::Ranges;
 use crate::config::audit::Audit;
-use crate::config::cost::Costs;
 use crate::config::effort;
 use crate::config::options::{Extractor, Level, Options, Pass};
 use crate::config::remark::Remark;
@@ -41,7 +40,6 @@ use fragments::Root;
 use fragments::{Fragment, Fragments, Importer, Usage};
 use layout::Layout;
 pub use picture::{Class, Node, Picture, pictures};
-use ranges::Ranges;
 use rebuild::Changes;
 use remarks::Record;
 
@@ -164,7 +162,7 @@ impl<'a> Saturator<'a> {
 
     fn function(&mut self, function: &Function) -> Changes {
         let layout = Layout::new(function);
-        let mut ranges = Ranges::new(function, &layout);
+        let ranges = Ranges::of(function);
         let mut fragments = Fragments::new(function, &layout);
         let mut deepest_first: Vec<&mut Fragment> =
             fragments.fragments.values_mut().filter(|fragment| !fragment.cold).collect();
@@ -187,7 +185,7 @@ impl<'a> Saturator<'a> {
         let mut changes = Changes::default();
         for (id, fragment) in fragments.fragments.iter().filter(|(_, fragment)| !fragment.roots.is_empty()) {
             if !fragment.cold || fragment.divides {
-                let importer = Importer::new(&function.graph, &layout, &mut ranges, &fragments, id);
+                let importer = Importer::new(&function.graph, &layout, &ranges, &fragments, id);
                 let (mut imported, programs) = (Imported::new(importer, &layout, fragment), changes.programs.len());
                 self.fragment(function, fragment, &mut imported, &mut changes);
                 let (limits, is_replaced) = (self.limits(fragment), changes.programs.len() > programs);
@@ -208,7 +206,7 @@ impl<'a> Saturator<'a> {
 
     fn fragment(&mut self, function: &Function, fragment: &Fragment, imported: &mut Imported, changes: &mut Changes) {
         let line = |level| fragment.line(function, level);
-        let (costs, input_size) = (Costs::new(self.options), imported.epeg.size());
+        let (costs, input_size) = (self.options.machine(), imported.epeg.size());
         let (roots, branches) = (imported.roots.clone(), imported.branches.clone());
         let setting = Setting { costs, roots: &roots, branches: &branches, input_size };
         let input_cost = extract::input_cost(&imported.epeg, &setting);

@@ -11,7 +11,6 @@ use super::extract::{self, Setting};
 use super::fragments::Usage;
 use super::{Saturated, replay};
 use crate::base::semantics::Op;
-use crate::config::cost::Costs;
 use crate::config::options::Options;
 use crate::ir::peg::{self, Function, LoopLevel, Stmt, Value};
 
@@ -74,7 +73,7 @@ impl<'a> Painter<'a> {
     fn new(function: &'a Function, fragment: &'a Saturated, options: &Options) -> Painter<'a> {
         let (imported, epeg) = (&fragment.imported, &fragment.imported.epeg);
         let (roots, branches, input_size) = (&imported.roots, &imported.branches, imported.input_size);
-        let setting = Setting { costs: Costs::new(options), roots, branches, input_size };
+        let setting = Setting { costs: options.machine(), roots, branches, input_size };
         let input: FxHashSet<Term> = epeg.graph.nodes()[..input_size].iter().map(|term| epeg.canonical(term)).collect();
         let extraction = fragment.is_replaced.then(|| extract::extract(epeg, &setting, fragment.limits)).flatten();
         let mut axioms: FxHashMap<Term, Vec<Arc<str>>> = FxHashMap::default();

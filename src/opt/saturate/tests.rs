@@ -114,9 +114,9 @@ fn the_axioms_alone_get_there_in_any_order() {
         Rng::with_seed(seed).shuffle(&mut axioms);
         let function = case(body).function(Stage::Lower);
         let layout = Layout::new(&function);
-        let (mut ranges, fragments) = (Ranges::new(&function, &layout), Fragments::new(&function, &layout));
+        let (ranges, fragments) = (Ranges::of(&function), Fragments::new(&function, &layout));
         let (id, fragment) = fragments.fragments.iter().find(|(_, fragment)| fragment.nest.is_some()).unwrap();
-        let importer = Importer::new(&function.graph, &layout, &mut ranges, &fragments, id);
+        let importer = Importer::new(&function.graph, &layout, &ranges, &fragments, id);
         let Imported { mut epeg, roots, branches, .. } = Imported::new(importer, &layout, fragment);
         let input_size = epeg.size();
         let (product, _) = epeg.all_terms().find(|(_, term)| term.kind == Kind::Op(Op::Mul)).unwrap();
@@ -139,8 +139,7 @@ fn the_axioms_alone_get_there_in_any_order() {
         let is_shift_add =
             |term: &epeg::Term| term.kind == Kind::Op(Op::Add) && has(term.operands[0], Kind::Op(Op::Shl));
         assert!(has(product, Kind::Op(Op::Mul)) && has(product, theta) && epeg.terms(product).iter().any(is_shift_add));
-        let setting =
-            Setting { costs: Costs::new(&case(body).options), roots: &roots, branches: &branches, input_size };
+        let setting = Setting { costs: case(body).options.machine(), roots: &roots, branches: &branches, input_size };
         let extraction = extract::extract(&epeg, &setting, None).unwrap();
         let printed = roots.iter().position(|&(class, _)| class == product).unwrap();
         assert_eq!(extraction.nodes[extraction.roots[printed]].kind, theta, "{body}");

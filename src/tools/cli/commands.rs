@@ -9,6 +9,7 @@ use super::console::{self, colour_of, progress_bar};
 use super::files::{Output, Replaces, is_dash, scratch_folder, write_outputs};
 use crate::back::{codegen, emit_c, link};
 use crate::base::diagnostic::Diagnostic;
+use crate::config::audit::{Audit, Unproved};
 use crate::config::flags::Compile;
 use crate::config::options::{Level, Options};
 use crate::config::target::Target;
@@ -26,20 +27,29 @@ fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tr
     Ok((source, tree))
 }
 
-/// As `load`, and does what `--verify` asks for.
-fn load_to_compile(path: &Path, compile: &Compile, needs_main: bool) -> Result<(Source, tree::Program), Failure> {
-    let (source, tree) = load(path, &compile.axioms, needs_main)?;
-    if compile.verify {
-        let tally =
-            pipeline::compile(&tree, &compile.options().map_err(Failure::Usage)?).1.outcome().unwrap().map_err(
-                |unproved| {
-                    let (file, line) = tree.files.locate(unproved.line);
-                    format!("{}:{line}: --verify could not prove that {}", file.unwrap_or(&source.name), unproved.claim)
-                },
-            )?;
-        console::tell(&format!("{}: {tally}", source.name));
+/// Tells what `--verify` has proved, or fails with what it could not.
+fn conclude(audit: Audit, source: &Source, tree: &tree::Program) -> Result<(), Failure> {
+    match audit.outcome() {
+        Some(Ok(tally)) => console::tell(&format!("{}: {tally}", source.name)),
+        Some(Err(Unproved { line, claim })) => {
+            let (file, line) = tree.files.locate(line);
+            return Err(
+                format!("{}:{line}: --verify could not prove that {claim}", file.unwrap_or(&source.name)).into()
+            );
+        }
+        None => {}
     }
-    Ok((source, tree))
+    Ok(())
+}
+
+pub(super) fn compiled(source: &Source, tree: &tree::Program, options: &Options) -> Result<linear::Program, Failure> {
+    let (program, audit) = pipeline::compile(tree, options);
+    conclude(audit, source, tree).map(|()| program)
+}
+
+/// For a command that compiles a program in several ways, or in none: what `--verify` asks for, under its own options.
+pub(super) fn verify(source: &Source, tree: &tree::Program, options: &Options) -> Result<(), Failure> {
+    if options.verify { compiled(source, tree, options).map(drop) } else { Ok(()) }
 }
 
 /// The options of a command that runs what it compiles.
@@ -54,8 +64,8 @@ fn host_options(compile: &Compile) -> Result<Options, Failure> {
 
 pub fn run(command: &Run) -> Result<u8, Failure> {
     let options = host_options(&command.compile)?;
-    let (source, tree) = load_to_compile(&command.file, &command.compile, true)?;
-    let program = codegen::jit(&pipeline::linearize(&tree, &options), &source.name, &options)?;
+    let (source, tree) = load(&command.file, &command.compile.axioms, true)?;
+    let program = codegen::jit(&compiled(&source, &tree, &options)?, &source.name, &options)?;
     Ok(program.run_main(&command.arguments) as u8)
 }
 
@@ -64,23 +74,26 @@ pub fn build(command: &Build) -> Result<(), Failure> {
     if command.after.is_some() && command.emit != Emit::Peg {
         return Err(Failure::Usage("`--after` goes with `--emit peg`".into()));
     }
-    let (source, tree) = load_to_compile(&command.file, &command.compile, command.emit == Emit::Exe)?;
+    let (source, tree) = load(&command.file, &command.compile.axioms, command.emit == Emit::Exe)?;
     warn(&source, &tree);
     let (named, sources) = (command.output.as_deref(), source.paths());
     let text_output = || named.map_or(Ok(Output::Standard), |path| Output::named(path, Replaces::Any, &sources));
-    let linear = || pipeline::linearize(&tree, &options);
+    let linear = || compiled(&source, &tree, &options);
     match command.emit {
         Emit::Exe => {
             let output = Output::for_code(named, Path::new(command.file.file_stem().unwrap_or_default()), &sources)?;
-            let object = codegen::object(&linear(), &source.name, &options)?;
+            let object = codegen::object(&linear()?, &source.name, &options)?;
             write_outputs(&[(&output, &link::executable_bytes(&object, &options.target)?, link::Mode::Executable)])
         }
         Emit::Obj | Emit::Lib | Emit::Header | Emit::Python => super::library::build(command, &source, tree, &options),
-        Emit::Asm => text_output()?.write_text(&codegen::assembly(&linear(), &source.name, &options)?),
-        Emit::Clif => text_output()?.write_text(&codegen::clif(&linear(), &source.name, &options)?),
-        Emit::C => text_output()?.write_text(&emit_c::emit(&tree)),
-        Emit::Peg => text_output()?
-            .write_text(&pipeline::optimize(&tree, &options, command.after.as_deref()).program.to_string()),
+        Emit::Asm => text_output()?.write_text(&codegen::assembly(&linear()?, &source.name, &options)?),
+        Emit::Clif => text_output()?.write_text(&codegen::clif(&linear()?, &source.name, &options)?),
+        Emit::C => verify(&source, &tree, &options).and_then(|()| text_output()?.write_text(&emit_c::emit(&tree))),
+        Emit::Peg => {
+            let optimized = pipeline::optimize(&tree, &options, command.after.as_deref());
+            conclude(optimized.audit, &source, &tree)?;
+            text_output()?.write_text(&optimized.program.to_string())
+        }
     }
 }
 
@@ -120,7 +133,10 @@ pub fn check(command: &Check) -> Result<u8, Failure> {
 
 pub fn explain(command: &Explain) -> Result<(), Failure> {
     let options = command.compile.options().map_err(Failure::Usage)?;
-    let (source, tree) = load_to_compile(&command.file, &command.compile, false)?;
+    let (source, tree) = load(&command.file, &command.compile.axioms, false)?;
+    let optimized = pipeline::optimize(&tree, &Options { lists_loops: true, ..options.clone() }, None);
+    conclude(optimized.audit, &source, &tree)?;
+    let options = Options { verify: false, ..options };
     let page = extra_output(command.html.as_deref(), command.json, &source.paths())?;
     let picture = extra_output(command.svg.as_deref(), command.json, &source.paths())?;
     if page.is_some() && page == picture {
@@ -140,7 +156,7 @@ pub fn explain(command: &Explain) -> Result<(), Failure> {
     if !command.json && (command.html.is_some() || command.svg.is_some()) {
         return Ok(());
     }
-    let report = Report::new(&tree, pipeline::optimize(&tree, &Options { lists_loops: true, ..options }, None).remarks);
+    let report = Report::new(&tree, optimized.remarks);
     if command.json {
         return console::print(&format!("{:#}\n", report.json()));
     }
@@ -168,15 +184,13 @@ pub fn validate(command: &Validate) -> Result<u8, Failure> {
 
 pub fn bench(command: &Bench) -> Result<(), Failure> {
     let options = host_options(&command.compile)?;
-    let programs = command
-        .files
-        .iter()
-        .map(|path| load_to_compile(path, &command.compile, true))
-        .collect::<Result<Vec<_>, _>>()?;
+    let programs =
+        command.files.iter().map(|path| load(path, &command.compile.axioms, true)).collect::<Result<Vec<_>, _>>()?;
     let sources: Vec<PathBuf> = programs.iter().flat_map(|(source, _)| source.paths()).collect();
     let chart = extra_output(command.svg.as_deref(), command.json, &sources)?;
     let prints_tables = !command.json && chart != Some(Output::Standard);
-    let contenders = bench::contenders(&options, &command.without, &command.against)?;
+    programs.iter().try_for_each(|(source, tree)| verify(source, tree, &options))?;
+    let contenders = bench::contenders(&Options { verify: false, ..options }, &command.without, &command.against)?;
     let scratch = scratch_folder()?;
     let mut input = None;
 

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::Failure;
 use super::arguments::{Build, Emit};
+use super::commands::{compiled, verify};
 use super::console::{self, colour_of};
 use super::files::{Output, Replaces, is_dash, refuse_folder, write_outputs};
 use crate::back::codegen::{self, Caller};
 use crate::back::link::{self, Mode};
 use crate::base::diagnostic::Diagnostic;
 use crate::config::options::Options;
-use crate::driver::pipeline;
 use crate::front::source::Source;
 use crate::ir::linear;
 use crate::ir::tree;
@@ -23,6 +23,7 @@ pub fn build(command: &Build, source: &Source, mut tree: tree::Program, options:
     if command.emit == Emit::Header {
         let named = command.output.as_deref();
         let output = named.map_or(Ok(Output::Standard), |path| Output::named(path, Replaces::OwnC, sources))?;
+        verify(source, &tree, options)?;
         return output.write_text(&link::header(&exports));
     }
     let (code_output, interface_output) = match command.emit {
@@ -31,13 +32,13 @@ pub fn build(command: &Build, source: &Source, mut tree: tree::Program, options:
     };
 
     let object = if command.emit == Emit::Obj && exports.is_empty() && tree.main.is_some() {
-        codegen::object(&pipeline::linearize(&tree, options), &source.name, options)?
+        codegen::object(&compiled(source, &tree, options)?, &source.name, options)?
     } else {
         if exports.is_empty() {
             console::tell(&format!("warning: {} has no `export fn`, so there is nothing to call", source.name));
         }
         tree.main = None;
-        let mut program = pipeline::linearize(&tree, options);
+        let mut program = compiled(source, &tree, options)?;
         let sizes = linear::add_size_functions(&mut program, &tree, options);
         let caller = if command.emit == Emit::Python { Caller::Python } else { Caller::C };
         codegen::library_object(&program, &exports, &sizes, caller, &source.name, options)?

@@ -285,9 +285,9 @@ fn check(terms: &[Term], lane_counts: &[u8]) {
     let mut faults = Vec::new();
     let is_leaf = |&&(term, _): &&(&Term, u8)| !matches!(term, Term::Carried(_) | Term::Op(Op::Library(_), _));
     for options in back_ends() {
-        let target = (options.target, options.vector_bits());
+        let target = (options.target, options.machine().vector_bits);
         let loops = program.functions.values().flatten().flat_map(|function| wide::leaves(function, &options));
-        assert_eq!(loops.count(), if options.vector_bits() > 128 { cases.iter().filter(is_leaf).count() } else { 0 });
+        assert_eq!(loops.count(), if options.machine().is_wide() { cases.iter().filter(is_leaf).count() } else { 0 });
         // Cranelift's verifier is slow, and sees the same shapes from one x86-64 level to the next.
         let check_stages = options.target.cpu == crate::config::target::Cpu::Baseline;
         let done = run(&program, &Options { check_stages, ..options }, &[], b"");

@@ -4,7 +4,7 @@
 //! A vector of `bool` is a mask, whose lanes are all ones or all zeros. It keeps the width of the comparison that made
 //! it until a use needs another, and crosses jumps, calls and variables as bytes.
 //!
-//! `Target::vector_cost` says which operators have vector code. The others go lane by lane.
+//! `Target::narrow_cost` says which operators have vector code. The others go lane by lane.
 
 mod cast;
 mod lanes;

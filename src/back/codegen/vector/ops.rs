@@ -14,7 +14,7 @@ impl Emitter<'_, '_> {
         let operands: &[&Vector] = &operands.iter().collect::<Vec<_>>();
         let (first, element) = (operands[0], operands[0].ty.element);
         let is_shift = matches!(op, Op::Shl | Op::Shr | Op::Rotl | Op::Rotr);
-        if self.target.vector_cost(op, element).is_none() || is_shift && operands[1].uniform.is_none() {
+        if self.target.narrow_cost(op, element).is_none() || is_shift && operands[1].uniform.is_none() {
             return self.by_lanes(op, operands);
         }
         let (ty, bits) = (first.ty.with_element(op.result(element)), common_bits(operands));

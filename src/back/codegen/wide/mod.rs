@@ -40,8 +40,8 @@ impl Leaf<'_> {
 }
 
 pub fn leaves<'a>(function: &'a Function, options: &Options) -> Vec<Leaf<'a>> {
-    let register_bytes = (options.vector_bits() / 8) as u8;
-    if options.vector_bits() == options.target.vector_bits() {
+    let register_bytes = (options.machine().vector_bits / 8) as u8;
+    if !options.machine().is_wide() {
         return Vec::new();
     }
     let compile = |nest: Nest<'a>| {

@@ -76,7 +76,7 @@ impl Draft {
     pub fn finish(mut self, options: &Options) -> Function {
         self.simplify();
         // Wider vectors never meet Cranelift's allocator in a loop.
-        self.isolate_nests(options.vector_bits() == options.target.vector_bits());
+        self.isolate_nests(!options.machine().is_wide());
         self.thread();
         self.duplicate(Goal::Rotate);
         self.tidy();

@@ -11,10 +11,8 @@ use super::{Fork, ForkId, Kind, Planner, Point, RegionId, Time};
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Scalar};
 use crate::config::effort;
+use crate::config::machine::{Machine, SIMPLE};
 use crate::ir::peg::{Graph, Node, Value};
-
-/// Arms that together cost more than this are worth the risk of a mispredicted branch.
-const COSTLIEST_SELECT: u32 = 10;
 
 /// Every condition here is without its `!`s.
 #[derive(Default)]
@@ -158,27 +156,24 @@ impl Planner<'_> {
         let predictable = predictable_choices(self.function);
         let mut costs: IdVec<RegionId, u32> = plan.regions.ids().map(|_| 0).collect();
         for instance in plan.instances.values().filter(|instance| matches!(instance.kind, Kind::Pure)) {
-            costs[instance.region] += cost(graph, instance.value);
+            costs[instance.region] += waste(graph, instance.value, self.machine);
         }
         for id in plan.forks.ids().rev() {
             let fork = &mut plan.forks[id];
             let total = costs[fork.arms[0]] + costs[fork.arms[1]] + fork.choices.len() as u32;
             let has_vector = fork.choices.iter().any(|&choice| graph.ty(plan.instances[choice].value).is_vector());
             let is_predictable = fork.choices.iter().any(|&choice| predictable.contains(&plan.instances[choice].value));
-            fork.branches |= (total > COSTLIEST_SELECT || is_predictable) && !has_vector;
+            fork.branches |= (total > self.machine.core.branch_risk || is_predictable) && !has_vector;
             costs[plan.regions[fork.arms[0]].parent] += total;
         }
     }
 }
 
 /// Roughly the cycles that computing a value for nothing wastes.
-fn cost(graph: &Graph, value: Value) -> u32 {
+fn waste(graph: &Graph, value: Value, machine: Machine) -> u32 {
     match graph.node(value) {
-        Node::Op(Op::Library(_), _) => 50,
-        Node::Op(Op::Div | Op::Rem | Op::Sqrt, _) => 15,
-        Node::Op(Op::Mul | Op::MulHigh, _) => 2,
-        Node::Op(Op::Cast(to), operands) if to.is_float() != graph.ty(operands[0]).element.is_float() => 4,
-        Node::Op(Op::Cast(_), _) | Node::Const(_) => 0,
-        _ => 1,
+        Node::Op(op, operands) => machine.op(*op, graph.ty(operands[0]).element.into()).waste(),
+        Node::Const(_) => 0,
+        _ => SIMPLE.waste(),
     }
 }

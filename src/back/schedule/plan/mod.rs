@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::base::index::{IdVec, define_id};
 use crate::base::semantics::{Constant, Position, Trap};
-use crate::config::target::Arch;
+use crate::config::machine::Machine;
 use crate::ir::peg::{ArrayId, Function, LoopId, Stmt, Value};
 pub use regions::{RegionId, Regions};
 
@@ -123,7 +123,7 @@ struct Use {
 
 struct Planner<'a> {
     function: &'a Function,
-    arch: Arch,
+    machine: Machine,
     /// The constants `false` and `true`.
     truths: [Value; 2],
     plan: Plan<'a>,
@@ -136,9 +136,9 @@ struct Planner<'a> {
     conditions: choice::Conditions,
 }
 
-pub fn plan(function: &Function, truths: [Value; 2], arch: Arch) -> Plan<'_> {
+pub fn plan(function: &Function, truths: [Value; 2], machine: Machine) -> Plan<'_> {
     let (plan, roots, defined, loads, conditions) = Default::default();
-    let mut planner = Planner { function, arch, truths, plan, now: 0, roots, defined, loads, conditions };
+    let mut planner = Planner { function, machine, truths, plan, now: 0, roots, defined, loads, conditions };
     planner.skeleton();
     planner.place_values();
     planner.choose_branches();

@@ -116,7 +116,7 @@ impl Planner<'_> {
     }
 
     fn is_immediate(&self, constant: Constant) -> bool {
-        let limit = match self.arch {
+        let limit = match self.machine.target.arch {
             Arch::X86_64 => 1 << 31,
             Arch::Aarch64 => 1 << 16,
         };

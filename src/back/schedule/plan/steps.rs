@@ -78,7 +78,7 @@ impl<'a> Planner<'a> {
     fn address(&mut self, place: &Place, accessed: Value, point: Point) -> Address {
         let At::Address(value) = place.at else { unreachable!("lowering leaves no cell") };
         let (graph, level) = (&self.function.graph, self.plan.regions[point.region].level);
-        let parts = address::split(graph, value, graph.ty(accessed), level, self.arch);
+        let parts = address::split(graph, value, graph.ty(accessed), level, self.machine.target.arch);
         let index = parts.index.map(|(index, shift)| (self.root(index, point), shift));
         Address { base: self.root(parts.base, point), index, offset: parts.offset }
     }

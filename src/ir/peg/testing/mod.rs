@@ -48,7 +48,11 @@ impl Case {
                 Stage::Memory => {
                     memory::skip_zeroing(&mut program, &self.options, &mut remarks);
                     lockstep::run(&mut program, &self.options, &mut remarks);
-                    memory::run(&mut program, &self.options, &mut remarks);
+                    for pass in
+                        [memory::forward, memory::promote_and_unswitch, memory::merge_arms, memory::drop_dead_stores]
+                    {
+                        pass(&mut program, &self.options, &mut remarks);
+                    }
                 }
                 Stage::Lower => lower::run(&mut program),
             }

@@ -2,6 +2,7 @@
 
 use super::Generator;
 use crate::base::semantics::{Op, Scalar, Trap};
+use crate::config::machine::LINE_BYTES;
 use crate::config::options::Pass;
 use crate::config::probe::Part;
 use crate::ir::peg::{Array, ArrayId, Stmt, Storage, Value};
@@ -123,7 +124,7 @@ impl Generator<'_, '_> {
         if let [_, .., row] = &mut sizes[..]
             && matches!(extents.last(), Some(Extent::Declared(_) | Extent::Between(_)))
         {
-            let line = 64 / i64::from(buffer.element.bytes());
+            let line = LINE_BYTES / i64::from(buffer.element.bytes());
             let padded = self.with_constant(Op::Add, *row, line - 1);
             *row = self.with_constant(Op::And, padded, -line);
         }

@@ -4,10 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::Generator;
 use crate::analysis::affine::Var;
-use crate::base::semantics::{Constant, Op, Scalar};
+use crate::base::semantics::Op;
 use crate::ir::peg::{Node, Value};
 use crate::opt::polyhedral::lanes::{Way, ways};
 use crate::opt::polyhedral::model::{Access, Fold, LaneOrder, Statement, Subscript, Term};
+use crate::opt::vectors::by_power_of_two;
 
 struct Instance<'i, 'g, 'a> {
     out: &'i mut Generator<'g, 'a>,
@@ -196,14 +197,11 @@ impl Instance<'_, '_, '_> {
     }
 
     fn vector_op(&mut self, op: Op, operands: &[usize]) -> Value {
-        if let (Op::Div | Op::Rem, (Term::Constant(divisor), ty)) =
-            (op, &self.statement.terms[operands[operands.len() - 1]])
-            && ty.is_integer()
-            && divisor.to_integer() > 1
-            && divisor.to_integer().count_ones() == 1
+        let first = self.vector(operands[0]);
+        if let Term::Constant(divisor) = self.statement.terms[operands[operands.len() - 1]].0
+            && let Some(shifted) = by_power_of_two(self.out.graph(), op, first, divisor)
         {
-            let dividend = self.vector(operands[0]);
-            return self.divide_by_power_of_two(op, dividend, *ty, divisor.to_integer());
+            return shifted;
         }
         let operands = operands.iter().map(|&operand| self.vector(operand)).collect();
         self.lanewise(Node::Op(op, operands))
@@ -221,29 +219,5 @@ impl Instance<'_, '_, '_> {
         node.operands_mut().iter_mut().for_each(|operand| *operand = graph.add(Node::Reverse(*operand)));
         let result = graph.add(node);
         graph.add(Node::Reverse(result))
-    }
-
-    /// No target divides vectors of integers.
-    fn divide_by_power_of_two(&mut self, op: Op, dividend: Value, ty: Scalar, divisor: i128) -> Value {
-        let mut with = |op: Op, value: Value, number: i128| {
-            let constant = self.out.graph().constant(Constant::integer(ty, number));
-            let splat = self.add(Node::Splat(self.lanes, constant));
-            self.out.op(op, value, splat)
-        };
-        if !ty.is_signed() {
-            return if op == Op::Div {
-                with(Op::Shr, dividend, divisor.ilog2().into())
-            } else {
-                with(Op::And, dividend, divisor - 1)
-            };
-        }
-        let sign = with(Op::Shr, dividend, i128::from(ty.bits()) - 1);
-        let bias = with(Op::And, sign, divisor - 1);
-        let biased = self.out.op(Op::Add, dividend, bias);
-        let (last, number) = if op == Op::Div { (Op::Shr, divisor.ilog2().into()) } else { (Op::And, -divisor) };
-        let constant = self.out.graph().constant(Constant::integer(ty, number));
-        let splat = self.add(Node::Splat(self.lanes, constant));
-        let rounded = self.out.op(last, biased, splat);
-        if op == Op::Div { rounded } else { self.out.op(Op::Sub, dividend, rounded) }
     }
 }

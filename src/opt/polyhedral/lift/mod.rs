@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use super::model::{Access, Buffer, BufferId, Kind, LoopVar, Model, Nest, Statement, Tree};
 use crate::analysis::affine::{Affine, Var};
 use crate::analysis::facts::Walk;
-use crate::analysis::facts::{Facts, SYMBOL_LIMIT, magnitude};
+use crate::analysis::facts::{Facts, SYMBOL_LIMIT};
+use crate::analysis::interval::Interval;
 use crate::analysis::solver::{Solver, constrain};
 use crate::analysis::timeline::{Span, Timeline};
 use crate::base::semantics::{Op, Position, Scalar};
@@ -193,7 +194,7 @@ impl<'a> Lifter<'_, 'a> {
         let accesses = self.statements.iter().flatten().flat_map(Statement::accesses);
         for symbol in accesses.flat_map(Access::vars) {
             if self.model.is_symbol(symbol) {
-                let (least, most) = self.facts.interval(&symbol.into());
+                let Interval { lo: least, hi: most } = self.facts.interval(&symbol.into());
                 let narrow = |bound: i128| i64::try_from(bound).ok().filter(|bound| bound.unsigned_abs() < 1 << 20);
                 let bounds = [
                     narrow(least).map(|least| Affine::from(symbol) - least),
@@ -217,7 +218,7 @@ impl<'a> Lifter<'_, 'a> {
 
     fn reach_of(&self, form: &Affine) -> i128 {
         let of_var =
-            |var: Var| self.reach.get(&var).copied().unwrap_or_else(|| magnitude(self.facts.interval(&var.into())));
+            |var: Var| self.reach.get(&var).copied().unwrap_or_else(|| self.facts.interval(&var.into()).magnitude());
         let terms = form.terms().iter().map(|&(var, coefficient)| match of_var(var) {
             reach if self.model.is_symbol(var) && reach > 4 * i128::from(SYMBOL_LIMIT) => i128::from(i64::MAX),
             reach => reach * i128::from(coefficient.abs()),

@@ -17,10 +17,6 @@ use crate::opt::polyhedral::model::{
     Access, Nest, Site, Statement, Tree, for_each_nest, for_each_statement, retain, statements,
 };
 
-/// A panel takes this much of the first cache.
-const PANEL_BYTES: i64 = 32 << 10;
-/// A multiple of every register block's height.
-const ROWS: i64 = 384;
 const FACTORIZATION_TILE: i64 = 32;
 const FEWEST_TRIPS: i64 = 16;
 /// Of the three loops together.
@@ -138,8 +134,12 @@ impl Planner<'_, '_> {
         let others: Vec<&Nest> = site.loops.iter().filter(is_other).copied().collect();
         let mut update = site.statement.clone();
         let (width, height) = self.panel(&update);
-        let [depths, rows, columns] = [(roles.depth, height), (roles.row, self.tile_size(ROWS)), (roles.column, width)]
-            .map(|(var, size)| self.cut(&mut update, var, size));
+        let [depths, rows, columns] = [
+            (roles.depth, height),
+            (roles.row, self.tile_size((self.options.machine().second_cache / 1024 * 3 / 4).min(384))),
+            (roles.column, width),
+        ]
+        .map(|(var, size)| self.cut(&mut update, var, size));
         let around = |body: Vec<Tree>| {
             others.iter().rev().fold(body, |body, other| vec![Tree::Loop(Nest { is_tile: true, ..other.around(body) })])
         };
@@ -174,11 +174,11 @@ impl Planner<'_, '_> {
 
     /// The columns and the depth of a panel.
     fn panel(&self, update: &Statement) -> (i64, i64) {
-        let row_bytes = i64::from(self.options.vector_bits() / 2).max(128);
+        let row_bytes = i64::from(self.options.machine().vector_bits / 2).max(128);
         let columns = row_bytes / i64::from(self.model.buffers[update.write.buffer].element.bytes());
         match self.options.tiny_tiles {
             true => (columns / 4, 3),
-            false => (columns, (PANEL_BYTES / row_bytes).min(128)),
+            false => (columns, (self.options.machine().first_cache / row_bytes).min(128)),
         }
     }
 

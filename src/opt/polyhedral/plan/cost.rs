@@ -4,12 +4,14 @@
 use super::Planner;
 use crate::analysis::affine::Var;
 use crate::base::semantics::{Op, Scalar};
+use crate::config::machine::{Machine, SIMPLE};
 use crate::config::options::Options;
 use crate::opt::polyhedral::lanes::{Way, vector_cost, ways};
 use crate::opt::polyhedral::model::{Access, Kind, LaneOrder, Model, Statement, Term};
 
-/// From a store to a load that needs it.
-const FORWARDING: f32 = 6.0;
+/// The busiest port sets the pace, and all other work still counts for a little: cycles for each of theirs.
+const BUSIEST_PORT: f32 = 0.7;
+const OTHER_WORK: f32 = 0.1;
 /// The integer registers that are left for the rows that a loop walks.
 const RESERVED_INTEGER_REGISTERS: u32 = 4;
 
@@ -73,28 +75,10 @@ struct Profiler<'p, 's> {
     counted: Vec<(&'s Access, bool)>,
 }
 
-/// The issue slots, the latency and the cycles of the divider.
-fn scalar_cost(op: Op, ty: Scalar, by_constant: bool) -> (f32, f32, f32) {
-    match op {
-        Op::Library(_) => (40.0, 50.0, 0.0),
-        Op::Div if ty.is_float() => (1.0, 14.0, 4.0),
-        Op::Sqrt => (1.0, 18.0, 6.0),
-        Op::Div | Op::Rem if by_constant => (5.0, 8.0, 0.0),
-        Op::Div | Op::Rem => (4.0, 18.0, 8.0),
-        Op::Min | Op::Max if ty.is_float() => (4.0, 5.0, 0.0),
-        Op::Min | Op::Max | Op::Abs if !ty.is_float() => (2.0, 2.0, 0.0),
-        Op::Cast(to) if to.is_float() != ty.is_float() => (2.0, 5.0, 0.0),
-        Op::Cast(_) if !ty.is_float() => (0.25, 0.0, 0.0),
-        _ if ty.is_float() => (1.0, 3.5, 0.0),
-        Op::Mul => (1.0, 3.0, 0.0),
-        _ => (0.75, 1.0, 0.0),
-    }
-}
-
 /// Whether the lanes of `across` read rows that `inner` walks, in a body that stores nothing. The back end loads the
 /// neighbouring columns of such rows together, and transposes them.
 pub fn reads_columns(read: &Access, body: &[&Statement], [across, inner]: [Var; 2], options: &Options) -> bool {
-    options.vector_bits() > 128
+    options.machine().is_wide()
         && read.is_affine()
         && read.stride(across).is_none()
         && matches!(read.stride(inner), Some(1 | -1))
@@ -146,28 +130,34 @@ impl Planner<'_, '_> {
                 .map(|&(bit, count)| if changes & bit != 0 && work.overlaps & bit == 0 { count } else { 1.0 });
             totals[work.unit as usize] += work.amount * times.product::<f32>();
         }
-        let total = |unit: Unit| totals[unit as usize];
-        let registers =
-            if profile.lanes > 1 { self.options.vector_registers() } else { self.options.target.vector_registers() };
+        let (total, machine) = (|unit: Unit| totals[unit as usize], self.options.machine());
+        let registers = if profile.lanes > 1 { machine.vector_registers } else { machine.float_registers };
         let shared_operands = copies[0].1.min(copies[1].1);
         let free = registers as f32 - total(Unit::Accumulator) - shared_operands - 2.0;
         let spilled = (-free).max(0.0);
         let reloaded = (total(Unit::Invariant) - free.max(0.0)).max(0.0);
-        let rows =
-            (total(Unit::Row) - (self.options.target.integer_registers() - RESERVED_INTEGER_REGISTERS) as f32).max(0.0);
+        let rows = (total(Unit::Row) - (machine.integer_registers - RESERVED_INTEGER_REGISTERS) as f32).max(0.0);
 
         let (loads, stores) =
             (total(Unit::Load) + reloaded + 2.0 * rows + 2.0 * spilled, total(Unit::Store) + 2.0 * spilled);
         let instructions = total(Unit::Arithmetic) + loads + stores;
-        let busiest =
-            [total(Unit::Arithmetic) / 3.0, total(Unit::Divider), loads / 2.0, stores, total(Unit::Traffic) / 40.0]
-                .into_iter()
-                .fold(0.0, f32::max);
-        let throughput = 0.7 * busiest + 0.1 * instructions + 2.0 * total(Unit::Line) + 0.7;
+        let core = machine.core;
+        let ports = [
+            total(Unit::Arithmetic) / core.operations,
+            total(Unit::Divider),
+            loads / core.loads,
+            stores / core.stores,
+            total(Unit::Traffic) / core.streamed_bytes,
+        ];
+        let busiest = ports.into_iter().fold(0.0, f32::max);
+        let throughput = BUSIEST_PORT * busiest
+            + OTHER_WORK * instructions
+            + core.line_fetch * total(Unit::Line)
+            + core.loop_overhead;
         let in_a_row =
             |apart: u32| copies.iter().map(|&(bit, count)| if apart & bit == 0 { count } else { 1.0 }).product::<f32>();
         let latency = profile.chains.iter().map(|&(cycles, apart)| cycles * in_a_row(apart)).fold(0.0, f32::max);
-        let trip = throughput.max(latency) + 0.1 * throughput.min(latency);
+        let trip = throughput.max(latency) + OTHER_WORK * throughput.min(latency);
         // Longer code takes longer to compile, and leaves longer remainders.
         trip * (1.0 + instructions / 1000.0) / (copies[0].1 * copies[1].1 * profile.lanes as f32)
     }
@@ -184,7 +174,7 @@ impl<'s> Profiler<'_, 's> {
 
     /// The registers that a vector of this element takes.
     fn registers(&self, element: Scalar) -> f32 {
-        (self.profile.lanes * element.bits()).div_ceil(self.options.vector_bits()) as f32
+        (self.profile.lanes * element.bits()).div_ceil(self.options.machine().vector_bits) as f32
     }
 
     /// The bit of the innermost loop, where its copies share the work of gathering this read.
@@ -198,14 +188,14 @@ impl<'s> Profiler<'_, 's> {
     /// The loads, and the shuffles, that gather this read where its lanes lie a few elements apart. A constant last
     /// subscript is taken to choose among the three or so parts of an element.
     fn close_gather(&self, read: &Access) -> Option<f32> {
-        let var = self.vector.filter(|_| self.options.vector_bits() > 128 && read.is_affine())?;
+        let var = self.vector.filter(|_| self.options.machine().is_wide() && read.is_affine())?;
         let mut forms = read.forms().rev();
         let has_parts = forms.next()?.as_constant().is_some()
             && forms.next().is_some_and(|form| form.coefficient(var).abs() == 1)
             && !forms.any(|form| form.has(var));
         let stride = read.stride(var).map(i64::abs).or(has_parts.then_some(3)).filter(|k| (2..=4).contains(k))?;
         let bits = self.model.buffers[read.buffer].element.bits();
-        let in_a_shuffle = if bits > 8 && self.options.vector_bits() == 512 { 512 } else { 128 };
+        let in_a_shuffle = if bits > 8 && self.options.machine().vector_bits == 512 { 512 } else { 128 };
         let amount = stride as f32 * (self.profile.lanes * bits).div_ceil(in_a_shuffle) as f32;
         Some(amount.min(self.profile.lanes as f32))
     }
@@ -216,7 +206,7 @@ impl<'s> Profiler<'_, 's> {
 
     fn statement(&mut self, index: usize, order: LaneOrder) {
         let (statement, options, lanes) = (self.body[index], self.options, self.profile.lanes as f32);
-        let is_folded = matches!(order, LaneOrder::Folded(_));
+        let (is_folded, machine) = (matches!(order, LaneOrder::Folded(_)), options.machine());
         let ways = match self.vector {
             Some(var) => ways(statement, order, var, options, |read| {
                 is_folded && *read == statement.write
@@ -282,17 +272,17 @@ impl<'s> Profiler<'_, 's> {
                 Term::Op(op, _) => {
                     let from = statement.terms[operands[0]].1;
                     let by_constant = matches!(statement.terms[operands[operands.len() - 1]].0, Term::Constant(_));
-                    let (slots, _, divider) = scalar_cost(op, from, by_constant);
+                    let price = machine.reduced_op(op, from, by_constant);
                     self.profile.calls_library |= matches!(op, Op::Library(_));
                     let cost = vector_cost(statement, op, &operands, &varying, options).unwrap_or(0) as f32;
-                    (slots, cost * self.registers(from).max(self.registers(*ty)), divider)
+                    (price.operations(), cost * self.registers(from).max(self.registers(*ty)), price.divider as f32)
                 }
                 Term::Select(_) => (1.5, 1.5 * self.registers(*ty), 0.0),
-                _ => (0.75, 2.0 * self.registers(*ty), 0.0),
+                _ => (SIMPLE.operations(), 2.0 * self.registers(*ty), 0.0),
             };
             let vectors = f32::from(by_vector);
             self.add(Unit::Arithmetic, scalar * repeats + vector * vectors, changes);
-            let widths = (lanes * ty.bits() as f32 / 256.0).max(1.0);
+            let widths = (lanes * ty.bits() as f32 / machine.core.divider_bits).max(1.0);
             self.add(Unit::Divider, divider * (repeats + vectors * widths), changes);
             for operand in operands {
                 wanted[operand] = (wanted[operand].0 || by_vector, wanted[operand].1 || repeats > 0.0);
@@ -378,8 +368,9 @@ impl<'s> Profiler<'_, 's> {
             // The element that the trip before has stored stays in a register.
             let mut ready = vec![(&carried, 0.0)];
             for statement in self.body {
-                let latency =
-                    latency(statement, |read| ready.iter().rev().find(|known| known.0 == read).map(|known| known.1));
+                let latency = latency(self.options.machine(), statement, |read| {
+                    ready.iter().rev().find(|known| known.0 == read).map(|known| known.1)
+                });
                 ready.extend(latency.map(|cycles| (&statement.write, cycles)));
             }
             let Some(&(_, cycles)) = ready[1..].iter().rev().find(|known| known.0 == write) else { continue };
@@ -392,16 +383,18 @@ impl<'s> Profiler<'_, 's> {
 }
 
 /// When a statement's value is ready, where it needs a read for which `ready` has a time.
-fn latency(statement: &Statement, ready: impl Fn(&Access) -> Option<f32>) -> Option<f32> {
+fn latency(machine: Machine, statement: &Statement, ready: impl Fn(&Access) -> Option<f32>) -> Option<f32> {
     let mut times: Vec<Option<f32>> = Vec::new();
     for (term, _) in statement.terms.iter() {
         let operands = term.operands(&statement.reads);
         let latest = operands.iter().filter_map(|&operand| times[operand]).reduce(f32::max);
         times.push(match *term {
-            Term::Read(read) => ready(&statement.reads[read]).or(latest.map(|time| time + FORWARDING)),
+            Term::Read(read) => ready(&statement.reads[read]).or(latest.map(|time| time + machine.core.forwarding)),
             Term::Op(op, _) => {
                 let by_constant = matches!(statement.terms[operands[operands.len() - 1]].0, Term::Constant(_));
-                latest.map(|time| time + scalar_cost(op, statement.terms[operands[0]].1, by_constant).1)
+                latest.map(|time| {
+                    time + machine.reduced_op(op, statement.terms[operands[0]].1, by_constant).latency as f32
+                })
             }
             _ => latest.map(|time| time + 1.0),
         });

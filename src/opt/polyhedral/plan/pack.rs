@@ -7,6 +7,7 @@ use super::Planner;
 use super::block::{Roles, Tiles};
 use crate::analysis::affine::{Affine, Var};
 use crate::analysis::solver::project;
+use crate::config::machine::LINE_BYTES;
 use crate::config::options::Pass;
 use crate::config::remark::Verdict;
 use crate::opt::polyhedral::model::{Access, Buffer, Kind, Nest, Statement, Term, Tree};
@@ -83,7 +84,7 @@ impl Planner<'_, '_> {
         let [_, (_, (_, mut columns))] = dimensions;
         // Long rows of a power of two would all fall into a few sets of the cache.
         if columns * i64::from(element.bytes()) >= 512 {
-            columns += 64 / i64::from(element.bytes());
+            columns += LINE_BYTES / i64::from(element.bytes());
         }
         let buffer = self.model.buffers.push(Buffer {
             name: format!("{}_packed", origin.name).into(),

@@ -42,7 +42,7 @@ impl Planner<'_, '_> {
             element.is_float().then_some(element)
         };
         let element = parts[0].loops().find_map(sum).filter(|_| !parts[1].is_innermost())?;
-        let rows = (self.options.vector_bits() / element.bits()).max(FEWEST_ROWS);
+        let rows = (self.options.machine().vector_bits / element.bits()).max(FEWEST_ROWS);
         let block = self.model.derived_var(nest.var, "_block");
         for _ in 0..2 {
             let mut trees = parts.clone().map(Tree::Loop).to_vec();

@@ -6,14 +6,11 @@ use super::tile::{band, confine};
 use crate::analysis::affine::{Affine, Var};
 use crate::base::graph::ordered_components;
 use crate::config::effort;
+use crate::config::machine::LINE_BYTES;
 use crate::config::options::Pass;
 use crate::config::remark::Verdict;
 use crate::opt::polyhedral::gate::Pairs;
 use crate::opt::polyhedral::model::{Access, Nest, Statement, Tree, for_each_statement, statements, substitute};
-
-/// A vector load stalls where it needs part of a store from fewer iterations ago than this.
-const NEAR: i64 = 64;
-const STRIP: i64 = 512;
 
 /// What the first of two statements is to the second.
 #[derive(Clone, Copy, Default)]
@@ -67,12 +64,12 @@ impl Planner<'_, '_> {
                 writer.reads.iter().filter_map(|read| self.gate().same_cell(writer, &writer.write, writer, read));
             let is_open = |pairs: &Pairs| {
                 let distance = pairs.distance(nest.var);
-                distance.as_constant().is_none() && distance.vars().all(is_outer) && is_near(pairs, nest.var)
+                distance.as_constant().is_none() && distance.vars().all(is_outer) && self.is_near(pairs, nest.var)
             };
             flows.into_iter().find(is_open).map(|pairs| pairs.distance(nest.var))
         };
         let distance = nest.statements().filter(|_| nest.body.len() <= 4).find_map(open_distance)?;
-        let near = if self.options.tiny_tiles { 16 } else { NEAR };
+        let near = if self.options.tiny_tiles { 16 } else { self.options.machine().core.store_reach };
         let kinds = [
             vec![-distance.clone()],
             vec![distance.clone() - 1, Affine::from(near) - &distance],
@@ -115,9 +112,17 @@ impl Planner<'_, '_> {
         })
     }
 
+    /// Whether a vector load of the sink would stall on the store of the source.
+    fn is_near(&self, pairs: &Pairs, var: Var) -> bool {
+        let distance = pairs.distance(var);
+        pairs
+            .with(distance.clone() - 1)
+            .is_some_and(|later| later.may_have(Affine::from(self.options.machine().core.store_reach) - distance))
+    }
+
     fn edge(&self, nest: &Nest, source: &Statement, sink: &Statement, is_backward: bool) -> Edge {
         let gate = self.gate();
-        let is_near = |pairs: &Pairs| is_near(pairs, nest.var);
+        let is_near = |pairs: &Pairs| self.is_near(pairs, nest.var);
         // A scalar that went from one loop to the other would need an array.
         let is_scalar = |statement: &Statement| self.model.buffers[statement.write.buffer].array.is_none();
         let feeds =
@@ -171,7 +176,12 @@ impl Planner<'_, '_> {
         if nest.members.len() > 1 {
             // Loops were fused to share the cache, and by strips they still do.
             let strip = self.options.runs(Pass::Tiling).then(|| self.model.derived_var(nest.var, "_strip"))?;
-            confine(&mut parts, |_| nest.var.into(), strip, self.tile_size(STRIP));
+            confine(
+                &mut parts,
+                |_| nest.var.into(),
+                strip,
+                self.tile_size(self.options.machine().first_cache / LINE_BYTES),
+            );
             parts = band(&[strip], parts);
         }
         self.allows(&parts).then(|| {
@@ -180,9 +190,4 @@ impl Planner<'_, '_> {
             parts
         })
     }
-}
-
-fn is_near(pairs: &Pairs, var: Var) -> bool {
-    let distance = pairs.distance(var);
-    pairs.with(distance.clone() - 1).is_some_and(|later| later.may_have(Affine::from(NEAR) - distance))
 }

@@ -167,7 +167,7 @@ impl Planner<'_, '_> {
             let counts = statement.forms.iter().any(|form| form.has(var)).then_some(Scalar::I32);
             elements.chain(counts).chain([self.model.buffers[statement.write.buffer].element]).map(Scalar::bits).max()
         };
-        self.options.vector_bits() / all.iter().filter_map(widest).max().unwrap_or(64)
+        self.options.machine().vector_bits / all.iter().filter_map(widest).max().unwrap_or(64)
     }
 
     fn order(
@@ -237,7 +237,7 @@ impl Planner<'_, '_> {
         if lanes > 1 {
             vector = Some((nest.var, lanes));
             nest.note(Pass::Simd);
-            let is_wide = self.options.vector_bits() > 128 && nest.is_innermost();
+            let is_wide = self.options.machine().is_wide() && nest.is_innermost();
             nest.aligns = is_wide
                 && self.is_hot(nest)
                 && nest.statements().all(|statement| statement.order == LaneOrder::Together);

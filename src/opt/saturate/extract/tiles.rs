@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use super::problem::{Choice, ClassId, Components, Pool, PoolId, Problem};
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Type};
-use crate::config::cost::{self, Bank, Costs, Price};
+use crate::config::machine::{self, Bank, Machine, Price};
 use crate::ir::peg::{LoopId, LoopLevel};
 use crate::opt::saturate::epeg::{Epeg, Kind, Term, View};
 use crate::opt::saturate::fragments::Usage;
@@ -43,7 +43,7 @@ pub struct Tiling<'e> {
 
 /// What the prices depend on besides the e-graph.
 pub struct Setting<'a> {
-    pub costs: Costs,
+    pub costs: Machine,
     pub roots: &'a [(Id, Usage)],
     /// The conditions of real branches.
     pub branches: &'a [Id],
@@ -54,7 +54,7 @@ pub struct Setting<'a> {
 struct Tiler<'e> {
     epeg: &'e Epeg,
     view: View<'e>,
-    costs: Costs,
+    costs: Machine,
     branches: FxHashSet<Id>,
     familiar: Option<FxHashSet<Term>>,
     problem: Problem,
@@ -118,7 +118,7 @@ impl<'e> Tiler<'e> {
 
     fn pool(&mut self, id: LoopId, ty: Type) -> PoolId {
         let bank = Bank::of(ty);
-        let pool = Pool { registers: self.costs.registers(bank).into(), spill: cost::SPILL * self.weight(Some(id)) };
+        let pool = Pool { registers: self.costs.registers(bank).into(), spill: machine::SPILL * self.weight(Some(id)) };
         *self.pools.entry((id, bank)).or_insert_with(|| self.problem.pools.push(pool))
     }
 
@@ -136,7 +136,7 @@ impl<'e> Tiler<'e> {
 
     fn held(&mut self, class: Id, id: LoopId) {
         let operands = smallvec![self.class(Goal::Needed(class, Usage::Value))];
-        let (cost, pool) = (cost::REGISTER * self.weight(Some(id)), Some(self.pool(id, self.view.facts(class).ty)));
+        let (cost, pool) = (machine::REGISTER * self.weight(Some(id)), Some(self.pool(id, self.view.facts(class).ty)));
         self.push(Choice { cost, operands, pool, ..Choice::default() }, Chain::new(), 0);
     }
 
@@ -161,7 +161,7 @@ impl<'e> Tiler<'e> {
         operands.dedup();
         let weight = self.weight(level);
         let choice = Choice { cost: price.work * weight, operands, ..Choice::default() };
-        self.push(choice, chain, price.latency * cost::CYCLE * weight);
+        self.push(choice, chain, price.latency * machine::CYCLE * weight);
     }
 
     fn value(&mut self, class: Id, term: &'e Term) {
@@ -171,7 +171,7 @@ impl<'e> Tiler<'e> {
             Kind::Open(_) | Kind::Call(..) => return,
             Kind::Theta(id) => {
                 let choice = Choice {
-                    cost: cost::REGISTER * self.weight(level),
+                    cost: machine::REGISTER * self.weight(level),
                     operands: smallvec![self.class(Goal::Needed(term.operands[0], Usage::Value))],
                     next: Some(self.operand(term.operands[1], level)),
                     pool: Some(self.pool(id, ty)),
@@ -179,19 +179,19 @@ impl<'e> Tiler<'e> {
                 };
                 return self.push(choice, smallvec![(class, term)], 0);
             }
-            Kind::Leaf(..) => cost::FREE,
+            Kind::Leaf(..) => machine::FREE,
             // The loop runs anyway, but its exit may be all that it is left with.
-            Kind::Eval(_) => Price { work: 1, latency: 0 },
+            Kind::Eval(_) => Price { work: 1, latency: 0, ..machine::FREE },
             Kind::Const(constant, _) => costs.constant(constant),
             Kind::Op(Op::Add | Op::Sub) if ty.element.is_integer() && self.is_step(class, term) => {
-                Price { work: costs.op(Op::Add, ty).work - cost::SIMPLE.work + cost::STEP, latency: 0 }
+                Price { work: costs.op(Op::Add, ty).work - machine::SIMPLE.work + machine::STEP, ..machine::FREE }
             }
             Kind::Op(op) => {
                 self.fused(class, term, op);
                 let price = costs.op(op, self.view.facts(term.operands[0]).ty);
                 if op == Op::Add && self.joins_a_fork(term, level) { Price { latency: 0, ..price } } else { price }
             }
-            Kind::Phi if self.branches.contains(&term.operands[0]) => cost::JOIN,
+            Kind::Phi if self.branches.contains(&term.operands[0]) => machine::JOIN,
             Kind::Phi => costs.select(ty),
             Kind::Pack => Price { work: costs.shuffle().work * i64::from(ty.lanes), ..costs.shuffle() },
             Kind::Splat(_) | Kind::Lane(_) | Kind::Reverse | Kind::Any => costs.shuffle(),
@@ -283,7 +283,7 @@ impl<'e> Tiler<'e> {
 
     fn addressing(&mut self, chain: Chain<'e>, level: LoopLevel, work: Option<i64>) {
         if let Some(work) = work {
-            self.offer(chain, level, Price { work, latency: 0 }, true);
+            self.offer(chain, level, Price { work, latency: 0, ..machine::FREE }, true);
         }
     }
 }

@@ -19,12 +19,12 @@ use smallvec::SmallVec;
 use super::axioms::{BUILT_IN, Index};
 use super::epeg::{Kind, Term, Topic};
 use super::layout::Layout;
-use super::ranges::Ranges;
 use crate::analysis::interval::Interval;
+use crate::analysis::ranges::Ranges;
 use crate::base::index::IdVec;
 use crate::base::semantics::{FunctionId, Position};
-use crate::config::cost::Costs;
 use crate::config::effort;
+use crate::config::machine::Machine;
 use crate::config::options::{Options, Pass};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::{Block, Call, Function, Graph, If, Node, Program, Role, Stmt, Value, walk};
@@ -39,7 +39,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     }
     let rules = Rules::new(&program.axioms);
     inline::run_except(program, &rules.named, options, remarks);
-    let costs = Costs::new(options);
+    let costs = options.machine();
     let (prices, sealed) = (rules.prices(program, costs), rules.sealed(program));
     let helps = |name: &str, topic: Topic| topic == Topic::Algebra || matches!(name, "phi-true" | "phi-false");
     let helpers = BUILT_IN.iter().filter(|axiom| helps(&axiom.reason.name, axiom.reason.topic));
@@ -59,7 +59,7 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
             costs,
             sealed: sealed.contains(&id),
             layout: &layout,
-            ranges: Ranges::new(from, &layout),
+            ranges: Ranges::of(from),
             contexts: Contexts::new(from),
             graph: from.graph.clone(),
             new: from.graph.values().map(|_| None).collect(),
@@ -132,11 +132,11 @@ struct Rewriter<'a> {
     heads: &'a Index<'a>,
     index: &'a Index<'a>,
     prices: &'a FxHashMap<FunctionId, i64>,
-    costs: Costs,
+    costs: Machine,
     /// The function may get no new call.
     sealed: bool,
     layout: &'a Layout,
-    ranges: Ranges<'a>,
+    ranges: Ranges,
     contexts: Contexts<'a>,
     graph: Graph,
     new: IdVec<Value, Option<Value>>,
@@ -197,7 +197,7 @@ impl Rewriter<'_> {
         let old = self.thetas.get(&value).copied().unwrap_or(value);
         match self.graph.node(old) {
             Node::Theta(..) | Node::Counter(_) | Node::Param(_) | Node::Effect(_) if self.is_old(old) => {
-                self.ranges.at(old, self.contexts.position(context))
+                self.ranges.at(&self.from.graph, old, self.contexts.position(context))
             }
             _ => Interval::full(self.graph.ty(value).element),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::semantics::{Constant, FunctionId, Op, Scalar};
-use crate::config::cost::{self, Costs};
+use crate::config::machine::{self, Machine};
 use crate::ir::peg::{LoopLevel, Node, Program, Stmt, walk};
 use crate::ir::tree::{self, Argument, Expr, ExprKind};
 use crate::opt::saturate::axioms::pattern::{Axiom, Head, Pattern, Sort};
@@ -14,7 +14,7 @@ use crate::opt::saturate::layout::Layout;
 
 /// The most operators and operands in one part of an axiom.
 const LARGEST_PATTERN: usize = 256;
-const CALL: i64 = 5 * cost::SIMPLE.work;
+const CALL: i64 = 5 * machine::SIMPLE.work;
 const RECURSIVE_CALL: i64 = 1 << 36;
 /// So many one-way axioms in a row are followed in making each right side the cheaper one.
 const LONGEST_PREFERENCE: usize = 4;
@@ -70,7 +70,7 @@ impl Rules {
 
     /// What a call of each named function costs. The estimate knows nothing of trip counts, so a function that `=>`
     /// gets rid of is believed to cost more than what replaces it.
-    pub fn prices(&self, program: &Program, costs: Costs) -> FxHashMap<FunctionId, i64> {
+    pub fn prices(&self, program: &Program, costs: Machine) -> FxHashMap<FunctionId, i64> {
         let mut prices = FxHashMap::default();
         for id in program.functions.ids().filter(|id| self.named.contains(id)) {
             estimate(program, id, costs, &mut prices);
@@ -97,7 +97,7 @@ pub fn reachable(program: &Program, mut waiting: Vec<FunctionId>) -> FxHashSet<F
     reached
 }
 
-fn estimate(program: &Program, id: FunctionId, costs: Costs, prices: &mut FxHashMap<FunctionId, i64>) -> i64 {
+fn estimate(program: &Program, id: FunctionId, costs: Machine, prices: &mut FxHashMap<FunctionId, i64>) -> i64 {
     if let Some(&known) = prices.get(&id) {
         return known;
     }
@@ -112,7 +112,7 @@ fn estimate(program: &Program, id: FunctionId, costs: Costs, prices: &mut FxHash
         match graph.node(value) {
             Node::Op(op, operands) => charge(costs.op(*op, graph.ty(operands[0])).work, graph.level(value)),
             Node::Const(_) | Node::Param(_) => {}
-            _ => charge(cost::SIMPLE.work, graph.level(value)),
+            _ => charge(machine::SIMPLE.work, graph.level(value)),
         }
     }
     walk(&function.body, &mut |stmt| {
@@ -126,7 +126,7 @@ fn estimate(program: &Program, id: FunctionId, costs: Costs, prices: &mut FxHash
 }
 
 /// An upper bound, whatever the types.
-fn pattern_price(pattern: &Pattern, costs: Costs, prices: &FxHashMap<FunctionId, i64>) -> i64 {
+fn pattern_price(pattern: &Pattern, costs: Machine, prices: &FxHashMap<FunctionId, i64>) -> i64 {
     let own = match pattern.head {
         Head::Call(id, _) => prices[&id],
         Head::Op(op) => [Scalar::I64, Scalar::F64].map(|ty| costs.op(op, ty.into()).work + 1).into_iter().sum(),

@@ -11,6 +11,7 @@ use super::contexts::{ContextId, Site};
 use super::rules::certain_calls;
 use super::{Fate, Rewriter};
 use crate::analysis::interval::Interval;
+use crate::analysis::ranges;
 use crate::base::semantics::{FunctionId, Op};
 use crate::config::effort;
 use crate::ir::peg::{Node, Value};
@@ -107,12 +108,11 @@ impl<'w, 'a> Window<'w, 'a> {
     }
 
     fn assume(&mut self, condition: Value, truth: bool) {
-        let mut parts = Vec::new();
-        self.rewriter.ranges.parts(condition, truth, &mut parts);
+        let parts = ranges::parts(&self.rewriter.from.graph, condition, truth);
         for (part, truth) in parts.into_iter().take(effort::WINDOW_FACTS) {
             let class = self.import_old(part, effort::WINDOW_FACT_DEPTH + 1);
             self.epeg.narrow(class, Interval::point(truth.into()));
-            let Some((op, a, b)) = self.rewriter.ranges.comparison(part, truth) else { continue };
+            let Some((op, a, b)) = ranges::comparison(&self.rewriter.from.graph, part, truth) else { continue };
             let [a, b] = [a, b].map(|side| self.import_old(side, effort::WINDOW_FACT_DEPTH));
             let (left, right) = Interval::compared(op, self.epeg.facts(a).range, self.epeg.facts(b).range);
             self.epeg.narrow(a, left);

@@ -1,20 +1,43 @@
-//! What instructions cost on each target. Only ratios matter: one simple instruction is 8.
+//! What instructions cost on each target.
 
+use super::Machine;
 use crate::base::semantics::{Constant, Op, Scalar, Type};
-use crate::config::options::Options;
-use crate::config::target::{Arch, Cpu, Target};
+use crate::config::target::{Arch, Cpu};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Price {
-    /// The share of the processor that it takes.
+    /// The share of the processor that it takes, in eighths of a simple instruction.
     pub work: i64,
     /// The cycles until its result is there, which count where the next iteration waits for it.
     pub latency: i64,
+    /// The cycles for which it keeps the divider busy. `work` includes them.
+    pub divider: i64,
 }
 
 const fn price(work: i64, latency: i64) -> Price {
-    Price { work, latency }
+    Price { work, latency, divider: 0 }
 }
+
+const fn dividing(work: i64, latency: i64, divider: i64) -> Price {
+    Price { work: work + DIVIDER_CYCLE * divider, latency, divider }
+}
+
+impl Price {
+    /// The operations that it issues, where one on floats or vectors counts as 1. Simple ones have a port more.
+    pub fn operations(self) -> f32 {
+        (self.work - DIVIDER_CYCLE * self.divider) as f32 / FLOAT_WORK as f32
+    }
+
+    /// About the cycles that are lost where it is computed for nothing.
+    pub fn waste(self) -> u32 {
+        (if self.divider > 0 { self.latency } else { (self.work + 2) / SIMPLE.work }) as u32
+    }
+}
+
+const FLOAT_WORK: i64 = 12;
+const DIVIDER_CYCLE: i64 = 13;
+/// An integer division by a constant, once it is a multiplication and shifts.
+const DIVIDE_BY_CONSTANT: Price = price(56, 8);
 
 pub const FREE: Price = price(0, 0);
 pub const SIMPLE: Price = price(8, 1);
@@ -36,7 +59,9 @@ struct Table {
     select: Price,
     min_max: Price,
     float: Price,
+    float_min_max: Price,
     float_divide: Price,
+    square_root: Price,
     /// `a + (b << k)`, up to `widest_shift`.
     shifted_add: Price,
     widest_shift: u64,
@@ -51,11 +76,13 @@ struct Table {
 const X86_64: Table = Table {
     multiply: price(14, 3),
     multiply_high: price(26, 4),
-    divide: price(140, 15),
+    divide: dividing(36, 15, 8),
     select: price(10, 1),
     min_max: price(17, 2),
-    float: price(12, 4),
-    float_divide: price(64, 14),
+    float: price(FLOAT_WORK, 4),
+    float_min_max: price(4 * FLOAT_WORK, 5),
+    float_divide: dividing(FLOAT_WORK, 14, 4),
+    square_root: dividing(FLOAT_WORK, 18, 6),
     shifted_add: price(10, 1),
     widest_shift: 3,
     shifting: &[],
@@ -66,11 +93,13 @@ const X86_64: Table = Table {
 const AARCH64: Table = Table {
     multiply: price(18, 3),
     multiply_high: price(22, 4),
-    divide: price(130, 12),
+    divide: dividing(26, 12, 8),
     select: SIMPLE,
     min_max: price(15, 2),
-    float: price(12, 3),
-    float_divide: price(64, 12),
+    float: price(FLOAT_WORK, 3),
+    float_min_max: price(FLOAT_WORK, 3),
+    float_divide: dividing(FLOAT_WORK, 12, 4),
+    square_root: dividing(FLOAT_WORK, 16, 6),
     shifted_add: price(10, 1),
     widest_shift: 63,
     shifting: &[Op::Sub, Op::And, Op::Or, Op::Xor],
@@ -91,21 +120,15 @@ impl Bank {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Costs {
-    target: Target,
-    table: &'static Table,
-    /// The widest vectors that a loop may use, and how many registers it then has.
-    vector_bits: u32,
-    vector_registers: u32,
-}
+impl Machine {
+    fn table(self) -> &'static Table {
+        if self.is_x86() { &X86_64 } else { &AARCH64 }
+    }
 
-impl Costs {
-    pub fn new(options: &Options) -> Costs {
-        let (target, vector_bits, vector_registers) =
-            (options.target, options.vector_bits(), options.vector_registers());
-        let table = if target.arch == Arch::X86_64 { &X86_64 } else { &AARCH64 };
-        Costs { target, table, vector_bits, vector_registers }
+    /// As `op` on scalars, where a division by a constant will be replaced.
+    pub fn reduced_op(self, op: Op, ty: Scalar, by_constant: bool) -> Price {
+        let is_replaced = by_constant && ty.is_integer() && matches!(op, Op::Div | Op::Rem);
+        if is_replaced { DIVIDE_BY_CONSTANT } else { self.scalar_op(op, ty) }
     }
 
     fn is_x86(self) -> bool {
@@ -118,8 +141,10 @@ impl Costs {
         if !ty.is_vector() {
             return scalar;
         }
-        let count = if self.vector_bits > self.target.vector_bits() { Target::wide_cost } else { Target::vector_cost };
-        match count(self.target, op, ty.element).map(i64::from) {
+        match self.vector_cost(op, ty.element).map(i64::from) {
+            Some(count) if ty.element.is_float() && count > 1 && scalar.divider == 0 => {
+                self.for_each_register(price(FLOAT_WORK * count, scalar.latency), ty)
+            }
             Some(count) if ty.element.is_float() => {
                 self.for_each_register(price(scalar.work * count, scalar.latency), ty)
             }
@@ -134,7 +159,7 @@ impl Costs {
     }
 
     fn scalar_op(self, op: Op, ty: Scalar) -> Price {
-        let table = self.table;
+        let table = self.table();
         match op {
             Op::Library(_) => price(400, 40),
             // Without AVX-512 it takes a branch on the top bit.
@@ -144,14 +169,16 @@ impl Costs {
             // `setcc` and `movzx`.
             Op::Cast(_) if ty == Scalar::Bool && self.is_x86() => price(12, 2),
             Op::Cast(_) if !ty.is_signed() => price(5, 0),
-            Op::Div | Op::Sqrt if ty.is_float() => table.float_divide,
+            Op::Div if ty.is_float() => table.float_divide,
+            Op::Sqrt => table.square_root,
+            Op::Min | Op::Max if ty.is_float() => table.float_min_max,
             Op::Neg | Op::Abs if ty.is_float() => SIMPLE,
             // An addition needs no constant beside it, and is never slower.
             Op::Mul if ty.is_float() => price(table.float.work + 1, table.float.latency),
             _ if ty.is_float() => table.float,
             Op::Mul => table.multiply,
             Op::MulHigh => table.multiply_high,
-            Op::Div | Op::Rem => price(table.divide.work + 24 * i64::from(ty.is_signed()), table.divide.latency),
+            Op::Div | Op::Rem => Price { work: table.divide.work + 24 * i64::from(ty.is_signed()), ..table.divide },
             Op::Min | Op::Max | Op::Abs => table.min_max,
             Op::Popcount | Op::Clz | Op::Ctz if self.is_x86() && self.target.cpu < Cpu::X86V2 => price(40, 6),
             Op::Popcount | Op::Clz | Op::Ctz => price(14, 3),
@@ -163,7 +190,7 @@ impl Costs {
 
     pub fn select(self, ty: Type) -> Price {
         match Bank::of(ty) {
-            Bank::Integer => self.table.select,
+            Bank::Integer => self.table().select,
             Bank::Vector => self.for_each_register(price(16, 2), ty),
         }
     }
@@ -196,13 +223,13 @@ impl Costs {
 
     /// `a op (b << count)` as one instruction.
     pub fn shifted(self, op: Op, ty: Type, count: u64) -> Option<Price> {
-        let has = op == Op::Add || self.table.shifting.contains(&op);
-        (has && !ty.is_vector() && count <= self.table.widest_shift).then_some(self.table.shifted_add)
+        let has = op == Op::Add || self.table().shifting.contains(&op);
+        (has && !ty.is_vector() && count <= self.table().widest_shift).then_some(self.table().shifted_add)
     }
 
     /// `a + b * c` or `a - b * c` on integers as one instruction.
     pub fn multiply_add(self, ty: Type) -> Option<Price> {
-        self.table.multiply_add.filter(|_| Bank::of(ty) == Bank::Integer)
+        self.table().multiply_add.filter(|_| Bank::of(ty) == Bank::Integer)
     }
 
     /// What a load or store of `bytes` pays for the address `base + (index << shift) + offset`.
@@ -220,14 +247,14 @@ impl Costs {
                 }
             }
             Some(shift) if offset == 0 && (shift == 0 || 1 << shift == bytes) => 1,
-            Some(_) => self.table.shifted_add.work,
+            Some(_) => self.table().shifted_add.work,
         })
     }
 
     /// How many values a loop can keep in registers.
     pub fn registers(self, bank: Bank) -> u32 {
         match bank {
-            Bank::Integer => self.target.integer_registers() - self.table.scratch,
+            Bank::Integer => self.integer_registers - self.table().scratch,
             Bank::Vector => self.vector_registers - 2,
         }
     }

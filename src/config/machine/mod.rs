@@ -1,0 +1,98 @@
+//! The one model of the machine: widths, registers, ports and caches here, and what instructions cost in `prices` and
+//! `vectors`. It follows from the target and `--cpu` alone, so a build is the same wherever it is made.
+
+mod prices;
+mod vectors;
+
+pub use self::prices::{Bank, CYCLE, FREE, JOIN, Price, REGISTER, SIMPLE, SPILL, STEP};
+use super::target::{Arch, Cpu, Target};
+use crate::base::semantics::{Op, Scalar};
+
+/// The width of Cranelift's vectors. Past it, a loop's code is `codegen::wide`'s.
+pub const NARROW_BITS: u32 = 128;
+pub const LINE_BYTES: i64 = 64;
+
+#[derive(Clone, Copy)]
+pub struct Machine {
+    pub target: Target,
+    /// The widest vector register that loops may use.
+    pub vector_bits: u32,
+    /// The registers that floats and vectors share: in a loop with the widest vectors, and in any other code.
+    pub vector_registers: u32,
+    pub float_registers: u32,
+    /// The integer registers that values may live in.
+    pub integer_registers: u32,
+    /// The private data caches of one core, in bytes: what the cores that have these instructions have as a rule.
+    pub first_cache: i64,
+    pub second_cache: i64,
+    pub core: &'static Core,
+}
+
+/// What an out-of-order core gets done.
+pub struct Core {
+    /// In each cycle.
+    pub operations: f32,
+    pub loads: f32,
+    pub stores: f32,
+    pub streamed_bytes: f32,
+    /// The bits that the divider takes at once.
+    pub divider_bits: f32,
+    /// The cycles from a store to a load that needs it.
+    pub forwarding: f32,
+    /// The cycles for a cache line that is fetched for less than all of it.
+    pub line_fetch: f32,
+    /// The cycles that a trip's counter and branch take.
+    pub loop_overhead: f32,
+    /// A vector load stalls where it needs part of a store from fewer iterations ago than this.
+    pub store_reach: i64,
+    /// The cycles of needless work that are worth the risk of a mispredicted branch.
+    pub branch_risk: u32,
+    /// So many independent chains hide the latency of each.
+    pub chains: u32,
+}
+
+const CORE: Core = Core {
+    operations: 3.0,
+    loads: 2.0,
+    stores: 1.0,
+    streamed_bytes: 40.0,
+    divider_bits: 256.0,
+    forwarding: 6.0,
+    line_fetch: 2.0,
+    loop_overhead: 0.7,
+    store_reach: 64,
+    branch_risk: 10,
+    chains: 4,
+};
+
+impl Machine {
+    /// Unless `is_wide`, vectors stay narrow on every CPU.
+    pub fn new(target: Target, is_wide: bool) -> Machine {
+        let (widest_bits, integer_registers, float_registers, first_kib, second_kib) = match (target.arch, target.cpu) {
+            (Arch::X86_64, Cpu::Baseline | Cpu::X86V2) => (128, 14, 16, 32, 256),
+            (Arch::X86_64, Cpu::X86V3) => (256, 14, 16, 32, 512),
+            (Arch::X86_64, Cpu::X86V4) => (512, 14, 16, 32, 1024),
+            (Arch::Aarch64, _) => (128, 27, 32, 64, 1024),
+        };
+        let vector_bits = if is_wide { widest_bits } else { NARROW_BITS };
+        Machine {
+            target,
+            vector_bits,
+            vector_registers: if vector_bits == 512 { 32 } else { float_registers },
+            float_registers,
+            integer_registers,
+            first_cache: first_kib << 10,
+            second_cache: second_kib << 10,
+            core: &CORE,
+        }
+    }
+
+    pub fn is_wide(self) -> bool {
+        self.vector_bits > NARROW_BITS
+    }
+
+    /// About how many instructions `op` takes for each of the widest registers. `None` where it goes lane by lane.
+    pub fn vector_cost(self, op: Op, element: Scalar) -> Option<u32> {
+        if self.is_wide() { self.target.wide_cost(op, element) } else { self.target.narrow_cost(op, element) }
+    }
+}
