@@ -25,7 +25,6 @@ pub struct Span {
     pub end: Anchor,
     /// Where the outermost loop around this one starts.
     pub nest: u32,
-    pub exit: Option<Value>,
     /// A guess at how often an iteration runs in one call.
     pub weight: i64,
 }
@@ -88,7 +87,7 @@ impl Walk {
                 let (nest, outside) = level.map_or((position, 1), |id| (self.spans[id].nest, self.spans[id].weight));
                 let trips = repeat.few_trips.map_or(USUAL_TRIPS, |trips| i64::from(trips).clamp(1, USUAL_TRIPS));
                 let (start, weight) = (Anchor { position, level: inner }, (outside * trips).min(GREATEST_WEIGHT));
-                self.spans[repeat.id] = Span { start, end: here, nest, exit: Some(repeat.exit), weight };
+                self.spans[repeat.id] = Span { start, end: here, nest, weight };
             }
             for block in stmt.blocks() {
                 self.block(block, inner);
