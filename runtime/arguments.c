@@ -27,6 +27,7 @@ static void put_array_usage(struct context *context, const struct array_paramete
 
 static void put_usage(struct context *context, const struct command *command) {
     size_t widest = 0;
+    bool reads_table = false;
     put_string(context, "usage: ");
     put_string(context, command->name);
     for (size_t k = 0; k < command->count; k++) {
@@ -43,7 +44,9 @@ static void put_usage(struct context *context, const struct command *command) {
         put_string(context, "  --");
         put_padded(context, program_text(context, parameter->name)->bytes, widest + 2);
         if (parameter->array) {
-            put_array_usage(context, program_data(context, parameter->array));
+            const struct array_parameter *array = program_data(context, parameter->array);
+            put_array_usage(context, array);
+            reads_table |= !array->writable && array->rank <= 2;
             continue;
         }
         put_padded(context, type_names[parameter->type], 6);
@@ -51,6 +54,7 @@ static void put_usage(struct context *context, const struct command *command) {
         if (parameter->has_fallback) put_scalar(context, parameter->fallback, parameter->type, FORMAT_PLAIN);
         put_byte(context, '\n');
     }
+    if (reads_table) put_string(context, "\nChoose columns of a table by name or number: a.csv:x,y or a.csv:1-4\n");
 }
 
 /* Writes the cause, given as strings that end with NULL, and then the usage. */

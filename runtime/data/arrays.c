@@ -32,9 +32,50 @@ static bool choose_kind(struct data_file *file) {
     return !file->writable || is_standard_stream(file) || (!stat(file->path, &found) && !S_ISREG(found.st_mode));
 }
 
+static bool names_file(const char *path) {
+    struct stat found;
+    return !strcmp(path, "-") || (!stat(path, &found) && !S_ISDIR(found.st_mode));
+}
+
+/* The colon that parts `word` into a path and a choice of columns, or NULL. Both may hold colons of their own, so the
+ * longest path that exists wins. Without one, an extension shows which file the message should miss. */
+static char *find_choice(char *word) {
+    char *after_extension = NULL;
+    for (char *colon = strchr(word, 0); (colon = memrchr(word, ':', colon - word));) {
+        *colon = 0;
+        struct data_file part = {.path = word};
+        bool exists = names_file(word);
+        if (choose_kind(&part) && part.kind != KIND_BY_CONTENT) after_extension = colon;
+        *colon = ':';
+        if (exists) return colon;
+    }
+    return after_extension;
+}
+
+/* A file of the whole name wins, and so does the name of an output that could be one. */
+static int split_choice(struct data_file *file) {
+    struct stat found;
+    if (!strchr(file->path, ':') || !lstat(file->path, &found) || (file->writable && choose_kind(file))) return 0;
+    size_t length = strlen(file->path);
+    char *word = push_array(file->context, length + 2, true);
+    if (!word) return fail(file->context, STATUS_TRAP, NULL, "out of memory");
+    char *colon = find_choice(memcpy(word, file->path, length));
+    if (!colon) return 0;
+    *colon = 0;
+    word[length] = '\n';
+    file->path = word;
+    file->choice = colon + 1;
+    return 0;
+}
+
+#define TABLES_ARE_FLAT "a text table has one or two dimensions; use .npy"
+#define ONLY_TABLES_HAVE_COLUMNS "columns can be chosen only from a text table that is read"
+
 static const char *why_unsuitable(struct data_file *file) {
+    if (file->choice && file->writable) return ONLY_TABLES_HAVE_COLUMNS;
     if (!choose_kind(file)) return "its name must end in .npy, .csv, .tsv, .txt or .pgm, or be -";
-    if (file->kind == KIND_TABLE && file->rank > 2) return "a text table has one or two dimensions; use .npy";
+    if (file->choice && (file->kind == KIND_NPY || file->kind == KIND_PGM)) return ONLY_TABLES_HAVE_COLUMNS;
+    if (file->kind == KIND_TABLE && file->rank > 2) return TABLES_ARE_FLAT;
     if (file->kind == KIND_PGM && file->writable && !holds_pixels(file->type, file->rank)) {
         return "a PGM holds two dimensions of u8 or u16; use .npy";
     }
@@ -49,9 +90,11 @@ static bool share_a_file(const struct main_array *a, const struct main_array *b)
 
 static int check_path(const struct command *command, struct main_array *array) {
     struct data_file *file = &array->file;
+    const char *word = file->path;
+    if (split_choice(file)) return STATUS_TRAP;
     const char *why = why_unsuitable(file);
     if (why) {
-        return refuse(file->context, command, "\"", file->path, "\" cannot hold ", file->name, ": ", file->declared,
+        return refuse(file->context, command, "\"", word, "\" cannot hold ", file->name, ": ", file->declared,
                       ": ", why, NULL);
     }
     if (file->writable && plan_saving(file, &array->saving)) return STATUS_IO;
@@ -69,13 +112,16 @@ static int read_data_file(struct data_file *file) {
     if (!status) {
         enum file_kind kind = file->kind;
         if (kind == KIND_BY_CONTENT) {
-            bool is_pgm = starts_with(&source, "P5") && source.length > 2 && is_space(source.bytes[2]);
-            kind = starts_with(&source, NPY_MAGIC) ? KIND_NPY : is_pgm ? KIND_PGM : KIND_TABLE;
+            kind = starts_with(&source, NPY_MAGIC) ? KIND_NPY : starts_like_pgm(&source) ? KIND_PGM : KIND_TABLE;
         }
         if (!source.length) {
             status = reject(file, "the file is empty");
         } else if (starts_with(&source, "PK\3\4")) {
             status = reject(file, "this is a zip archive, as .npz and .xlsx are; save the array as .npy or .csv");
+        } else if (file->choice && kind != KIND_TABLE) {
+            status = complain(file, STATUS_USAGE, 0, ONLY_TABLES_HAVE_COLUMNS);
+        } else if (kind == KIND_TABLE && file->rank > 2) {
+            status = reject(file, "`%s` is %s, but " TABLES_ARE_FLAT, file->name, file->declared);
         } else {
             status = (kind == KIND_NPY ? read_npy : kind == KIND_PGM ? read_pgm : read_table)(&source);
         }

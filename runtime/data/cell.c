@@ -1,7 +1,7 @@
-/* The cells of a text table, and the numbers in them. The text ends with a line end, which stops every scan. */
+/* The cells of a text table, and the numbers in them. A line end and a zero end the text, and stop every scan. */
 
-/* The separator of a table whose cells are parted by any run of blanks and tabs. */
-enum { BLANKS = ' ' };
+/* The separator of a table whose cells are parted by any run of blanks and tabs, and of a line that is one cell. */
+enum { BLANKS = ' ', NO_SEPARATOR = 0 };
 
 /* Without its quotes and the blanks around it. */
 struct cell {
@@ -26,18 +26,16 @@ static inline bool pass_separator(char **at, char separator) {
     return **at == separator && ++*at;
 }
 
-/* The closing quote of the cell that opens at `at`, if the cell ends there. */
-static char *closing_quote(char *at, char separator) {
-    for (at++; !is_line_end(*at); at++) {
-        if (*at != '"' || *++at == '"') continue;
-        return ends_cell(*at, separator) || ends_cell(*skip_padding(at, separator), separator) ? at - 1 : NULL;
-    }
-    return NULL;
+/* The quote that closes the one at `at`, on any line, or NULL. Doubled ones between them are text. */
+static char *closing_quote(char *at) {
+    while ((at = strchr(at + 1, '"')) && at[1] == '"') at++;
+    return at;
 }
 
-/* Says whether another cell follows on the line. */
+/* Says whether another cell follows in the record. Quotes that do not enclose the whole cell are text. */
 static bool take_cell(char **at, char separator, struct cell *cell) {
-    char *start = skip_padding(*at, separator), *end = *start == '"' ? closing_quote(start, separator) : NULL;
+    char *start = skip_padding(*at, separator), *end = *start == '"' ? closing_quote(start) : NULL;
+    if (end && !ends_cell(end[1], separator) && !ends_cell(*skip_padding(end + 1, separator), separator)) end = NULL;
     cell->quoted = end;
     if (end) {
         start = skip_padding(start + 1, separator);

@@ -9,6 +9,7 @@ struct data_file {
     int64_t sizes[MAX_RANK];
     struct context *context;
     const char *path;
+    char *choice;                /* The columns to read, with a line end after them; NULL for all. */
     const char *name, *declared; /* The parameter, and its type as the source has it. */
     enum type type;
     int rank;
@@ -30,7 +31,7 @@ static size_t cell_bytes(const struct data_file *file) {
 __attribute__((format(printf, 4, 5))) static int complain(const struct data_file *file, int status, size_t line,
                                                           const char *format, ...) {
     struct context *context = file->context;
-    char message[1024];
+    char message[2048];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);

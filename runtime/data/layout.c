@@ -1,190 +1,198 @@
-/* Finds how a text table is laid out: where its rows start, what parts their cells, and how many there are.
+/* Finds how a text table is laid out: what parts its cells, how many there are, and where its rows start.
  *
- * The first line that holds only numbers shows the separator and the width. What stands above it is a title or a
- * header, unless it could be a row with a bad cell: then the rows start there, and reading them reports the cell. */
+ * The first record with a number, the sample, shows the separator and the width. Of the records above it, one may be
+ * a header, and narrower ones above that are titles. All others are rows, and reading them reports their bad cells. */
 
-struct line {
-    char *at;
-    size_t number;
-};
+/* In the order in which they are tried. Commas come last, since they may also be decimal. */
+static const char separators[] = "\t;|,";
 
-struct layout {
-    struct line first_row;
-    char separator;
-    bool is_declared;  /* By Excel's `sep=;` line. */
-    bool may_be_title; /* The first row, that is. */
-    size_t columns;
-    bool has_trailing_separator;
-    size_t names; /* The cells of the line above the rows; 0 without one. */
-};
+enum { HAS_TAB = 1, HAS_COMMA = 8, HAS_PADDED_COMMA = 16 };
 
-static inline char *end_of_line(char *at) {
-    while (!is_line_end(*at)) at++;
-    return at;
-}
-
-static inline void next_line(struct line *line, const char *end) {
-    char *at = end_of_line(line->at);
-    line->at = at + 1 + (*at == '\r' && at + 1 < end && at[1] == '\n');
-    line->number++;
-}
-
-static bool is_any_separator(char byte) { return byte == ',' || byte == ';' || byte == '\t' || byte == '|'; }
-
-static bool is_capital(char byte) { return byte >= 'A' && byte <= 'Z'; }
-
-/* What a spreadsheet shows for a cell that has no value: #N/A, #DIV/0!, ####. */
-static bool is_spreadsheet_error(const char *at) {
-    if (*at != '#') return false;
-    if (at[1] != '#') return is_capital(at[1]) && (is_capital(at[2]) || at[2] == '/');
-    while (*at == '#') at++;
-    return is_any_separator(*at);
-}
-
-/* A comment, or a blank line, which a spreadsheet saves as a row of separators. */
-static inline bool is_skipped(char *at) {
-    if (is_digit(*at)) return false;
-    at = skip_padding(at, BLANKS);
-    if (*at == '#') return !is_spreadsheet_error(at);
-    bool quotes = false, separators = false;
-    for (; *at == ' ' || *at == '"' || is_any_separator(*at); at++) {
-        quotes |= *at == '"';
-        separators |= is_any_separator(*at);
+/* A bit for each of the `separators` that a record has outside its quotes. A tab after a comma is only padding. */
+static unsigned find_separators(char *at, char **next) {
+    unsigned found = 0;
+    for (char before = ' '; !is_line_end(*at); before = *at++) {
+        char *closing = *at == '"' && strchr(" \t;|,", before) ? closing_quote(at) : NULL;
+        if (closing && strchr(" \t;|,\r\n", closing[1])) at = closing;
+        if (*at == '\t' && before != ',') found |= HAS_TAB;
+        if (*at == ';' || *at == '|' || *at == ',') found |= 1 << (strchr(separators, *at) - separators);
+        if (*at == ',' && (is_blank(before) || is_blank(at[1]))) found |= HAS_PADDED_COMMA;
     }
-    return is_line_end(*at) && (separators || !quotes);
+    *next = next_line(at);
+    return found;
 }
 
-/* Moves on to a line that is not skipped, and says whether there is one. */
-static inline bool find_content(struct line *line, const char *end) {
-    while (line->at < end && is_skipped(line->at)) next_line(line, end);
-    return line->at < end;
-}
-
-static bool is_value(const struct cell *cell, enum type type) {
-    return is_number(cell, &(struct number){0}) || word_value(cell, type, &(uint64_t){0});
-}
-
-static bool holds_only_values(char *at, enum type type) {
-    bool any = false;
-    while (!is_line_end(*at)) {
-        struct cell word = {.start = at};
-        while (*at != ' ' && *at != '"' && !is_any_separator(*at) && !is_line_end(*at)) at++;
-        word.end = at;
-        if (word.start < word.end && !(any = is_value(&word, type))) return false;
-        at += !is_line_end(*at);
+/* The first of the candidates that sets a number apart, or blanks between numbers alone, or else 0. */
+static char choose_separator(char *at, unsigned candidates, const struct census *by_blanks, enum type type) {
+    bool only_numbers = by_blanks->values == by_blanks->cells;
+    if (only_numbers && by_blanks->cells > 1 && !(candidates & HAS_PADDED_COMMA)) candidates &= ~HAS_COMMA;
+    for (int k = 0; separators[k]; k++) {
+        if (candidates >> k & 1 && take_census(at, separators[k], type).has_numeral) return separators[k];
     }
-    return any;
+    return only_numbers ? BLANKS : 0;
 }
 
-/* Commas part the cells only where nothing else does, since they may also be decimal. */
-static char find_separator(char *at) {
-    bool quoted = false, comma = false, tab = false, blank = false;
-    char before = 0; /* The last character that is not blank. */
-    for (char *start = at; !is_line_end(*at); at++) {
-        if (!quoted && (*at == ';' || *at == '|')) return *at;
-        if (is_blank(*at)) continue;
-        if (!quoted && before && before != ',' && *at != ',') {
-            blank |= is_blank(at[-1]);
-            for (start = at; is_blank(*--start);) tab |= *start == '\t';
+/* Words and numbers between blanks are often a title, so they are the sample only where nothing else is. */
+static bool find_sample(struct table *table, char *top, bool rows_start_with_hash) {
+    enum type type = table->file->type;
+    unsigned above = 0;
+    for (char *at = top, *next; at < table->end; at = next) {
+        char *start = skip_padding(at, BLANKS);
+        next = next_line(at);
+        if (is_line_end(*start) || (*start == '#' && (!rows_start_with_hash || is_blank(start[1])))) continue;
+        unsigned own = find_separators(at, &next), shared = own & above & ~HAS_PADDED_COMMA;
+        above = own;
+        char separator = table->separator;
+        if (table->is_declared) {
+            if (!census_of(table, at).has_numeral) continue;
+        } else {
+            struct census by_blanks = take_census(at, BLANKS, type);
+            separator = choose_separator(at, shared ? shared | (own & HAS_PADDED_COMMA) : own, &by_blanks, type);
+            if (!table->sample && by_blanks.values && !shared) table->sample = at;
+            if (!separator) continue;
         }
-        comma |= !quoted && *at == ',';
-        quoted ^= *at == '"';
-        before = *at;
+        table->separator = separator;
+        table->sample = at;
+        break;
     }
-    return tab ? '\t' : comma && !blank ? ',' : BLANKS;
+    return table->sample;
 }
 
-/* Such as 1O, -5%, $3 or (4). */
-static bool starts_like_number(const struct cell *cell) {
-    const char *at = cell->start;
-    while (at < cell->end && at < cell->start + 4 && (*at & 0x80 || strchr("+-.,$(<>~'\" ", *at))) at++;
-    return at < cell->end && is_digit(*at);
+/* The name of a single column may hold blanks. */
+static char header_separator(const struct table *table) {
+    return table->widest == 1 && table->separator == BLANKS ? NO_SEPARATOR : table->separator;
 }
 
-static bool stands_for_missing(const struct cell *cell) {
-    static const char *const words[] = {"", "NA", "N/A", "n/a", "null", "NULL", "None", "-", "--", "?", "."};
-    for (size_t k = 0; k < sizeof words / sizeof *words; k++) {
-        if (equals((struct cursor){cell->start, cell->end}, words[k])) return true;
+/* Whether the record `above` has a name where the one `below` has a number. */
+static bool has_name_above_number(const struct table *table, char *above, char *below) {
+    enum type type = table->file->type;
+    for (bool more = true; more;) {
+        struct cell name, cell;
+        more = take_cell(&above, header_separator(table), &name) & take_cell(&below, table->separator, &cell);
+        if (is_name(&name, type) && (is_value(&cell, type) || is_numeral(&cell))) return true;
     }
-    return is_spreadsheet_error(cell->start) && (cell->end - cell->start <= 4 || !is_capital(cell->end[-1]));
+    return false;
 }
 
-/* Empty cells at the end of the line do not count. */
-struct census {
-    size_t cells, numeric, missing;
-    bool starts_numeric, has_trailing_separator, reads_as_prose;
-};
-
-static struct census take_census(char *at, char separator, enum type type) {
-    struct census census = {0};
-    size_t count = 0, missing = 0;
+/* Whether a record holds 0, 1, 2 and so on, as pandas heads columns without names, and otherwise only names. */
+static bool numbers_columns(const struct table *table, char *at) {
+    uint64_t count = 0, value;
     for (bool more = true; more;) {
         struct cell cell;
-        more = take_cell(&at, separator, &cell);
-        census.reads_as_prose |= more && *at == ' ';
-        bool numeric = starts_like_number(&cell) || is_value(&cell, type);
-        census.numeric += numeric;
-        missing += stands_for_missing(&cell);
-        if (!count++) census.starts_numeric = numeric;
-        census.has_trailing_separator = count > 1 && cell.start == cell.end;
-        if (!census.has_trailing_separator) census.cells = count, census.missing = missing;
+        more = take_cell(&at, table->separator, &cell);
+        if (is_empty(&cell) || is_name(&cell, table->file->type)) continue;
+        if (parse_integer(cell.start, cell.end, U64, &value) != PARSED || value != count++) return false;
     }
-    return census;
+    return count;
 }
 
-static bool could_be_row(const struct census *line, size_t columns) {
-    if (line->cells == columns && (line->numeric || line->missing == columns)) return true;
-    return (line->cells > 1 && 2 * line->numeric > line->cells) || (line->starts_numeric && line->numeric >= columns);
+/* pandas' `,0,1` above its index, which starts at 0 or with text. */
+static bool is_numbered_header(const struct table *table, char *at) {
+    struct cell corner = first_cell(at, table->separator);
+    if (!is_empty(&corner) || !numbers_columns(table, at)) return false;
+    char *row = record_after(table, at);
+    if (row == table->end) return false;
+    struct cell label = first_cell(row, table->separator);
+    if (is_value(&label, table->file->type)) return label.end == label.start + 1 && *label.start == '0';
+    return !is_empty(&label) && !stands_for_missing(&label);
 }
 
-/* Judges the lines from `top` to the first row. Whatever stands above a header of the right width is a title. */
-static int read_heading(const struct data_file *file, struct line top, struct layout *layout) {
-    struct line nearest = {0}, doubtful = {0};
-    struct census above = {0};
-    bool has_header = false;
-    for (; find_content(&top, layout->first_row.at); next_line(&top, layout->first_row.at)) {
-        nearest = top;
-        above = take_census(top.at, layout->separator, file->type);
-        if (could_be_row(&above, layout->columns)) {
-            if (!doubtful.at) doubtful = top;
-        } else if (above.cells == layout->columns && !(has_header && doubtful.at)) {
-            has_header = true;
-            doubtful.at = NULL;
-        }
+/* R's write.table gives its index no cell in the header, and quotes the names and the index but no number. */
+static bool is_header_of_r(const struct table *table, char *at, const struct census *record) {
+    return record->cells + 1 == table->widest && !record->has_unquoted_value &&
+           first_cell(at, table->separator).quoted && first_cell(table->sample, table->separator).quoted &&
+           census_of(table, table->sample).has_unquoted_value;
+}
+
+/* A spreadsheet pads a title to the table's width. */
+static bool is_narrower(const struct table *table, const struct census *record) {
+    if (table->widest == 1 || record->filled >= table->columns) return false;
+    return record->cells < table->columns || record->filled < 2;
+}
+
+static void take_header(struct table *table, char *at, bool lacks_first_name) {
+    struct census header = take_census(at, header_separator(table), table->file->type);
+    table->header = at;
+    table->body = header.next;
+    table->lacks_first_name = lacks_first_name;
+    table->names = header.cells;
+    if (header.filled + lacks_first_name > table->columns) table->columns = header.filled + lacks_first_name;
+    struct cell name;
+    while (!lacks_first_name && take_cell(&at, header_separator(table), &name) && is_empty(&name)) {
+        table->index_columns++;
     }
-    layout->names = has_header ? layout->columns : above.cells;
-    if (doubtful.at) {
-        layout->first_row = doubtful;
-        layout->may_be_title = !has_header;
-    } else if (layout->names > layout->columns && layout->has_trailing_separator) {
-        layout->columns = layout->names;
-    } else if (!has_header && above.cells > 1 && layout->separator != BLANKS && !above.reads_as_prose) {
-        return complain(file, STATUS_DATA, nearest.number,
-                        "the header names %zu columns, but line %zu has %zu cells; if this is a title, start it with #",
-                        above.cells, layout->first_row.number, layout->columns);
+}
+
+/* The first record holds words, but is not a header of the table's width. */
+static int read_other_heading(struct table *table, char *at, const struct census *record) {
+    struct cell label = first_cell(table->sample, table->separator);
+    bool may_be_index = table->starts_with_text || is_integer(&label);
+    if (record->cells + 1 == table->columns && may_be_index && find_record(table, record->next) == record->next) {
+        take_header(table, at, true);
+    } else if (record->filled == 1 || table->separator == BLANKS) {
+        table->names = record->filled;
+        table->body = record->next;
+    } else {
+        return reject_at(table, at,
+                         "the header names %zu columns, but line %zu has %zu cell%s; "
+                         "if this is a title, start it with \"# \"",
+                         record->filled, line_of(table, table->sample), table->columns, table->columns == 1 ? "" : "s");
     }
     return 0;
 }
 
-static int find_layout(const struct data_file *file, char *text, const char *end, struct layout *layout) {
-    struct line top = {text, 1};
-    *layout = (struct layout){0};
-    if (end - text > 5 && !memcmp(text, "sep=", 4) && is_any_separator(text[4])) {
-        *layout = (struct layout){.separator = text[4], .is_declared = true};
-        next_line(&top, end);
+static int read_heading(struct table *table, char *top) {
+    char *first = find_record(table, top), *at = first;
+    for (struct census record; at < table->sample; at = find_record(table, record.next)) {
+        record = take_census(at, header_separator(table), table->file->type);
+        if (is_header_of_r(table, at, &record)) {
+            take_header(table, at, true);
+            table->index_columns = 1;
+            return 0;
+        }
+        if (is_narrower(table, &record)) continue;
+        if (!has_table_width(table, &record) || record.values) break;
+        if (!has_name_above_number(table, at, table->sample)) break;
+        take_header(table, at, false);
+        return 0;
     }
-    /* Where every line has a bad cell, the last is the likeliest to be a row. */
-    for (struct line line = top; find_content(&line, end); next_line(&line, end)) {
-        layout->first_row = line;
-        if (holds_only_values(line.at, file->type)) break;
+    if (at == table->sample && is_numbered_header(table, at)) {
+        take_header(table, at, false);
+        return 0;
     }
-    if (!layout->first_row.at) return reject(file, "the table has no rows of numbers");
-    if (!layout->is_declared) layout->separator = find_separator(layout->first_row.at);
-    struct census row = take_census(layout->first_row.at, layout->separator, file->type);
-    layout->columns = row.cells;
-    layout->has_trailing_separator = row.has_trailing_separator;
-    char *last = layout->first_row.at;
-    int status = read_heading(file, top, layout);
-    bool only_words = layout->first_row.at == last && !row.numeric && !row.missing && file->type != BOOL;
-    return !status && only_words ? reject(file, "the table has no rows of numbers") : status;
+    table->body = first;
+    if (first >= table->sample) return 0;
+    struct census record = take_census(first, header_separator(table), table->file->type);
+    bool may_be_row = has_table_width(table, &record) && (record.filled > 1 || table->starts_with_text);
+    return record.values || !record.names || may_be_row ? 0 : read_other_heading(table, first, &record);
+}
+
+/* Shows the second line, since the first may be a header. */
+static int reject_without_numbers(const struct table *table, char *top) {
+    char *shown = NULL;
+    for (int seen = 0; top < table->end && seen < 2; top = next_line(top)) {
+        char first = *skip_padding(top, BLANKS);
+        if (first != '#' && !is_line_end(first)) shown = top, seen++;
+    }
+    if (!shown) return reject(table->file, "the table has no rows");
+    return reject_at(table, shown, "the table has no rows of %s; this line is \"%s\"",
+                     table->file->type == BOOL ? "true, false, 1 or 0" : "numbers", line_excerpt(shown).text);
+}
+
+static int find_layout(struct table *table) {
+    char *top = table->text;
+    table->separator = BLANKS;
+    table->body = table->end;
+    if (!strncmp(top, "sep=", 4) && strchr(separators, top[4])) {
+        table->separator = top[4];
+        table->is_declared = true;
+        top = next_line(top);
+    }
+    if (!find_sample(table, top, false) && !find_sample(table, top, true)) return reject_without_numbers(table, top);
+    struct census sample = census_of(table, table->sample);
+    struct cell first = first_cell(table->sample, table->separator);
+    table->columns = sample.filled;
+    table->widest = sample.cells;
+    table->starts_with_text = !is_value(&first, table->file->type);
+    return read_heading(table, top);
 }

@@ -126,8 +126,13 @@ static int read_npy(struct source *source) {
         return reject_type(file, header.rank, header.sizes, npy_element_name(code).text);
     }
     memcpy(file->sizes, header.sizes, sizeof header.sizes);
-    int status = read_binary_cells(source, start + length);
+    bool goes_on;
+    int status = read_binary_cells(source, start + length, &goes_on);
     if (status) return status;
+    if (goes_on) {
+        return reject(file, "more bytes follow the %s%s that the header announces",
+                      shape_of(file->rank, file->sizes).text, type_names[file->type]);
+    }
     size_t bytes = cell_bytes(file);
     char *cells = file->cells;
     if (big_endian) swap_bytes(cells, bytes, type_bytes(file->type));

@@ -34,9 +34,9 @@ static int read_up_to(struct source *source, char *bytes, size_t *length, size_t
     return 0;
 }
 
-/* One spare byte follows. */
+/* Two spare bytes follow. */
 static int resize_source(struct source *source, size_t length) {
-    char *bytes = realloc(source->bytes, length + 1);
+    char *bytes = realloc(source->bytes, length + 2);
     if (!bytes) return cannot_read(source->file, ENOMEM);
     source->bytes = bytes;
     return 0;
@@ -85,33 +85,32 @@ static int read_whole(struct source *source) {
     return status;
 }
 
-static int reject_length(const struct data_file *file, size_t found, size_t wanted) {
-    struct phrase shape = shape_of(file->rank, file->sizes);
-    const char *element = type_names[file->type];
-    if (found > wanted) {
-        return reject(file, "more bytes follow the %s%s that the header announces", shape.text, element);
-    }
-    return reject(file, "the file is cut off: %s%s takes %zu bytes, but only %zu follow the header", shape.text,
-                  element, wanted, found);
+static int reject_short(const struct data_file *file, size_t found, size_t wanted) {
+    return reject(file, "the file is cut off: %s%s takes %zu bytes, but only %zu follow the header",
+                  shape_of(file->rank, file->sizes).text, type_names[file->type], wanted, found);
 }
 
-/* Reads the cells, which are all that follows a header, straight into their array. */
-static int read_binary_cells(struct source *source, size_t header) {
+static int count_cell_bytes(const struct data_file *file, size_t *bytes) {
+    if (array_bytes(type_bytes(file->type), file->rank, file->sizes, bytes)) return 0;
+    return reject(file, "the header's shape %s is too large for any array", shape_of(file->rank, file->sizes).text);
+}
+
+/* Reads the cells that follow a header straight into their array, and says whether the file goes on after them. */
+static int read_binary_cells(struct source *source, size_t header, bool *goes_on) {
     struct data_file *file = source->file;
     size_t bytes, length = source->length - header, extra = 0;
-    if (!array_bytes(type_bytes(file->type), file->rank, file->sizes, &bytes)) {
-        return reject(file, "the header's shape %s is too large for any array", shape_of(file->rank, file->sizes).text);
-    }
-    if (length > bytes || (source->ended && length < bytes)) return reject_length(file, length, bytes);
-    if (source->size >= (int64_t)source->length && source->size - header != bytes) {
-        return reject_length(file, source->size - header, bytes);
+    if (count_cell_bytes(file, &bytes)) return STATUS_DATA;
+    if (source->ended && length < bytes) return reject_short(file, length, bytes);
+    if (source->size >= (int64_t)source->length && source->size - header < bytes) {
+        return reject_short(file, source->size - header, bytes);
     }
     int status = allocate_cells(file, file->rank, file->sizes);
     if (status) return status;
-    memcpy(file->cells, source->bytes + header, length);
+    memcpy(file->cells, source->bytes + header, least(length, bytes));
     status = read_up_to(source, file->cells, &length, bytes);
-    if (!status) status = read_up_to(source, &(char){0}, &extra, 1);
-    return status || length + extra == bytes ? status : reject_length(file, length + extra, bytes);
+    if (!status && length == bytes) status = read_up_to(source, &(char){0}, &extra, 1);
+    *goes_on = length + extra > bytes;
+    return status || length >= bytes ? status : reject_short(file, length, bytes);
 }
 
 /* A place in a header. */

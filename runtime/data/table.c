@@ -1,47 +1,57 @@
-/* Text tables: their rows, and the forms that could be read in two ways, which are refused. */
+/* Reads and writes the rows of text tables. */
 
-struct table {
-    struct data_file *file;
-    struct layout layout;
-    struct line line;
-    const char *end;
-    bool lacks_last_line_end;
-    char *next_cell;
-    /* The first cell with a decimal mark, and whether some cell shows that this mark does not group thousands. */
-    struct cell marked;
-    size_t marked_line;
-    char mark;
-    bool mark_is_decimal;
-};
-
-#define reject_line(table, line, ...) complain((table)->file, STATUS_DATA, line, __VA_ARGS__)
-
-/* What may explain a fault in the current line. */
-static const char *likely_cause(const struct table *table) {
-    if (table->layout.may_be_title) return "; if this line is a title or a header, start it with #";
-    bool is_last = end_of_line(table->line.at) + 1 == table->end;
-    return is_last && table->lacks_last_line_end ? "; the file may be cut off" : "";
+/* The way out of a fault in the row at `row`. */
+static const char *advise_on_row(const struct table *table, char *row) {
+    if (table->lacks_last_line_end && census_of(table, row).next == table->end) return "; the file may be cut off";
+    if (row > table->sample) return "";
+    return "; if this line is a title, a header or a note, start it with \"# \"";
 }
 
-static int reject_cell(const struct table *table, const struct cell *cell, size_t column, const char *fault) {
-    return reject_line(table, table->line.number, "cell %zu, \"%s\", %s%s", column,
-                       excerpt(cell->start, cell->end).text, fault, likely_cause(table));
-}
-
-static int reject_value(const struct table *table, const struct cell *cell, size_t column, const char *fault) {
-    return reject_line(table, table->line.number, "cell %zu, \"%s\", %s, and `%s` is %s", column,
-                       excerpt(cell->start, cell->end).text, fault, table->file->name, table->file->declared);
-}
-
-static const char *why_no_number(const struct cell *cell) {
-    if (*cell->start == '"' && !memchr(cell->start + 1, '"', cell->end - cell->start - 1)) {
-        return "lacks its closing quote";
+static int reject_width(const struct table *table, char *row) {
+    struct census record = census_of(table, row);
+    size_t count = record.cells < table->columns ? record.cells : record.filled;
+    bool follows_header = table->header && table->names == table->columns;
+    const char *advice = advise_on_row(table, row);
+    if (!*advice && !table->header && row == record_after(table, table->sample)) {
+        advice = "; correct it, or start that line with \"# \" if it is a title";
+    } else if (!*advice) {
+        advice = "; correct it, or start it with \"# \" if it is no row";
     }
-    bool grouped = is_digit(cell->end[-1]) && starts_like_number(cell);
-    for (const char *at = cell->start + 1; at < cell->end; at++) {
-        grouped &= is_digit(*at) || *at & 0x80 || strchr(".,' ", *at);
+    return reject_at(table, row, "this row has %zu cell%s, but line %zu has %zu%s", count, count == 1 ? "" : "s",
+                     line_of(table, follows_header ? table->header : table->sample), table->columns, advice);
+}
+
+static int reject_cell(const struct table *table, const struct cell *cell, size_t column, const char *fault,
+                       const char *advice, const char *more_advice) {
+    return reject_at(table, cell->start, "\"%s\" in %s %s%s%s", cell_excerpt(cell).text,
+                     column_phrase(table, column).text, fault, advice, more_advice);
+}
+
+static bool lacks_closing_quote(const struct cell *cell) {
+    return !cell->quoted && *cell->start == '"' && !memchr(cell->start + 1, '"', cell->end - cell->start - 1);
+}
+
+static int reject_non_number(const struct table *table, char *row, const struct cell *cell, size_t column) {
+    struct census record = census_of(table, row);
+    if (record.cells < table->columns || record.filled > table->columns) return reject_width(table, row);
+    const char *missing = is_float(table->file->type) ? "; write nan for a missing value" : "; write a value for it";
+    if (!record.filled && table->columns > 1) {
+        return reject_at(table, row, "all cells of this row are empty; delete it if it is no row, or %s",
+                         is_float(table->file->type) ? "write nan for each missing value" : "fill them");
     }
-    return grouped ? "is not a number (write it without thousands separators)" : "is not a number";
+    struct advice choice = advise_choice(table, column);
+    const char *advice = choice.is_text_column && *choice.text ? "" : advise_on_row(table, row);
+    if (is_empty(cell)) {
+        return reject_at(table, cell->start, "the cell in %s is empty%s%s%s", column_phrase(table, column).text,
+                         missing, advice, choice.text);
+    }
+    if (is_numeral(cell)) {
+        advice = "; write it without thousands separators";
+    } else if (!*advice && !(choice.is_text_column && *choice.text)) {
+        advice = is_float(table->file->type) ? "; correct it, or write nan for a missing value" : "; correct it";
+    }
+    const char *fault = table->file->type == BOOL ? "is not true, false, 1 or 0" : "is not a number";
+    return reject_cell(table, cell, column, fault, advice, choice.text);
 }
 
 /* Whether it reads as 1,234 or 12.345 does. */
@@ -52,27 +62,26 @@ static bool could_group_thousands(const struct number *number) {
 
 /* A table has one decimal mark. Among semicolons even a point is in doubt: they come from where it groups thousands. */
 static int note_mark(struct table *table, const struct cell *cell, const struct number *number, size_t column) {
-    char mark = *number->mark, separator = table->layout.separator;
+    char mark = *number->mark, separator = table->separator;
     if (mark == ',' && separator == BLANKS && !cell->quoted) {
-        return reject_cell(table, cell, column, "may have a decimal comma or be two cells; write decimal points, "
-                                                "or part all cells alike");
+        return reject_cell(table, cell, column, "may have a decimal comma or be two cells",
+                           "; write decimal points, or part all cells alike", "");
     }
     if (!table->mark) {
         table->mark = mark;
         table->marked = *cell;
-        table->marked_line = table->line.number;
     } else if (mark != table->mark) {
-        return reject_line(table, table->line.number,
-                           "cell %zu, \"%s\", and \"%s\" on line %zu mix decimal commas and points; write one kind, "
-                           "and no thousands separators",
-                           column, excerpt(cell->start, cell->end).text,
-                           excerpt(table->marked.start, table->marked.end).text, table->marked_line);
+        return reject_at(table, cell->start,
+                         "\"%s\" in %s and \"%s\" on line %zu mix decimal commas and points; write one kind, and no "
+                         "thousands separators",
+                         cell_excerpt(cell).text, column_phrase(table, column).text, cell_excerpt(&table->marked).text,
+                         line_of(table, table->marked.start));
     }
     table->mark_is_decimal |= !could_group_thousands(number) || (mark == '.' && separator != ';');
     return 0;
 }
 
-static int read_cell(struct table *table, const struct cell *cell, size_t column, uint64_t *bits) {
+static int read_cell(struct table *table, char *row, const struct cell *cell, size_t column, uint64_t *bits) {
     enum type type = table->file->type;
     struct number number;
     enum parsed parsed;
@@ -82,15 +91,32 @@ static int read_cell(struct table *table, const struct cell *cell, size_t column
     } else if (word_value(cell, type, bits)) {
         parsed = is_float(type) || type == BOOL ? PARSED : MALFORMED;
     } else {
-        return reject_cell(table, cell, column, type == BOOL ? "is not true, false, 1 or 0" : why_no_number(cell));
+        return reject_non_number(table, row, cell, column);
     }
     if (parsed == PARSED) return 0;
-    return reject_value(table, cell, column, parsed == MALFORMED ? "is not an integer" : "is out of range");
+    return reject_at(table, cell->start, "\"%s\" in %s is %s, and `%s` is %s", cell_excerpt(cell).text,
+                     column_phrase(table, column).text, parsed == MALFORMED ? "not an integer" : "out of range",
+                     table->file->name, table->file->declared);
+}
+
+/* A cell that is not read must still leave no doubt about the rows. */
+static int skip_cell(const struct table *table, char *row, const struct cell *cell, size_t column) {
+    if (column >= table->columns && !is_empty(cell)) {
+        if (column >= table->widest || table->header) return reject_width(table, row);
+        return reject_at(table, table->sample, "the cell in column %zu is empty, but line %zu has one there; fill it, "
+                                               "or choose columns, as in %s:1-%zu",
+                         column + 1, line_of(table, row), table->file->path, table->columns);
+    }
+    bool may_be_comment = !column && !cell->quoted && *cell->start == '#' && table->starts_with_text &&
+                          *skip_padding(table->sample, BLANKS) != '#';
+    if (!may_be_comment) return 0;
+    return reject_at(table, row, "this line may be a comment or a row; delete it, or put \"%s\" in double quotes",
+                     cell_excerpt(cell).text);
 }
 
 /* The common case in one pass: a bare, valid number whose mark is known to be decimal. */
 static inline bool take_plain_cell(const struct table *table, char **at, uint64_t *bits) {
-    char separator = table->layout.separator, mark = table->mark_is_decimal ? table->mark : 0;
+    char separator = table->separator, mark = table->mark_is_decimal ? table->mark : 0;
     bool takes_commas = mark == ',' && separator != ',' && separator != BLANKS;
     struct number number;
     if (!scan_number(skip_padding(*at, separator), takes_commas ? ',' : '.', &number)) return false;
@@ -100,122 +126,46 @@ static inline bool take_plain_cell(const struct table *table, char **at, uint64_
     return true;
 }
 
-static int reject_empty_cell(const struct table *table, size_t line, size_t column) {
-    const char *cause = likely_cause(table);
-    return reject_line(table, line, "cell %zu is empty%s", column,
-                       *cause || !is_float(table->file->type) ? cause : "; write nan for a missing value");
+/* Every other case. Moves `*at` to the next cell, and clears `*more` after the last. */
+__attribute__((noinline)) static int take_other_cell(struct table *table, char *row, char **at, bool *more,
+                                                     size_t column, uint64_t *bits) {
+    struct cell cell;
+    *more = take_cell(at, table->separator, &cell);
+    if (lacks_closing_quote(&cell)) {
+        return reject_cell(table, &cell, column, "lacks its closing quote", advise_on_row(table, row), "");
+    }
+    return bits ? read_cell(table, row, &cell, column, bits) : skip_cell(table, row, &cell, column);
 }
 
-static int reject_width(const struct table *table, size_t count, bool has_trailing_separator) {
-    const struct layout *layout = &table->layout;
-    if (count < layout->columns && has_trailing_separator) {
-        return reject_empty_cell(table, table->line.number, count + 1);
-    }
-    if (count > layout->columns && layout->has_trailing_separator) {
-        return reject_empty_cell(table, layout->first_row.number, layout->columns + 1);
-    }
-    return reject_line(table, table->line.number, "this row has %zu cell%s, but line %zu has %zu%s", count,
-                       count == 1 ? "" : "s", layout->first_row.number, layout->columns, likely_cause(table));
-}
-
-/* Leaves `table->line` at the row's end. */
-static inline int read_row(struct table *table) {
-    char *at = table->line.at, *next_cell = table->next_cell, separator = table->layout.separator;
-    size_t count = 0, columns = table->layout.columns, width = type_bytes(table->file->type);
-    bool after_empty = false;
-    for (bool more = true; more;) {
+/* Returns the row's end, or NULL after a message. */
+static inline char *read_row(struct table *table, char *row, char *cells) {
+    char *at = row, separator = table->separator;
+    size_t column = 0, columns = table->columns, width = type_bytes(table->file->type);
+    const size_t *places = table->places;
+    for (bool more = true; more; column++) {
+        size_t place = column >= columns ? UNREAD : places ? places[column] : column;
         uint64_t bits;
-        if (!after_empty && take_plain_cell(table, &at, &bits)) {
+        if (place != UNREAD && take_plain_cell(table, &at, &bits)) {
             more = pass_separator(&at, separator);
         } else {
-            struct cell cell;
-            char *rest = at;
-            more = take_cell(&rest, separator, &cell);
+            char *rest = at; /* Copies, so that `at` and `more` can stay in registers. */
+            bool goes_on;
+            if (take_other_cell(table, row, &rest, &goes_on, column, place == UNREAD ? NULL : &bits)) return NULL;
             at = rest;
-            if (cell.start == cell.end) {
-                after_empty = true;
-                continue;
-            }
-            if (after_empty) return reject_empty_cell(table, table->line.number, count + 1);
-            if (read_cell(table, &cell, count + 1, &bits)) return STATUS_DATA;
+            more = goes_on;
+            if (place == UNREAD) continue;
         }
-        if (count++ < columns) copy_cell(next_cell, &bits, width), next_cell += width;
+        copy_cell(cells + place * width, &bits, width);
     }
-    if (count != columns) return reject_width(table, count, after_empty);
-    table->line.at = at;
-    table->next_cell = next_cell;
-    return 0;
+    return column < columns && reject_width(table, row) ? NULL : at;
 }
 
-/* Rows such as `1,5` or `1,5, 2,25` are two cells for each number that a decimal comma would make. They are in doubt
- * if all rows have that form, and something else speaks for it: the header, the rank, the spacing, or `1,05`. */
-static bool commas_may_be_decimal(const struct table *table) {
-    const struct layout *layout = &table->layout;
-    if (layout->separator != ',' || layout->is_declared || layout->names == layout->columns) return false;
-    bool suggested = layout->columns == 2 && (layout->names == 1 || table->file->rank == 1);
-    for (struct line line = layout->first_row; find_content(&line, table->end); next_line(&line, table->end)) {
-        for (bool more = true; more;) {
-            struct number number;
-            if (!scan_number(skip_padding(line.at, ','), ',', &number)) return false;
-            if (!number.mark || *number.mark != ',' || !is_digit(number.mark[1])) return false;
-            line.at = skip_padding(number.end, ',');
-            if (!ends_cell(*line.at, ',')) return false;
-            more = pass_separator(&line.at, ',');
-            if (more && *line.at != ' ') return false;
-            suggested |= more || (number.mark[1] == '0' && is_digit(number.mark[2]));
-        }
-    }
-    return suggested && is_float(table->file->type);
-}
-
-/* pandas heads unnamed columns with 0, 1, 2 and so on, which shows only where the next row is all fractions. */
-static bool starts_with_column_numbers(const struct table *table) {
-    const struct layout *layout = &table->layout;
-    struct line first = layout->first_row, second = first;
-    next_line(&second, table->end);
-    if (layout->names || layout->columns < 3 || !find_content(&second, table->end)) return false;
-    for (size_t column = 0; column < layout->columns; column++) {
-        struct cell above, below;
-        struct number number;
-        take_cell(&first.at, layout->separator, &above);
-        take_cell(&second.at, layout->separator, &below);
-        if (!is_number(&above, &number) || number.mark || number.digits != column) return false;
-        if (!is_number(&below, &number) || !number.mark) return false;
-    }
-    return true;
-}
-
-static int check_for_doubt(const struct table *table) {
-    struct line first = table->layout.first_row;
-    if (table->mark && !table->mark_is_decimal) {
-        return reject_line(table, table->marked_line,
-                           "the %s in \"%s\" may be decimal or may group thousands, and no other cell tells; "
-                           "add a 0 to it if it is decimal, or save the numbers without thousands separators",
-                           table->mark == ',' ? "comma" : "point",
-                           excerpt(table->marked.start, table->marked.end).text);
-    }
-    if (commas_may_be_decimal(table)) {
-        return reject_line(table, first.number,
-                           "\"%s\" may have a decimal comma; put the line `sep=;` at the top if the commas are "
-                           "decimal, or `sep=,` if they part cells",
-                           excerpt(first.at, end_of_line(first.at)).text);
-    }
-    if (starts_with_column_numbers(table)) {
-        return reject_line(table, first.number,
-                           "this row may only number the columns; start it with # if it does, or write its 0 as 0.0");
-    }
-    return 0;
-}
-
-/* Numbers are ASCII, so one byte for each unit of UTF-16 is enough. */
-static int narrow_utf16(struct source *source) {
-    if (source->length % 2) return reject(source->file, "the file is cut off within a UTF-16 character");
-    const unsigned char *units = (unsigned char *)source->bytes;
-    bool big_endian = units[0] == 0xFE;
-    source->length = source->length / 2 - 1;
-    for (size_t k = 0; k < source->length; k++) {
-        unsigned unit = units[2 * k + 2 + big_endian] | units[2 * k + 3 - big_endian] << 8;
-        source->bytes[k] = unit < 0x80 ? (char)unit : unit == 0x2212 ? '-' : '?';
+/* In a table of one column, a blank line is how a spreadsheet saves an empty cell. */
+static int check_gap(const struct table *table, char *at, const char *row) {
+    for (; at < row; at = next_line(at)) {
+        if (!is_blank_line(table, at)) continue;
+        return reject_at(table, at, "this blank line may be an empty cell; delete it, or write %s",
+                         is_float(table->file->type) ? "nan for a missing value" : "a value");
     }
     return 0;
 }
@@ -231,53 +181,56 @@ static size_t count_byte(const char *at, const char *end, char byte) {
     return count;
 }
 
-/* Makes room for as many cells as the text can hold. Only the part that is used takes memory. */
-static int allocate_table(struct table *table) {
-    const char *start = table->layout.first_row.at;
-    size_t lines = count_byte(start, table->end, '\n') + count_byte(start, table->end, '\r');
-    size_t most = (table->end - start) / 2, columns = table->layout.columns;
-    int status = allocate_cells(table->file, 1, &(int64_t){lines <= most / columns ? lines * columns : most});
-    table->next_cell = table->file->cells;
-    return status;
+/* Makes room for as many rows as the text can hold. Only the part that is used takes memory. */
+static int allocate_table(const struct table *table) {
+    size_t lines = count_byte(table->body, table->end, '\n') + count_byte(table->body, table->end, '\r');
+    size_t rows = least(lines, (table->end - table->body) / table->columns + 1);
+    return allocate_cells(table->file, 2, (int64_t[]){rows, table->chosen});
 }
 
 static int read_rows(struct table *table) {
     struct data_file *file = table->file;
-    int64_t sizes[2] = {0, table->layout.columns};
+    int64_t sizes[2] = {0, table->chosen};
+    size_t row_bytes = table->chosen * type_bytes(file->type);
     if (allocate_table(table)) return STATUS_TRAP;
-    for (table->line = table->layout.first_row; find_content(&table->line, table->end); sizes[0]++) {
-        if (read_row(table)) return STATUS_DATA;
-        next_line(&table->line, table->end);
+    for (char *at = table->body, *row; (row = find_record(table, at)) < table->end; at = next_line(row)) {
+        if (row != at && table->widest == 1 && check_gap(table, at, row)) return STATUS_DATA;
+        if (!(row = read_row(table, row, file->cells + sizes[0]++ * row_bytes))) return STATUS_DATA;
     }
+    if (!sizes[0]) return reject(file, "the table has no rows");
     if (check_for_doubt(table)) return STATUS_DATA;
     if (file->rank == 2) {
         memcpy(file->sizes, sizes, sizeof sizes);
-    } else if (file->rank == 1 && (sizes[0] == 1 || sizes[1] == 1)) {
+    } else if (sizes[0] == 1 || sizes[1] == 1) {
         file->sizes[0] = sizes[0] * sizes[1];
     } else {
-        return reject_type(file, 2, sizes, " numbers");
+        return reject(file, "the %s %s numbers, but `%s` is %s%s", file->choice ? "chosen columns hold" : "file holds",
+                      shape_of(2, sizes).text, file->name, file->declared, advise_choice(table, 0).text);
     }
     return 0;
 }
 
+static int check_for_zero_byte(const struct source *source) {
+    const char *zero = memchr(source->bytes, 0, source->length);
+    if (!zero) return 0;
+    return complain(source->file, STATUS_DATA, 1 + count_byte(source->bytes, zero, '\n'),
+                    "this is not a text table in UTF-8: it holds a zero byte, as UTF-16 and binary files do; "
+                    "save it as UTF-8");
+}
+
+/* The bytes are the text: nothing is decoded. The first block is checked at once, since a device may never end. */
 static int read_table(struct source *source) {
-    struct table table = {.file = source->file};
-    bool is_utf16 = starts_with(source, "\xFF\xFE") || starts_with(source, "\xFE\xFF");
-    const char *zero = is_utf16 ? NULL : memchr(source->bytes, 0, source->length);
-    if (zero) {
-        return reject_line(&table, 1 + count_byte(source->bytes, zero, '\n'),
-                           "this is not a text table: it holds a zero byte");
-    }
-    int status = read_whole(source);
-    if (status || (is_utf16 && (status = narrow_utf16(source)))) return status;
-    char *text = source->bytes, *end = text + source->length;
-    if (starts_with(source, "\xEF\xBB\xBF")) text += 3;
-    if (end > text && end[-1] == '\x1A') end--; /* How DOS ended a file. */
-    table.lacks_last_line_end = end == text || !is_line_end(end[-1]);
-    if (table.lacks_last_line_end) *end++ = '\n';
-    table.end = end;
-    status = find_layout(table.file, text, end, &table.layout);
-    return status ? status : read_rows(&table);
+    int status = check_for_zero_byte(source);
+    if (status || (status = read_whole(source)) || (status = check_for_zero_byte(source))) return status;
+    struct table table = {.file = source->file, .text = source->bytes, .end = source->bytes + source->length};
+    if (starts_with(source, "\xEF\xBB\xBF")) table.text += 3;
+    if (table.end > table.text && table.end[-1] == '\x1A') table.end--; /* How DOS ended a file. */
+    table.lacks_last_line_end = table.end == table.text || !is_line_end(table.end[-1]);
+    if (table.lacks_last_line_end) *table.end++ = '\n';
+    *table.end = 0;
+    if (!(status = find_layout(&table)) && !(status = choose_columns(&table))) status = read_rows(&table);
+    free(table.places);
+    return status;
 }
 
 static void put_table(struct context *out, const struct data_file *file) {

@@ -160,6 +160,7 @@ impl Stop<'_> {
             '.' if self.is(-1, Token::Until) => Some("a range is written `a..b`, or `a..=b` to include `b`"),
             '.' => Some("there are no fields or methods; call a function, such as `len(a)` or `sqrt(x)`"),
             '\u{1B}' => Some("this starts a terminal's colour code; was the text copied from a terminal?"),
+            '\0' => Some("UTF-16 and binary files hold zero bytes; save the source as UTF-8"),
             _ if character.is_control() => Some("this is a control character; is the file binary?"),
             _ if character.is_alphabetic() => Some("a name holds only ASCII letters, digits and `_`"),
             _ => None,

@@ -26,7 +26,7 @@ impl DataFiles {
         let mut files = DataFiles { arguments: arguments.to_vec(), ..DataFiles::default() };
         for (param, text) in params.iter().zip(given) {
             let (Some(array), Some(text)) = (&param.array, text) else { continue };
-            files.reads_standard_input |= !array.mutable && text == "-";
+            files.reads_standard_input |= !array.mutable && (text == "-" || text.starts_with("-:"));
             let Some(extension) = Path::new(text).extension().filter(|_| array.mutable) else { continue };
             let path = folder.join(format!("array-{}", files.written.len())).with_extension(extension);
             // The text is the end of an argument, which may start with `--name=`.

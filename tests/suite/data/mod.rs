@@ -1,7 +1,10 @@
 //! Arrays of `main` as data files. NumPy wrote the `.npy` files of tests/data.
 
+mod columns;
 mod formats;
+mod reader;
 mod runs;
+mod tables;
 
 use std::process::Command;
 
@@ -10,10 +13,16 @@ use libtest_mimic::Trial;
 use crate::tools::{ROOT, outcome};
 
 pub fn trials() -> Vec<Trial> {
-    [formats::trials(), runs::trials(), trials![the_readers_survive_fuzzing_under_sanitizers]]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        columns::trials(),
+        formats::trials(),
+        tables::trials(),
+        runs::trials(),
+        trials![the_readers_survive_fuzzing_under_sanitizers],
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn fixture(name: &str) -> Vec<u8> {

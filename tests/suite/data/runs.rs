@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         nothing_is_written_unless_all_goes_well,
         a_replaced_file_keeps_its_link_and_its_permissions,
         unsuitable_paths_are_refused_before_the_run,
+        a_colon_starts_a_choice_unless_a_file_has_the_whole_name,
         the_number_of_arrays_is_limited,
         bench_compares_the_files_and_leaves_none,
     ];
@@ -89,7 +90,7 @@ impl Folder {
 
     #[track_caller]
     fn halves(&self, command: Command, words: &str) {
-        assert_eq!(self.succeeds(command, &format!("{words} out.npy in.csv -")), "2 by 3\n3.0\n12.0\n0.0\n");
+        assert_eq!(self.succeeds(command, &format!("{words} out.npy in.csv:a,2-3 -")), "2 by 3\n3.0\n12.0\n0.0\n");
         assert_eq!(self.take("out.npy"), fixture("halves"));
     }
 }
@@ -196,7 +197,7 @@ fn unsuitable_paths_are_refused_before_the_run() {
         Folder::with("fn main(a: [n, m]u8, b: [n, m]u8, c: mut [n - 3]u8, d: mut [n, n, n]u8) { println(1); }");
     fs::create_dir(folder.path("folder.npy")).unwrap();
     folder.write("one.txt", "1");
-    folder.write("plain.pgm", "P2 1 1 255 7");
+    folder.write("colour.pgm", "P3 1 1 255 7 7 7");
     for (arguments, status, message) in [
         ("in.csv", 2, "--a  [n, m]u8  a file to read: .npy, .pgm, .csv, .tsv, .txt or -\n"),
         ("in.xlsx - - d.npy", 2, "\"in.xlsx\" cannot hold a: [n, m]u8: its name must end in .npy"),
@@ -209,7 +210,14 @@ fn unsuitable_paths_are_refused_before_the_run() {
         ("in.csv - - folder.npy", 74, "Is a directory"),
         ("absent.csv - - d.npy", 74, "absent.csv: error: cannot read `a` from it: No such file"),
         ("folder.npy - - d.npy", 74, "Is a directory"),
-        ("plain.pgm - - d.npy", 65, "plain.pgm: error: this is a plain PGM (P2)"),
+        ("colour.pgm - - d.npy", 65, "colour.pgm: error: this is a colour image"),
+        ("colour.pgm:1 - - d.npy", 2, "\"colour.pgm:1\" cannot hold a: [n, m]u8: columns can be chosen only from"),
+        ("absent.npy:1 - - d.npy", 2, "columns can be chosen only from a text table"),
+        ("in.csv - c.csv:1 d.npy", 2, "columns can be chosen only from a text table that is read"),
+        ("in.csv - -:1 d.npy", 2, "columns can be chosen only from a text table that is read"),
+        ("absent.csv:a - - d.npy", 74, "absent.csv: error: cannot read `a` from it: No such file"),
+        ("in.csv:d - - d.npy", 2, "in.csv: error: no column is named \"d\""),
+        ("-:1 -:2 - d.npy", 2, "a and b cannot both use \"-\""),
         ("/dev/zero - - d.npy", 65, "this is not a text table"),
         (
             "in.csv one.txt - d.npy",
@@ -219,6 +227,24 @@ fn unsuitable_paths_are_refused_before_the_run() {
         ("in.csv - - d.npy", 70, "p.loop: error: array size -1 is negative: `c` is [n - 3]u8"),
     ] {
         assert_eq!(folder.fails(arguments, status, message), b"");
+    }
+}
+
+fn a_colon_starts_a_choice_unless_a_file_has_the_whole_name() {
+    let folder = Folder::with("fn main(a: [n, m]u8, out: mut [1]u8) { print(\"{}\", a); out[0] = 0; }");
+    folder.write("in.csv:b.csv", "7,8\n");
+    folder.write("12:30.csv", "h:m,x\n9,text\n");
+    for (arguments, printed) in [
+        ("in.csv:c,a", "2 0\n5 3"),
+        ("--a=in.csv:2", "1\n4"),
+        ("in.csv:b.csv", "7 8"),
+        ("in.csv:b.csv:2", "8"),
+        ("12:30.csv:h:m", "9"),
+        ("/dev/stdin:b", "1\n4"),
+    ] {
+        let words = format!("run -O0 p.loop -- {arguments} --out in.csv:out.csv");
+        assert_eq!(folder.succeeds(loopc(), &words), printed);
+        assert_eq!(folder.take("in.csv:out.csv"), b"0\n");
     }
 }
 
@@ -232,7 +258,7 @@ fn the_number_of_arrays_is_limited() {
 
 fn bench_compares_the_files_and_leaves_none() {
     let folder = Folder::with(HALVE);
-    let table = folder.succeeds(loopc(), "bench p.loop --runs 1 --against cc -- out.npy - --sums=sums.csv");
+    let table = folder.succeeds(loopc(), "bench p.loop --runs 1 --against cc -- out.npy -:c,a --sums=sums.csv");
     assert!(table.contains("outputs agree"), "{table}");
     assert_eq!(folder.names(), "in.csv p.loop");
 }
