@@ -114,6 +114,8 @@ pub struct Axiom {
     pub right: Expr,
     pub both_ways: bool,
     pub condition: Option<Expr>,
+    /// Where it is neither proved nor `trusted`, the warning that says so. It must then not be used.
+    pub doubt: Option<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]

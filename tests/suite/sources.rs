@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
         cycles_clashes_and_missing_files_are_reported,
         traps_errors_and_remarks_name_the_used_file,
         files_of_axioms_are_tried,
+        an_unproved_axiom_is_warned_of,
         check_and_build_warn_and_run_does_not,
         check_writes_json,
         fmt_rewrites_checks_and_filters,
@@ -82,6 +83,17 @@ fn files_of_axioms_are_tried() {
         assert_fails(&refused, 1, "is false for x = 1: the left side is 1, and the right side is 2");
     }
     assert_fails(&folder.loopc("run square.loop --axioms gone.loop"), 1, "cannot read `gone.loop`");
+}
+
+fn an_unproved_axiom_is_warned_of() {
+    let program = "fn f(n: i64) -> i64 { if n < 1 { return 0; } return f(n / 2); } fn main() { println(f(9)); }";
+    let folder = Folder::new().with("f.loop", program).with("open.loop", "axiom zero(n: i64): f(n) => 0;");
+    for command in ["check", "build", "run", "explain"] {
+        let outcome = folder.loopc(&format!("{command} f.loop --axioms open.loop"));
+        assert_eq!(outcome.status, 0, "{}", outcome.errors);
+        assert_eq!(outcome.errors.matches("the axiom `zero` is not used").count(), 1, "{}", outcome.errors);
+        assert!(outcome.errors.contains("open.loop:1:7"), "{}", outcome.errors);
+    }
 }
 
 fn check_and_build_warn_and_run_does_not() {

@@ -1,4 +1,4 @@
-//! Resolves names and types, computes constants, tries the axioms, and gives the checked tree.
+//! Resolves names and types, computes constants, judges the axioms, and gives the checked tree.
 //!
 //! Items are declared first, so their order does not matter. Then come the constants, each after those it names, the
 //! functions, and the axioms. A part that is wrong is reported once and then stands for "anything", so one run finds

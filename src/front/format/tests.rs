@@ -28,7 +28,7 @@ s=if x<s{1}else{-2}-1;}
 return s;
 
 }
-axiom half(x:i64):x/2=>x>>1 where x>=0;";
+trusted  axiom half(x:i64):x/2=>x>>1 where x>=0;";
     let tidy = "use \"a.loop\";
 const K: [2, 2]i32 = [[1, -2],
     [3, 4]];
@@ -49,7 +49,7 @@ fn f(a: mut [n, n + 1]f64,
     return s;
 }
 
-axiom half(x: i64): x / 2 => x >> 1 where x >= 0;
+trusted axiom half(x: i64): x / 2 => x >> 1 where x >= 0;
 ";
     assert_eq!(formatted(messy), tidy);
 }

@@ -40,6 +40,7 @@ pub struct Const<'s> {
 }
 
 pub struct Axiom<'s> {
+    pub trusted: bool,
     pub name: Name<'s>,
     pub params: Vec<(Name<'s>, Scalar)>,
     pub left: Expr<'s>,

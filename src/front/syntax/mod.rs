@@ -40,7 +40,8 @@ pub struct File<'s> {
 type Lexeme = (Token, Span);
 
 pub fn parse(text: &str) -> File<'_> {
-    let tokens = tokens(text);
+    let mut tokens = tokens(text);
+    mark_trusted(text, &mut tokens);
     let mut file = File::default();
     let mut rest = &tokens[..];
     while !rest.is_empty() && file.errors.len() <= MAX_ERRORS {
@@ -55,6 +56,14 @@ pub fn parse(text: &str) -> File<'_> {
         }
     }
     file
+}
+
+fn mark_trusted(text: &str, tokens: &mut [Lexeme]) {
+    for at in 1..tokens.len() {
+        if tokens[at].0 == Token::Axiom && tokens[at - 1].1.of(text) == "trusted" {
+            tokens[at - 1].0 = Token::Trusted;
+        }
+    }
 }
 
 /// The string of each `use`, with the path that it spells.
@@ -72,9 +81,9 @@ fn item_length(text: &str, tokens: &[Lexeme]) -> usize {
         let (previous, (token, span)) = (pair[0].0, pair[1]);
         open = (open + usize::from(previous.opens())).saturating_sub(previous.closes().into());
         match token {
-            _ if previous == Token::Export => false,
+            _ if matches!(previous, Token::Export | Token::Trusted) => false,
             Token::Const | Token::Use => open == 0,
-            Token::Fn | Token::Export | Token::Axiom => {
+            Token::Fn | Token::Export | Token::Axiom | Token::Trusted => {
                 open == 0 || text[..span.start as usize].ends_with(['\n', '\r'])
             }
             _ => false,

@@ -31,6 +31,8 @@ pub enum Token {
     As,
     #[token("axiom")]
     Axiom,
+    /// The name `trusted` right before `axiom`. It is a `Name` anywhere else.
+    Trusted,
     #[token("break")]
     Break,
     #[token("const")]

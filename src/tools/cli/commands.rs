@@ -8,7 +8,7 @@ use super::arguments::{Bench, Build, Check, Cli, Emit, Explain, Run, Validate};
 use super::console::{self, colour_of, progress_bar};
 use super::files::{Output, Replaces, is_dash, scratch_folder, write_outputs};
 use crate::back::{codegen, emit_c, link};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, MAX_ERRORS};
 use crate::config::audit::{Audit, Unproved};
 use crate::config::flags::Compile;
 use crate::config::options::{Level, Options};
@@ -65,6 +65,7 @@ fn host_options(compile: &Compile) -> Result<Options, Failure> {
 pub fn run(command: &Run) -> Result<u8, Failure> {
     let options = host_options(&command.compile)?;
     let (source, tree) = load(&command.file, &command.compile.axioms, true)?;
+    warn_of_axioms(&source, &tree);
     let program = codegen::jit(&compiled(&source, &tree, &options)?, &source.name, &options)?;
     Ok(program.run_main(&command.arguments) as u8)
 }
@@ -105,6 +106,14 @@ fn extra_output(path: Option<&Path>, json: bool, sources: &[PathBuf]) -> Result<
     path.map(|path| Output::named(path, Replaces::Any, sources)).transpose()
 }
 
+/// A command that shows no other warning still says that an axiom is left unused.
+fn warn_of_axioms(source: &Source, tree: &tree::Program) {
+    let doubts: Vec<_> = tree.axioms.iter().filter_map(|axiom| axiom.doubt.clone()).take(MAX_ERRORS).collect();
+    if !doubts.is_empty() {
+        console::tell(&source.render(&doubts, colour_of(&io::stderr())));
+    }
+}
+
 fn warn(source: &Source, tree: &tree::Program) {
     if !tree.warnings.is_empty() {
         console::tell(&source.render(&tree.warnings, colour_of(&io::stderr())));
@@ -134,6 +143,7 @@ pub fn check(command: &Check) -> Result<u8, Failure> {
 pub fn explain(command: &Explain) -> Result<(), Failure> {
     let options = command.compile.options().map_err(Failure::Usage)?;
     let (source, tree) = load(&command.file, &command.compile.axioms, false)?;
+    warn_of_axioms(&source, &tree);
     let optimized = pipeline::optimize(&tree, &Options { lists_loops: true, ..options.clone() }, None);
     conclude(optimized.audit, &source, &tree)?;
     let options = Options { verify: false, ..options };
@@ -186,6 +196,7 @@ pub fn bench(command: &Bench) -> Result<(), Failure> {
     let options = host_options(&command.compile)?;
     let programs =
         command.files.iter().map(|path| load(path, &command.compile.axioms, true)).collect::<Result<Vec<_>, _>>()?;
+    programs.iter().for_each(|(source, tree)| warn_of_axioms(source, tree));
     let sources: Vec<PathBuf> = programs.iter().flat_map(|(source, _)| source.paths()).collect();
     let chart = extra_output(command.svg.as_deref(), command.json, &sources)?;
     let prints_tables = !command.json && chart != Some(Output::Standard);

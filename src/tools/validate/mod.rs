@@ -1,11 +1,9 @@
 //! Translation validation: proves the functions of two programs equal, or finds an input on which they differ.
 //!
-//! A short `search` comes first, as it is cheap. Then each pair is `execute`d on terms for a `proof`, and a pair without
+//! A short `search` comes first, as it is cheap. Then each pair goes to `equivalence` for a proof, and a pair without
 //! one gets a longer search. A proof may take a call to equal the same call on the other side; it counts only once all
 //! the functions that it relies on have proofs that count, which lets recursive functions rely on themselves.
 
-mod execute;
-mod proof;
 mod report;
 mod search;
 #[cfg(test)]
@@ -14,12 +12,9 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::analysis::equivalence::{self, Attempt, Side};
 use crate::base::semantics::FunctionId;
-use crate::config::options::{Level, Options};
-use crate::config::target::Target;
-use crate::ir::peg;
 use crate::ir::tree::{self, Param};
-use proof::Attempt;
 pub use report::Report;
 use search::{Counterexample, Search};
 
@@ -41,27 +36,9 @@ pub enum Verdict {
     Unknown(&'static str),
 }
 
-struct Side {
-    /// The program's functions, and after them a caller for each.
-    tree: tree::Program,
-    peg: peg::Program,
-}
-
 struct Pair {
     name: Arc<str>,
     ids: [FunctionId; 2],
-}
-
-impl Side {
-    fn new(program: &tree::Program) -> Side {
-        let mut tree = program.clone();
-        program.functions.iter().for_each(|(id, function)| _ = tree.functions.push(proof::caller(function, id)));
-        Side { peg: peg::build(&tree, &Options::new(Level::O0, Target::host())), tree }
-    }
-
-    fn caller_of(&self, id: FunctionId) -> FunctionId {
-        FunctionId(id.0 + self.tree.functions.len() as u32 / 2)
-    }
 }
 
 fn take_the_same(a: &tree::Function, b: &tree::Function) -> bool {
@@ -100,7 +77,7 @@ pub fn compare(programs: [&tree::Program; 2], effort: Effort) -> Report<'_> {
     let mut proofs: BTreeMap<usize, BTreeSet<String>> = BTreeMap::new();
     while let Some(number) = waiting.pop() {
         let pair = &pairs[number];
-        match proof::prove(&sides, pair, &trusted, effort.work) {
+        match equivalence::prove(&sides, pair.ids, &trusted, effort.work) {
             Attempt::Proved(relied_on) => _ = proofs.insert(number, relied_on),
             Attempt::Failed { out_of_work, suspects } => {
                 trusted.remove(&*pair.name);

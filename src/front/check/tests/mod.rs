@@ -1,5 +1,6 @@
 //! The front end as a user meets it: text goes in, and a program or a report comes out.
 
+mod axioms;
 mod limits;
 mod messages;
 mod mutation;

@@ -1,6 +1,6 @@
 //! Corners of the language that must be accepted, with the values they give.
 
-use super::{check_with_axioms, output, report};
+use super::{output, report};
 use crate::front::check::check_source;
 
 fn printed(statements: &str) -> String {
@@ -59,17 +59,6 @@ fn a_constant_computes_only_the_branch_it_takes() {
 fn underscores_name_nothing_and_may_repeat() {
     let source = "fn f(_: i64, _: [_, _]u8) { print(1); } fn main() { var a: [2, 3]u8; let _ = 1; f(0, a); }";
     assert_eq!(output(source), "1");
-}
-
-#[test]
-fn true_axioms_pass() {
-    let program = b"fn spin(x: u64) -> u64 { var y = x; while y > 0 { y -= 1; } return y; }";
-    let axioms = b"axiom half(x: i64): x / 2 => x >> 1 where x >= 0;
-        axiom rest(x: i32, y: i32): x % y <=> x - x / y * y;
-        axiom one(x: f32): x * 1 => x;
-        axiom swap(x: f64, y: f64): x + y => y + x;
-        axiom slow(x: u64): spin(x) => 0;";
-    assert_eq!(check_with_axioms(program, &[axioms]).unwrap().axioms.len(), 5);
 }
 
 #[test]

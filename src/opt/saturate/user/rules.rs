@@ -36,6 +36,10 @@ impl Rules {
     pub fn new(axioms: &[tree::Axiom]) -> Rules {
         let mut rules = Rules::default();
         for source in axioms {
+            if source.doubt.is_some() {
+                rules.unsupported.insert(source.name.clone(), "it is neither proved nor `trusted`");
+                continue;
+            }
             let forwards = direction(source, &source.left, &source.right);
             let backwards = source.both_ways.then(|| direction(source, &source.right, &source.left).ok()).flatten();
             match (&forwards, &backwards) {

@@ -39,7 +39,7 @@ fn check(axioms: &str, body: &str, calls: &[&str], remark: &str) {
     assert!(outcome.remarks.contains(remark), "{body}\n{}", outcome.remarks);
 }
 
-const TWICE: &str = "axiom twice(x: u32): flip(flip(x)) => x;";
+const TWICE: &str = "trusted axiom twice(x: u32): flip(flip(x)) => x;";
 const HALF: &str = "axiom half(x: i64): x / 2 => x >> 1 where x >= 0;";
 
 #[test]
@@ -59,7 +59,7 @@ fn other_functions_are_inlined_first() {
 #[test]
 fn axioms_work_together_and_only_the_needed_ones_are_named() {
     let axioms = format!(
-        "{TWICE} axiom commute(x: u32): swap(flip(x)) <=> flip(swap(x)); axiom idle(x: u32): flip(x) => flip(x) | 0;"
+        "{TWICE} trusted axiom commute(x: u32): swap(flip(x)) <=> flip(swap(x)); axiom idle(x: u32): flip(x) => flip(x) | 0;"
     );
     let outcome = apply(&axioms, "println(flip(swap(flip(x))));");
     assert_eq!(outcome.calls, ["swap"]);
@@ -70,7 +70,7 @@ fn axioms_work_together_and_only_the_needed_ones_are_named() {
 
 #[test]
 fn a_right_side_may_call() {
-    let linear = "axiom linear(a: u32, b: u32): flip(a ^ b) <=> flip(a) ^ flip(b);";
+    let linear = "trusted axiom linear(a: u32, b: u32): flip(a ^ b) <=> flip(a) ^ flip(b);";
     check(linear, "println(flip(x) ^ flip(y));", &["flip"], "used the axiom `linear`");
     let in_loop = "var a: [4]u32; a[1] = x; for i in 0..3 { a[i] = flip(a[i + 1]) ^ flip(y); } println(a);";
     check(linear, in_loop, &["flip"], "used the axiom `linear`");
@@ -79,13 +79,13 @@ fn a_right_side_may_call() {
 
 #[test]
 fn a_call_that_may_not_have_run_is_not_reused() {
-    let linear = "axiom linear(a: u32, b: u32): flip(a) ^ flip(b) => flip(a ^ b);";
+    let linear = "trusted axiom linear(a: u32, b: u32): flip(a) ^ flip(b) => flip(a ^ b);";
     check(linear, "var f = y; if n > 0 { f = flip(x); } println(f ^ flip(x));", &["flip"; 2], "nothing matches it");
 }
 
 #[test]
 fn a_call_in_an_arm_of_the_right_side_stays_under_its_condition() {
-    let axiom = "axiom clamp(n: i64): clamped(n) => if n < 0 { 0 } else { triangle(n) };
+    let axiom = "trusted axiom clamp(n: i64): clamped(n) => if n < 0 { 0 } else { triangle(n) };
         fn clamped(n: i64) -> i64 { var s = 0; for k in 0..=max(n, 0) & 63 { s += k; } return s; }";
     check(axiom, "println(clamped(n));", &["triangle"], "used the axiom `clamp`");
 }
@@ -115,10 +115,10 @@ fn a_condition_may_relate_two_values() {
 
 #[test]
 fn a_call_goes_only_where_the_condition_vouches_for_it() {
-    let gauss = "axiom gauss(n: i64): triangle(n) => by_formula(n) where n >= 0;";
+    let gauss = "trusted axiom gauss(n: i64): triangle(n) => by_formula(n) where n >= 0;";
     check(gauss, "if n >= 0 { println(triangle(n)); }", &["by_formula"], "used the axiom `gauss`");
     check(gauss, "let t = triangle(n); if n >= 0 { println(t); }", &["triangle"], "could not be proved");
-    let positive = "axiom positive(n: i64): triangle(n) >= 0 => true where n >= 0;";
+    let positive = "trusted axiom positive(n: i64): triangle(n) >= 0 => true where n >= 0;";
     check(positive, "let t = triangle(n); if n >= 0 { println(t >= 0); }", &["triangle"], "used the axiom");
 }
 
@@ -135,7 +135,7 @@ fn no_function_is_made_to_call_itself() {
 
 #[test]
 fn axioms_that_never_saturate_end() {
-    let axioms = "axiom grow(x: u32): flip(x) => flip(flip(flip(x + 1 - 1)));
+    let axioms = "trusted axiom grow(x: u32): flip(x) => flip(flip(flip(x + 1 - 1)));
         axiom assoc(a: i64, b: i64, c: i64): (a + b) + c <=> a + (b + c);
         axiom pad(a: i64, b: i64): a + b => (a + 1) + (b - 1);";
     check(axioms, "println(flip(x)); println(n + m + n * m + (n ^ m));", &["flip"], "`grow` was not used");
@@ -146,4 +146,15 @@ fn an_axiom_that_cannot_be_matched_says_why() {
     check("axiom a(x: i64): x => x + 0;", "println(n);", &[], "no operator or call to look for");
     check("axiom a(x: i64, y: i64): x - x => y - y;", "println(n);", &[], "a variable that its left side lacks");
     check("const T: [2]i64 = [0, 1]; axiom a(x: i64): x & 1 => T[x & 1];", "println(n);", &[], "reads a table");
+}
+
+#[test]
+fn an_axiom_without_a_proof_is_not_used() {
+    let untrusted = TWICE.strip_prefix("trusted ").unwrap();
+    check(
+        untrusted,
+        "println(flip(flip(x)));",
+        &["flip"; 2],
+        "`twice` was not used: it is neither proved nor `trusted`",
+    );
 }

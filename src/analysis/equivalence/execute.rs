@@ -12,6 +12,8 @@ use crate::ir::peg::{self, ArrayId, At, Call, Function, If, Loop, LoopId, Node, 
 use crate::ir::tree::{self, Param, SizeRule};
 use crate::logic::{BOOL, INDEX, Output, Prover, Sort, State, Substitution, System, Term, Terms, Var};
 
+pub const GREATEST_RANK: usize = 8;
+
 /// All that a run can change.
 #[derive(Clone)]
 pub struct World {
@@ -91,6 +93,14 @@ impl<'a> Executor<'a> {
             }
         }
         Frame { function, values, views, thetas, finished: FxHashMap::default() }
+    }
+
+    /// Runs a function of scalars that has a result.
+    pub fn result_of(&mut self, id: FunctionId, scalars: &[Term]) -> Option<Term> {
+        let mut frame = self.frame(id, scalars, []);
+        let function = frame.function;
+        self.block(&mut frame, &function.body)?;
+        Some(self.value(&mut frame, function.results[0]))
     }
 
     fn value(&mut self, frame: &mut Frame, value: Value) -> Term {

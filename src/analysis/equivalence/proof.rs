@@ -2,22 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::execute::{Executor, View, World};
-use super::{Pair, Side};
-use crate::base::semantics::{Constant, FunctionId, Scalar};
+use super::execute::{Executor, GREATEST_RANK, View, World};
+use super::{Side, Suspect, Unknown, suspects};
+use crate::base::semantics::{FunctionId, Scalar};
 use crate::ir::peg::Stmt;
 use crate::ir::tree::{self, Argument, Expr, ExprKind, Param, SignatureSize, SizeRule, Variable};
 use crate::logic::{INDEX, Prover, Sort, Term, Var};
-
-const GREATEST_RANK: usize = 8;
 
 pub enum Attempt {
     /// It holds if these functions equal their namesakes.
     Proved(BTreeSet<String>),
     Failed {
         out_of_work: bool,
-        /// Scalar arguments worth a try, by the number of their parameter.
-        suspects: Vec<Vec<(usize, Constant)>>,
+        suspects: Vec<Suspect>,
     },
 }
 
@@ -44,8 +41,7 @@ struct Arguments {
     cell: Vec<Var>,
     /// The sizes of each array.
     sizes: Vec<Vec<Term>>,
-    /// Each with the number of its parameter.
-    scalars: Vec<(usize, Scalar, Term)>,
+    scalars: Vec<Unknown>,
     world: World,
 }
 
@@ -87,31 +83,25 @@ struct End {
     results: Vec<Term>,
 }
 
-pub fn prove(sides: &[Side; 2], pair: &Pair, trusted: &BTreeSet<&str>, work: u64) -> Attempt {
+pub fn prove(sides: &[Side; 2], ids: [FunctionId; 2], trusted: &BTreeSet<&str>, work: u64) -> Attempt {
     let mut failure = Attempt::Failed { out_of_work: false, suspects: Vec::new() };
     for inlines in [false, true] {
         let (prover, mut relied_on) = (&mut Prover::new(work), BTreeSet::new());
-        let arguments = Arguments::new(prover, &sides[0].tree.functions[pair.ids[0]]);
+        let arguments = Arguments::new(prover, &sides[0].tree.functions[ids[0]]);
         let ends = [0, 1].map(|side| {
             let (cell, world, relied_on) = (&arguments.cell, arguments.world.clone(), &mut relied_on);
             let executor =
                 Executor { prover, side: &sides[side], cell, world, trusted, relied_on, inlines, stack: Vec::new() };
-            run(executor, sides[side].caller_of(pair.ids[side]), &arguments)
+            run(executor, sides[side].caller_of(ids[side]), &arguments)
         });
         if let [Some(a), Some(b)] = ends
             && agree(prover, &arguments, &a, &b)
         {
             return Attempt::Proved(relied_on);
         }
-        let scalars = |values: &Vec<(Term, i128)>| {
-            let value = |&(number, ty, term): &(usize, Scalar, Term)| {
-                Some((number, Constant::integer(ty, values.iter().find(|value| value.0 == term)?.1)))
-            };
-            arguments.scalars.iter().filter_map(value).collect()
-        };
         failure = Attempt::Failed {
             out_of_work: prover.terms.is_exhausted(),
-            suspects: prover.suspects.iter().map(scalars).collect(),
+            suspects: suspects(prover, &arguments.scalars),
         };
         if relied_on.is_empty() {
             break;
