@@ -1,9 +1,9 @@
 //! What passes ask about a program: affine forms, ranges and facts, aliasing, the order of statements, and calls.
 
-pub mod equivalence;
 pub mod affine;
 pub mod alias;
 pub mod calls;
+pub mod equivalence;
 pub mod facts;
 pub mod interval;
 mod prove;

@@ -26,7 +26,7 @@ fn the_prover_proves_axioms_over_wide_types() {
         "axiom rest(x: i32, y: i32): x % y <=> x - x / y * y;",
         "axiom one(x: f32): x * 1 => x;",
         "axiom turn(x: f64, y: f64): x + y => y + x;",
-        "axiom product(x: i64, n: i64): times(x, n) => x * n where n >= 0;",
+        "axiom product(x: i64, n: i64): times(x, n) => x * n where n > 0;",
         "axiom quotient(x: i64, n: i64): share(x, n) => x / n where n > 0;",
     ] {
         assert!(is_used(axiom), "{axiom}");

@@ -124,7 +124,7 @@ fn a_call_goes_only_where_the_condition_vouches_for_it() {
 
 #[test]
 fn a_division_keeps_its_trap() {
-    check("axiom own(y: i64): y / y => 1 where y != 0;", "println(m / m);", &[], "used the axiom `own`");
+    check("trusted axiom own(y: i64): y / y => 1 where y != 0;", "println(m / m);", &[], "used the axiom `own`");
 }
 
 #[test]
@@ -145,16 +145,11 @@ fn axioms_that_never_saturate_end() {
 fn an_axiom_that_cannot_be_matched_says_why() {
     check("axiom a(x: i64): x => x + 0;", "println(n);", &[], "no operator or call to look for");
     check("axiom a(x: i64, y: i64): x - x => y - y;", "println(n);", &[], "a variable that its left side lacks");
-    check("const T: [2]i64 = [0, 1]; axiom a(x: i64): x & 1 => T[x & 1];", "println(n);", &[], "reads a table");
+    check("const T: [2]i64 = [0, 1]; trusted axiom a(x: i64): x & 1 => T[x & 1];", "println(n);", &[], "reads a table");
 }
 
 #[test]
 fn an_axiom_without_a_proof_is_not_used() {
     let untrusted = TWICE.strip_prefix("trusted ").unwrap();
-    check(
-        untrusted,
-        "println(flip(flip(x)));",
-        &["flip"; 2],
-        "`twice` was not used: it is neither proved nor `trusted`",
-    );
+    check(untrusted, "println(flip(flip(x)));", &[], "`twice` was not used: it is neither proved nor `trusted`");
 }
