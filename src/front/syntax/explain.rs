@@ -29,6 +29,10 @@ pub fn explain(text: &str, tokens: &[Lexeme], at: usize, expected: &[String]) ->
     if token == Token::Invalid {
         return stop.invalid(span);
     }
+    // A zero byte cuts a word short, so it is the cause.
+    if let Some((_, zero)) = stop.near(1).filter(|(_, next)| next.of(text) == "\0") {
+        return stop.invalid(zero);
+    }
     if matches!(token, Token::Compare(_)) && stop.expects("&&") {
         return Diagnostic::new(span, "comparisons do not chain").with_hint("join them with `&&`: `a < b && b < c`");
     }

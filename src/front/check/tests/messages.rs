@@ -30,6 +30,7 @@ fn encodings() {
     let utf16 = |order: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
     assert_snapshot!(reports([
         utf16(u16::to_le_bytes, "\u{FEFF}fn main() {}"),
+        utf16(u16::to_le_bytes, "fn main() {}"),
         utf16(u16::to_be_bytes, "fn main() {}"),
         b"\xFF\xFE\0\0f\0\0\0".to_vec(),
         b"fn main() {\r\n    println(\"gr\xFC\xDF\");\r\n}".to_vec(),
