@@ -1,4 +1,4 @@
-//! Generates the parser and compiles the C runtime.
+//! Generates the parser and compiles the C runtime, and tells the unit tests which tools there are.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,6 +10,17 @@ fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     generate_parser(&out);
     build_runtime(&out);
+    find_tools("has_z3", &["z3"]);
+    find_tools("has_aarch64_tools", &["qemu-aarch64", "aarch64-linux-gnu-gcc"]);
+}
+
+/// A unit test can be marked as ignored only while it is compiled. `--include-ignored` runs it once its tool is there.
+fn find_tools(name: &str, programs: &[&str]) {
+    println!("cargo::rustc-check-cfg=cfg({name})");
+    let path = env::var_os("PATH").unwrap_or_default();
+    if programs.iter().all(|program| env::split_paths(&path).any(|folder| folder.join(program).is_file())) {
+        println!("cargo::rustc-cfg={name}");
+    }
 }
 
 fn generate_parser(out: &Path) {

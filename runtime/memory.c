@@ -158,7 +158,12 @@ LOOPC_API void *loopc_allocate(struct context *context, uint64_t site, size_t el
     if (array_bytes(element, rank, sizes, &bytes)) {
         array = (flags & FENCED ? push_fenced_array : push_array)(context, bytes, flags & ZEROED);
     }
-    if (!array) fail(context, STATUS_TRAP, program_data(context, site), "out of memory");
+    if (!array) {
+        fail(context, STATUS_TRAP, program_data(context, site), "out of memory");
+        return NULL;
+    }
+    context->heap.live += bytes;
+    if (context->heap.live > context->peak) context->peak = context->heap.live;
     return array;
 }
 

@@ -110,9 +110,20 @@ static int run_command(struct context *context, entry_point *entry, char *const 
     return status;
 }
 
+/* What tests of the compiler learn of a run. */
+struct observed {
+    uint64_t probes, peak_bytes;
+};
+
+static struct observed observe(const struct context *context) {
+    struct observed observed = {context->probes, context->peak};
+    for (unsigned k = 0; k < context->helper_count; k++) observed.peak_bytes += context->helpers[k].peak;
+    return observed;
+}
+
 /* `arguments` starts with the program's name and ends with NULL. Returns the exit status. */
 LOOPC_API int loopc_run(const struct program *program, entry_point *entry, char *const *arguments,
-                        const struct streams *streams, uint64_t *probes) {
+                        const struct streams *streams, struct observed *observed) {
     char spare[2 * LINE], *allocated = malloc(2 * STREAM_BUFFER), *buffers = allocated ? allocated : spare;
     size_t capacity = allocated ? STREAM_BUFFER : LINE;
     struct context context = {
@@ -135,9 +146,9 @@ LOOPC_API int loopc_run(const struct program *program, entry_point *entry, char 
         int write_status = report_failure(&context, status);
         if (!trapped) status = write_status;
     }
+    if (observed) *observed = observe(&context);
     release_context(&context);
     free(allocated);
-    if (probes) *probes = context.probes;
     return status;
 }
 

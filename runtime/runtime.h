@@ -90,6 +90,7 @@ struct heap_mark {
     struct chunk *chunk;
     char *top;
     size_t staggered;
+    size_t live;  /* The bytes of the arrays before it. */
     char *fenced; /* The last array, where a fence follows it. */
 };
 
@@ -109,6 +110,7 @@ struct context {
     const struct program *program;
     const struct streams *streams;
     struct heap_mark heap;
+    size_t peak;             /* The most that `heap.live` has been. */
     bool is_brief;           /* Too short to repay huge pages: a call of a library, or a thread without a core. */
     struct context *helpers; /* For the other threads of its parallel loops. */
     unsigned helper_count;

@@ -38,13 +38,13 @@ impl Program {
 
     /// Runs `main` with these command-line arguments and this standard input. A trap ends only the run.
     pub fn run(&self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> Outcome {
-        self.run_with_probes(arguments, input).0
+        self.run_observed(arguments, input).0
     }
 
-    pub(crate) fn run_with_probes(&self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> (Outcome, u64) {
+    pub(crate) fn run_observed(&self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> (Outcome, codegen::Observed) {
         let arguments: Vec<OsString> = arguments.iter().map(Into::into).collect();
         let run = self.0.run_captured(&arguments, input);
-        (Outcome { output: run.output, errors: run.errors, status: run.status }, run.probes)
+        (Outcome { output: run.output, errors: run.errors, status: run.status }, run.observed)
     }
 }
 

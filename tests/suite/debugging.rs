@@ -1,27 +1,22 @@
 //! `-g` and unwind information, as binutils and gdb see it.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 
 use libtest_mimic::Trial;
 
 use crate::cli::{Folder, printed};
 use crate::libraries::folder_of;
-use crate::tools::can_run_aarch64;
+use crate::tools::Tool;
 
 pub fn trials() -> Vec<Trial> {
-    let has_gdb =
-        Command::new("gdb").args(["-nx", "-batch", "-ex", "run", "true"]).output().is_ok_and(|it| it.status.success());
     let mut trials = trials![
         every_statement_has_its_line,
         optimized_code_has_its_loops_line_and_stays_the_same,
         every_instruction_has_a_backtrace
     ];
-    trials.extend(
-        trials![gdb_steps_and_shows_callers, gdb_shows_the_callers_of_a_vector_loop]
-            .into_iter()
-            .map(|trial| trial.with_ignored_flag(!has_gdb)),
-    );
+    trials.extend(Tool::Gdb.needed_by(trials![gdb_steps_and_shows_callers, gdb_shows_the_callers_of_a_vector_loop]));
+    let on_aarch64 = trials![every_statement_has_its_line_on_aarch64, every_instruction_has_a_backtrace_on_aarch64];
+    trials.extend(Tool::Aarch64.needed_by(on_aarch64));
     trials
 }
 
@@ -50,15 +45,21 @@ fn lines(folder: &Folder, tools: &str, file: &str, function: &str) -> BTreeSet<u
     places.lines().map(|place| line(place).unwrap_or_else(|| panic!("{places}"))).collect()
 }
 
-fn every_statement_has_its_line() {
+fn check_lines(options: &str, tools: &str) {
     let folder = Folder::new().with("k.loop", SOURCE);
-    let cross =
-        (can_run_aarch64() && cfg!(target_arch = "x86_64")).then_some(("--target aarch64", "aarch64-linux-gnu-"));
-    for (options, tools) in [("", ""), ("--emit lib", ""), ("--emit obj", "")].into_iter().chain(cross) {
-        printed(folder.loopc(&format!("build k.loop -g -O0 -o k {options}")));
-        let found = lines(&folder, tools, "k", "steps");
-        assert!(found.is_superset(&[1, 3, 4, 5, 6, 8].into()) && found.last() == Some(&8), "{options}: {found:?}");
+    printed(folder.loopc(&format!("build k.loop -g -O0 -o k {options}")));
+    let found = lines(&folder, tools, "k", "steps");
+    assert!(found.is_superset(&[1, 3, 4, 5, 6, 8].into()) && found.last() == Some(&8), "{options}: {found:?}");
+}
+
+fn every_statement_has_its_line() {
+    for options in ["", "--emit lib", "--emit obj"] {
+        check_lines(options, "");
     }
+}
+
+fn every_statement_has_its_line_on_aarch64() {
+    check_lines("--target aarch64", "aarch64-linux-gnu-");
 }
 
 fn optimized_code_has_its_loops_line_and_stays_the_same() {
@@ -79,20 +80,22 @@ fn gdb_steps_and_shows_callers() {
     }
 }
 
+/// Without optimization `call` keeps a frame pointer, so the pushes that switch stepping on do not confuse it.
+const UNWINDER_FLAGS: &str = "-O0 -Wall -Wextra -Werror -pthread unwind.c ./unwind.code -lm";
+
 fn every_instruction_has_a_backtrace() {
     let folder = folder_of(&["unwind.loop", "unwind.c"]);
-    // Without optimization `call` keeps a frame pointer, so the pushes that switch stepping on do not confuse it.
-    let flags = "-O0 -Wall -Wextra -Werror -pthread unwind.c ./unwind.code -lm";
     for options in ["--emit obj", "--emit lib --parallel --tiny-tiles"] {
-        let build = format!("loopc build unwind.loop {options} -o unwind.code && cc {flags}");
+        let build = format!("loopc build unwind.loop {options} -o unwind.code && cc {UNWINDER_FLAGS}");
         printed(folder.shell(&format!("{build} && LOOPC_THREADS=1 ./a.out")));
     }
-    if can_run_aarch64() && cfg!(target_arch = "x86_64") {
-        printed(folder.loopc("build unwind.loop --emit lib --target aarch64 -o unwind.code"));
-        printed(
-            folder.shell(&format!("aarch64-linux-gnu-gcc {flags} && qemu-aarch64 -L /usr/aarch64-linux-gnu a.out")),
-        );
-    }
+}
+
+fn every_instruction_has_a_backtrace_on_aarch64() {
+    let folder = folder_of(&["unwind.loop", "unwind.c"]);
+    printed(folder.loopc("build unwind.loop --emit lib --target aarch64 -o unwind.code"));
+    printed(folder.shell(&format!("aarch64-linux-gnu-gcc {UNWINDER_FLAGS}")));
+    printed(folder.shell("qemu-aarch64 -L /usr/aarch64-linux-gnu a.out"));
 }
 
 fn gdb_shows_the_callers_of_a_vector_loop() {

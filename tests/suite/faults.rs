@@ -1,14 +1,11 @@
 //! Faults of the machine: limits, older processors and load. Each ends in the right result or in a message.
 
-use std::process::Command;
-
 use libtest_mimic::Trial;
 
 use crate::cli::{Folder, assert_fails, printed};
-use crate::tools::{ROOT, can_run_aarch64};
+use crate::tools::{ROOT, Tool};
 
 pub fn trials() -> Vec<Trial> {
-    let emulates_x86 = cfg!(target_arch = "x86_64") && Command::new("qemu-x86_64").arg("--version").output().is_ok();
     let mut trials = trials![
         a_program_lives_within_its_limits,
         the_compiler_lives_within_its_limits,
@@ -17,8 +14,8 @@ pub fn trials() -> Vec<Trial> {
         the_pool_of_threads_runs_each_iteration_once,
         the_pool_keeps_to_the_least_quota_of_its_control_groups,
     ];
-    let emulated = trials![an_older_cpu_gets_a_message];
-    trials.extend(emulated.into_iter().map(|trial| trial.with_ignored_flag(!emulates_x86)));
+    trials.extend(Tool::OldX86.needed_by(trials![an_older_cpu_gets_a_message]));
+    trials.extend(Tool::Aarch64.needed_by(trials![an_executable_for_aarch64_is_the_same_in_any_folder]));
     trials
 }
 
@@ -71,9 +68,15 @@ fn a_full_disk_leaves_earlier_outputs_as_they_were() {
 }
 
 fn every_output_is_the_same_under_load_and_in_any_folder() {
+    builds_alike(&["-o exe", "--emit obj -g", "--emit lib --parallel -g", "--emit python -o module.py"]);
+}
+
+fn an_executable_for_aarch64_is_the_same_in_any_folder() {
+    builds_alike(&["--target aarch64"]);
+}
+
+fn builds_alike(builds: &[&str]) {
     let source = std::fs::read_to_string(format!("{ROOT}/examples/library/kernels.loop")).unwrap();
-    let mut builds = vec!["-o exe", "--emit obj -g", "--emit lib --parallel -g", "--emit python -o module.py"];
-    builds.extend(can_run_aarch64().then_some("--target aarch64 -o other"));
     let folders = [(); 2].map(|()| Folder::new().with("k.loop", &source));
     let start = |folder: &Folder, options| folder.command(&format!("build k.loop {options}")).spawn().unwrap();
     let running: Vec<_> = builds.iter().flat_map(|options| folders.iter().map(move |it| start(it, options))).collect();

@@ -2,7 +2,7 @@
 
 use libtest_mimic::Trial;
 
-use crate::tools::{can_run_aarch64, loopc, outcome};
+use crate::tools::{Tool, loopc, outcome};
 
 const BATCHES: u64 = 4;
 const BATCH: u64 = 150;
@@ -12,7 +12,7 @@ pub fn trials() -> Vec<Trial> {
     let aarch64 = Trial::test("fuzz::seeds_on_aarch64", || campaign(BATCHES * BATCH, 30, 100));
     (0..BATCHES)
         .map(batch)
-        .chain([aarch64.with_ignored_flag(!can_run_aarch64())])
+        .chain(Tool::Aarch64.needed_by(vec![aarch64]))
         .chain(trials![a_store_just_past_an_array_is_noticed])
         .collect()
 }

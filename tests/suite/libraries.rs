@@ -5,13 +5,10 @@ use std::process::Command;
 use libtest_mimic::Trial;
 
 use crate::cli::{Folder, assert_fails, printed};
-use crate::tools::{ROOT, can_run_aarch64, has_numpy, outcome};
+use crate::tools::{ROOT, Tool, outcome};
 
 pub fn trials() -> Vec<Trial> {
-    let only_if = |can_run: bool, trials: Vec<Trial>| trials.into_iter().map(move |it| it.with_ignored_flag(!can_run));
     let mut trials = trials![
-        two_objects_link_into_one_program_and_leak_nothing,
-        two_shared_libraries_serve_one_program,
         threads_start_with_a_loop_and_end_with_their_library,
         the_header_gives_sizes_then_parameters_then_the_result,
         outputs_are_named_after_the_file_or_out,
@@ -20,8 +17,10 @@ pub fn trials() -> Vec<Trial> {
         a_bool_is_true_where_its_byte_is_not_zero,
         endless_recursion_traps_under_any_limit,
     ];
-    trials.extend(only_if(can_run_aarch64() && cfg!(target_arch = "x86_64"), trials![both_kinds_work_on_aarch64]));
-    trials.extend(only_if(has_numpy(), trials![python_checks_its_arguments, python_runs_the_code_of_the_last_build]));
+    trials.extend(Tool::Sanitizers.needed_by(trials![two_objects_link_into_one_program_and_leak_nothing]));
+    trials.extend(Tool::Cxx.needed_by(trials![two_shared_libraries_serve_one_program]));
+    trials.extend(Tool::Aarch64.needed_by(trials![both_kinds_work_on_aarch64, a_bool_is_read_alike_on_aarch64]));
+    trials.extend(Tool::NumPy.needed_by(trials![python_checks_its_arguments, python_runs_the_code_of_the_last_build]));
     trials
 }
 
@@ -81,24 +80,25 @@ fn python_runs_the_code_of_the_last_build() {
     assert_eq!(done.status, 0, "{}", done.errors);
 }
 
+fn check_truths(options: &str, compile: &str, run: &str) {
+    let build = format!("loopc build truths.loop {options} && {compile} -Wall -Wextra -Werror -pthread -lm");
+    let done = folder_of(&["truths.loop", "truths.c"]).shell(&format!("{build} && LOOPC_THREADS=2 {run} ./a.out"));
+    assert_eq!((done.status, &done.output[..]), (0, &b"true true true false\n"[..]), "{options}: {}", done.errors);
+}
+
 fn a_bool_is_true_where_its_byte_is_not_zero() {
-    let folder = folder_of(&["truths.loop", "truths.c"]);
-    let check = |options: &str, compile: &str, run: &str| {
-        let build = format!("loopc build truths.loop {options} && {compile} -Wall -Wextra -Werror -pthread -lm");
-        let done = folder.shell(&format!("{build} && LOOPC_THREADS=2 {run} ./a.out"));
-        assert_eq!((done.status, &done.output[..]), (0, &b"true true true false\n"[..]), "{options}: {}", done.errors);
-    };
     let mut options = vec!["-O0", "-O1", "-O2", "--disable wide", "--cpu baseline", "--parallel --tiny-tiles"];
     #[cfg(target_arch = "x86_64")]
     options.extend(is_x86_feature_detected!("avx512f").then_some("--cpu x86-64-v3"));
     for options in options {
-        check(&format!("--emit obj {options}"), "cc truths.c truths.o", "");
+        check_truths(&format!("--emit obj {options}"), "cc truths.c truths.o", "");
     }
-    check("--emit c -o plain.c", "cc -O2 '-DNAME(name)=fn_##name' truths.c plain.c", "");
-    if can_run_aarch64() && cfg!(target_arch = "x86_64") {
-        let (compile, run) = ("aarch64-linux-gnu-gcc truths.c truths.o", "qemu-aarch64 -L /usr/aarch64-linux-gnu");
-        check("--emit obj --target aarch64", compile, run);
-    }
+    check_truths("--emit c -o plain.c", "cc -O2 '-DNAME(name)=fn_##name' truths.c plain.c", "");
+}
+
+fn a_bool_is_read_alike_on_aarch64() {
+    let (compile, run) = ("aarch64-linux-gnu-gcc truths.c truths.o", "qemu-aarch64 -L /usr/aarch64-linux-gnu");
+    check_truths("--emit obj --target aarch64", compile, run);
 }
 
 fn endless_recursion_traps_under_any_limit() {

@@ -20,8 +20,10 @@ mod data;
 mod debugging;
 mod faults;
 mod fuzz;
+mod layers;
 mod libraries;
 mod limits;
+mod memory;
 mod notes;
 mod outputs;
 mod programs;
@@ -34,6 +36,8 @@ fn main() -> std::process::ExitCode {
     let trials: Vec<Trial> = [
         fuzz::trials(),
         limits::trials(),
+        memory::trials(),
+        layers::trials(),
         programs::trials(),
         cli::trials(),
         outputs::trials(),

@@ -10,7 +10,7 @@ use loopc::testing;
 use serde_json::Value;
 
 use crate::notes::Notes;
-use crate::tools::{ROOT, can_run_aarch64, loopc, outcome};
+use crate::tools::{ROOT, Tool, loopc, outcome};
 
 const FOLDERS: [&str; 3] = ["tests/programs", "benches/kernels", "examples"];
 /// Compiled in this process. `-O3` is the level of the executable.
@@ -27,11 +27,6 @@ struct Program {
 type Check = fn(&Program) -> Result<(), String>;
 
 pub fn trials() -> Vec<Trial> {
-    let emulated = cfg!(target_arch = "x86_64");
-    let skip_aarch64 = !can_run_aarch64();
-    if skip_aarch64 {
-        eprintln!("skipping the aarch64 tests: they need qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross");
-    }
     let mut trials = Vec::new();
     for path in FOLDERS.iter().flat_map(|folder| files(&Path::new(ROOT).join(folder))) {
         let source = std::fs::read(&path).unwrap();
@@ -42,7 +37,7 @@ pub fn trials() -> Vec<Trial> {
             ("interpreter", runs, interpreted),
             ("levels", runs, at_each_level),
             ("executable", runs, |program| as_executable(program, &["-O3"], &[])),
-            ("aarch64", runs && emulated, |program| as_executable(program, &["--target", "aarch64"], &QEMU)),
+            ("aarch64", runs, |program| as_executable(program, &["--target", "aarch64"], &QEMU)),
             ("remarks", !notes.remarks.is_empty(), remarks),
             ("loops", !notes.loops.is_empty(), loops),
         ];
@@ -50,7 +45,7 @@ pub fn trials() -> Vec<Trial> {
         for (name, _, check) in checks.into_iter().filter(|&(_, wanted, _)| wanted) {
             let (title, program) = (format!("{}::{name}", program.path), Arc::clone(&program));
             let trial = Trial::test(title, move || check(&program).map_err(Into::into));
-            trials.push(trial.with_ignored_flag(name == "aarch64" && skip_aarch64));
+            trials.extend(if name == "aarch64" { Tool::Aarch64.needed_by(vec![trial]) } else { vec![trial] });
         }
     }
     trials

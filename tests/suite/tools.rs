@@ -4,6 +4,7 @@ use std::io::{Seek, Write};
 use std::process::Command;
 use std::sync::OnceLock;
 
+use libtest_mimic::Trial;
 use loopc::Outcome;
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -21,15 +22,52 @@ pub fn outcome(command: &mut Command, input: &str) -> Outcome {
     loopc::testing::outcome_of(done)
 }
 
-/// Whether this machine is an aarch64, or has the tools to build for one and to emulate it.
-pub fn can_run_aarch64() -> bool {
-    let installed = |program| Command::new(program).arg("--version").output().is_ok();
-    let has_library = || std::path::Path::new("/usr/aarch64-linux-gnu/include/stdio.h").exists();
-    cfg!(target_arch = "aarch64") || installed("qemu-aarch64") && installed("aarch64-linux-gnu-gcc") && has_library()
+/// What some tests need beyond a C compiler.
+#[derive(Clone, Copy, Debug)]
+pub enum Tool {
+    /// A cross compiler, its C library and an emulator. An aarch64 has no such tests: there all run natively.
+    Aarch64,
+    /// An emulator of older CPUs, for an x86-64 alone.
+    OldX86,
+    Cxx,
+    Gdb,
+    NumPy,
+    Sanitizers,
 }
 
-pub fn has_numpy() -> bool {
-    static FOUND: OnceLock<bool> = OnceLock::new();
-    let imports = || Command::new("python3").args(["-c", "import numpy"]).output().is_ok_and(|it| it.status.success());
-    *FOUND.get_or_init(imports)
+impl Tool {
+    /// A command that succeeds where the tool works, and the Debian packages that bring it.
+    fn probe(self) -> (&'static str, &'static str) {
+        match self {
+            Tool::Aarch64 => (
+                "qemu-aarch64 --version && echo '#include <stdio.h>' | aarch64-linux-gnu-gcc -E -",
+                "qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross",
+            ),
+            Tool::OldX86 => ("qemu-x86_64 --version", "qemu-user"),
+            Tool::Cxx => ("c++ --version", "g++"),
+            Tool::Gdb => ("gdb -nx -batch -ex run true", "gdb"),
+            Tool::NumPy => ("python3 -c 'import numpy'", "python3-numpy"),
+            Tool::Sanitizers => ("echo 'int main() {}' | cc -fsanitize=address,undefined -x c -", "gcc"),
+        }
+    }
+
+    pub fn is_there(self) -> bool {
+        static FOUND: [OnceLock<bool>; 6] = [const { OnceLock::new() }; 6];
+        *FOUND[self as usize].get_or_init(|| {
+            let ((command, packages), folder) = (self.probe(), tempfile::tempdir().unwrap());
+            let works = outcome(Command::new("sh").args(["-c", command]).current_dir(&folder), "").status == 0;
+            if !works {
+                eprintln!("the tests that need {self:?} are ignored; Debian has it in {packages}");
+            }
+            works
+        })
+    }
+
+    /// Without the tool these trials show as ignored, and under `--include-ignored` they fail.
+    pub fn needed_by(self, trials: Vec<Trial>) -> Vec<Trial> {
+        if matches!(self, Tool::Aarch64 | Tool::OldX86) && !cfg!(target_arch = "x86_64") {
+            return Vec::new();
+        }
+        trials.into_iter().map(|trial| trial.with_ignored_flag(!self.is_there())).collect()
+    }
 }

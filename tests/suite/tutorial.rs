@@ -6,14 +6,13 @@
 use libtest_mimic::Trial;
 
 use crate::cli::{Folder, printed};
-use crate::tools::has_numpy;
+use crate::tools::Tool;
 
 const TUTORIAL: &str = include_str!("../../docs/tutorial.md");
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = trials![all_its_commands_work];
-    if !has_numpy() {
-        trials = trials.into_iter().map(|trial| trial.with_ignored_flag(true)).collect();
+    let mut trials = Tool::NumPy.needed_by(trials![all_its_commands_work]);
+    if !Tool::NumPy.is_there() {
         trials.extend(trials![its_commands_work_up_to_python]);
     }
     trials

@@ -42,8 +42,17 @@ pub struct Captured {
     pub output: Vec<u8>,
     pub errors: String,
     pub status: i32,
+    pub observed: Observed,
+}
+
+/// The runtime's `struct observed`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Observed {
     /// The masks of the probes that ran.
     pub probes: u64,
+    /// The most bytes that arrays on the heap held at once, summed over the threads.
+    pub peak_bytes: u64,
 }
 
 /// The runtime's `struct streams`.
@@ -63,7 +72,7 @@ unsafe extern "C" {
         entry: *const u8,
         arguments: *const *const c_char,
         streams: &Streams,
-        probes: &mut u64,
+        observed: &mut Observed,
     ) -> c_int;
 }
 
@@ -143,11 +152,11 @@ impl Start {
         let mut buffers = Buffers { input, output: Vec::new(), errors: Vec::new() };
         let state = (&raw mut buffers).cast();
         let streams = Streams { state, write: write_buffer, read: read_buffer, interactive: false };
-        let mut probes = 0;
+        let mut observed = Observed::default();
         // SAFETY: as in `run_main`; and only the two callbacks reach `buffers` until the call returns.
-        let run = |arguments| unsafe { loopc_run(self.program, self.entry, arguments, &streams, &mut probes) };
+        let run = |arguments| unsafe { loopc_run(self.program, self.entry, arguments, &streams, &mut observed) };
         let status = self.with_arguments(arguments, run);
-        Captured { output: buffers.output, errors: String::from_utf8_lossy(&buffers.errors).into(), status, probes }
+        Captured { output: buffers.output, errors: String::from_utf8_lossy(&buffers.errors).into(), status, observed }
     }
 
     fn with_arguments(&self, arguments: &[OsString], run: impl FnOnce(*const *const c_char) -> i32) -> i32 {

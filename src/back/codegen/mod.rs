@@ -38,7 +38,7 @@ use isa::Placement;
 use unit::{Descriptions, Listing, Unit};
 
 pub use data::describe_main;
-pub use jit::{Captured, Jit, jit, run_in_place_of_main};
+pub use jit::{Captured, Jit, Observed, jit, run_in_place_of_main};
 
 /// An object that defines C's `main`, for `link::executable`.
 pub fn object(program: &Program, source_name: &str, options: &Options) -> Result<Vec<u8>, String> {

@@ -73,6 +73,7 @@ pub struct Machine<'p, 'o> {
     /// The tables, and then a stack of the arrays that are alive.
     memory: Vec<Allocation>,
     live_cells: usize,
+    peak_cells: usize,
     /// Numbers calls and allocations.
     serial: u64,
     /// The indices that are computed and not yet used.
@@ -105,6 +106,7 @@ impl<'p, 'o> Machine<'p, 'o> {
             program,
             memory: Vec::new(),
             live_cells: 0,
+            peak_cells: 0,
             serial: 0,
             indices: Vec::new(),
             loops: Vec::new(),
@@ -144,7 +146,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         };
         let arguments = passed.iter().map(read_back).collect();
         let [output, errors] = self.printed;
-        CallOutcome { result, arguments, output, errors }
+        CallOutcome { result, arguments, output, errors, peak_cells: self.peak_cells }
     }
 
     pub fn evaluate_from_outside(
@@ -176,6 +178,7 @@ impl<'p, 'o> Machine<'p, 'o> {
     fn allocate(&mut self, element: Scalar, sizes: Vec<i64>, bits: Vec<u64>) -> Window {
         self.serial += 1;
         self.live_cells += bits.len();
+        self.peak_cells = self.peak_cells.max(self.live_cells);
         self.memory.push(Allocation { number: self.serial, element, sizes: sizes.into(), bits });
         self.whole(self.memory.len() - 1)
     }

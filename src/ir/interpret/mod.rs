@@ -30,6 +30,8 @@ pub struct Outcome {
     /// What the program itself printed to standard error.
     pub errors: Vec<u8>,
     pub end: End,
+    /// The most cells that arrays and tables held at once.
+    pub peak_cells: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,6 +116,7 @@ pub struct CallOutcome {
     pub result: Result<Option<Constant>, Stop>,
     /// The arguments as the call left them.
     pub arguments: Vec<Value>,
+    pub peak_cells: usize,
     pub output: Vec<u8>,
     pub errors: Vec<u8>,
 }
@@ -163,16 +166,16 @@ pub fn run_observed(
     let main = program.main.ok_or_else(|| "the program has no `main`".to_string());
     let (main, values) = match main.and_then(|main| Ok((main, arguments::parse(&program.main_params, arguments)?))) {
         Ok(start) => start,
-        Err(cause) => return Outcome { output: Vec::new(), errors: Vec::new(), end: End::Usage(cause) },
+        Err(cause) => return Outcome { output: Vec::new(), errors: Vec::new(), end: End::Usage(cause), peak_cells: 0 },
     };
     let values: Vec<Value> = values.into_iter().map(Value::Scalar).collect();
-    let CallOutcome { result, output, errors, .. } = call(program, main, &values, input, fuel, observer);
+    let CallOutcome { result, output, errors, peak_cells, .. } = call(program, main, &values, input, fuel, observer);
     let end = match result {
         Ok(result) => End::Exit(result.map_or(0, |status| status.bits() as u8)),
         Err(Stop::Trap(trap)) => End::Trap(trap),
         Err(Stop::OutOfFuel) => End::OutOfFuel,
     };
-    Outcome { output, errors, end }
+    Outcome { output, errors, end, peak_cells }
 }
 
 /// Calls one function. The arguments must have its parameters' types and ranks; a wrong size traps at its name.

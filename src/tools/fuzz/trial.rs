@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::case::Case;
-use crate::back::{codegen, link};
+use crate::back::codegen::{self, Observed};
+use crate::back::link;
 use crate::base::style::Colour;
 use crate::config::flags::parse_options;
 use crate::config::options::Options;
@@ -12,8 +13,8 @@ use crate::config::target::Arch;
 use crate::driver::embed::{Outcome, Program};
 use crate::driver::pipeline;
 use crate::front::source::Source;
-use crate::ir::tree;
-use crate::tools::testing::{interpreted, notes_of};
+use crate::ir::{interpret, tree};
+use crate::tools::testing::{as_outcome, notes_of};
 
 const FILE_NAME: &str = "case.loop";
 /// A run that needs more is left out. Generated programs need far less, but a step of the reducer can make one endless.
@@ -22,6 +23,11 @@ const LARGE_FUEL: u64 = 10 * FUEL;
 /// Limits on processor time. A run gets very much more than that fuel is worth.
 const COMPILE_SECONDS: i64 = 60;
 const RUN_SECONDS: i64 = 5;
+/// What compiled code may hold for each cell of the source's arrays: four copies, in the widest type.
+const BYTES_FOR_A_CELL: u64 = 4 * 8;
+/// And what it may hold beside that, on all threads together.
+const TILE_BYTES: u64 = 2 << 20;
+const TINY_TILE_BYTES: u64 = 8 << 10;
 
 /// What a trial is about to do. After a crash or a hang, the last step that was announced is the culprit.
 pub struct Step<'a> {
@@ -40,7 +46,13 @@ pub struct Passed {
 }
 
 pub fn expected(tree: &tree::Program, arguments: &[String], large: bool) -> Option<Outcome> {
-    interpreted(tree, FILE_NAME, arguments, &[], if large { LARGE_FUEL } else { FUEL })
+    expected_with_peak_cells(tree, arguments, large).map(|(outcome, _)| outcome)
+}
+
+fn expected_with_peak_cells(tree: &tree::Program, arguments: &[String], large: bool) -> Option<(Outcome, usize)> {
+    let run = interpret::run(tree, arguments, &[], if large { LARGE_FUEL } else { FUEL });
+    let peak_cells = run.peak_cells;
+    Some((as_outcome(run, tree, FILE_NAME)?, peak_cells))
 }
 
 /// Compiles with each set of flags in `ways`, and stops at the first difference. `folder` is for executables.
@@ -48,8 +60,9 @@ pub fn trial(case: &Case, ways: &[String], folder: &Path, announce: impl Fn(Step
     announce(Step { doing: "checking", flags: &ways[0], run: None, seconds: COMPILE_SECONDS });
     let tree = Source::new(FILE_NAME, case.text.as_str()).check_main(Colour(false))?;
     let runs = case.runs.iter().enumerate();
-    let runs: Vec<_> =
-        runs.filter_map(|(run, arguments)| Some((run, arguments, expected(&tree, arguments, case.large)?))).collect();
+    let runs: Vec<_> = runs
+        .filter_map(|(run, arguments)| Some((run, arguments, expected_with_peak_cells(&tree, arguments, case.large)?)))
+        .collect();
     let mut passed = Passed::default();
     for flags in ways {
         announce(Step { doing: "compiling", flags, run: None, seconds: COMPILE_SECONDS });
@@ -59,14 +72,20 @@ pub fn trial(case: &Case, ways: &[String], folder: &Path, announce: impl Fn(Step
             true => Some(Program::from_tree(&tree, FILE_NAME, &options)?),
             false => build(&tree, &options, &executable).map(|()| None)?,
         };
-        for (run, arguments, expected) in runs.iter().filter(|(.., expected)| has_a_meaning(expected, &options)) {
+        for (run, arguments, (expected, peak_cells)) in
+            runs.iter().filter(|(.., (expected, _))| has_a_meaning(expected, &options))
+        {
             announce(Step { doing: "running", flags, run: Some(*run), seconds: RUN_SECONDS });
-            let (found, probes) = match &program {
-                Some(program) => program.run_with_probes(arguments, &[]),
-                None => (emulate(&executable, options.target.arch, arguments)?, 0),
+            let (found, observed) = match &program {
+                Some(program) => program.run_observed(arguments, &[]),
+                None => (emulate(&executable, options.target.arch, arguments)?, Observed::default()),
             };
             compare(expected, &found)?;
-            passed.probes |= probes;
+            // A run that traps may not have come to arrays which optimized code makes early.
+            if found.status == 0 {
+                compare_memory(*peak_cells, observed.peak_bytes, &options)?;
+            }
+            passed.probes |= observed.probes;
             passed.runs += 1;
             passed.traps += u64::from(found.status != 0);
         }
@@ -106,4 +125,12 @@ pub(super) fn compare(expected: &Outcome, found: &Outcome) -> Result<(), String>
     let same = expected.iter().zip(&found).take_while(|(a, b)| a == b).count();
     let [expected, found] = [&expected, &found].map(|notes| notes.get(same).map_or("nothing", String::as_str));
     Err(format!("expected `{expected:.200}`, found `{found:.200}`"))
+}
+
+fn compare_memory(source_cells: usize, bytes: u64, options: &Options) -> Result<(), String> {
+    let tiles = if options.tiny_tiles { TINY_TILE_BYTES } else { TILE_BYTES };
+    if bytes > BYTES_FOR_A_CELL * source_cells as u64 + tiles {
+        return Err(format!("its arrays hold {bytes} bytes at once, where the source's have {source_cells} cells"));
+    }
+    Ok(())
 }

@@ -22,6 +22,12 @@ pub fn compile(name: &str, source: &[u8], flags: &str) -> Result<Program, String
     Program::compile(&Source::new(name, source), &parse_options(flags)?)
 }
 
+/// A run, and the most bytes that its arrays held at once. Small arrays of constant sizes are on the stack, and do not count.
+pub fn run_with_peak_bytes(program: &Program, arguments: &[&str]) -> (Outcome, u64) {
+    let (outcome, observed) = program.run_observed(arguments, &[]);
+    (outcome, observed.peak_bytes)
+}
+
 /// How much a counter of the compiling thread grows while the program is compiled at `-O2`.
 pub fn count_while_compiling(source: &[u8], counter: fn() -> usize) -> Result<usize, String> {
     let options = Options { check_stages: false, ..parse_options("-O2")? };
@@ -49,7 +55,11 @@ pub(crate) fn interpreted(
     if tree.has_data_files() {
         return files::interpreted(tree, name, arguments, input, fuel);
     }
-    let run = interpret::run(tree, arguments, input, fuel);
+    as_outcome(interpret::run(tree, arguments, input, fuel), tree, name)
+}
+
+/// What the compiled program would show of this run.
+pub(crate) fn as_outcome(run: interpret::Outcome, tree: &tree::Program, name: &str) -> Option<Outcome> {
     let errors = match &run.end {
         End::Trap(trap) => trap.render(name, &tree.files),
         End::Usage(cause) => cause.clone(),

@@ -30,7 +30,7 @@ impl Effort {
     pub const FULL: Effort = Effort { work: 20_000_000, first_tries: 40, later_tries: 4000 };
 }
 
-pub enum Verdict {
+pub enum Equality {
     Equal,
     Different(Box<Counterexample>),
     Unknown(&'static str),
@@ -62,15 +62,15 @@ pub fn compare(programs: [&tree::Program; 2], effort: Effort) -> Report<'_> {
     let pairs: Vec<Pair> = pairs.collect();
     let first_look = |pair: &Pair| {
         if !take_the_same(&programs[0].functions[pair.ids[0]], &programs[1].functions[pair.ids[1]]) {
-            return Verdict::Unknown("the types of the parameters or of the result differ");
+            return Equality::Unknown("the types of the parameters or of the result differ");
         }
         Search::new(&sides, pair)
             .run(effort.first_tries, &[])
-            .map_or(Verdict::Equal, |found| Verdict::Different(found.into()))
+            .map_or(Equality::Equal, |found| Equality::Different(found.into()))
     };
-    let mut verdicts: Vec<Verdict> = pairs.iter().map(first_look).collect();
+    let mut verdicts: Vec<Equality> = pairs.iter().map(first_look).collect();
 
-    let hopeful = pairs.iter().zip(&verdicts).filter(|(_, verdict)| matches!(verdict, Verdict::Equal));
+    let hopeful = pairs.iter().zip(&verdicts).filter(|(_, verdict)| matches!(verdict, Equality::Equal));
     let mut trusted: BTreeSet<&str> = hopeful.map(|(pair, _)| &*pair.name).collect();
     let mut waiting: Vec<usize> =
         (0..pairs.len()).rev().filter(|&number| trusted.contains(&*pairs[number].name)).collect();
@@ -84,11 +84,11 @@ pub fn compare(programs: [&tree::Program; 2], effort: Effort) -> Report<'_> {
                 waiting
                     .extend(proofs.extract_if(.., |_, relied_on| relied_on.contains(&*pair.name)).map(|proof| proof.0));
                 verdicts[number] = match Search::new(&sides, pair).run(effort.later_tries, &suspects) {
-                    Some(found) => Verdict::Different(found.into()),
-                    None if out_of_work => {
-                        Verdict::Unknown("the proof ran out of its budget, and no input was found on which they differ")
-                    }
-                    None => Verdict::Unknown("no proof was found, and no input on which they differ"),
+                    Some(found) => Equality::Different(found.into()),
+                    None if out_of_work => Equality::Unknown(
+                        "the proof ran out of its budget, and no input was found on which they differ",
+                    ),
+                    None => Equality::Unknown("no proof was found, and no input on which they differ"),
                 };
             }
         }

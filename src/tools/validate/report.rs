@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value as Json, json};
 
-use super::Verdict;
+use super::Equality;
 use super::search::{Counterexample, same_value};
 use crate::base::semantics::Constant;
 use crate::ir::interpret::{CallOutcome, Stop, Value, plain};
@@ -12,18 +12,18 @@ use crate::ir::tree::{Function, Param};
 
 pub struct Report<'a> {
     /// Each function as the first program has it.
-    pub verdicts: Vec<(&'a Function, Verdict)>,
+    pub verdicts: Vec<(&'a Function, Equality)>,
 }
 
 /// Text shows this many bytes of output on either side of the first difference.
 const OUTPUT_CONTEXT: usize = 60;
 
-impl Verdict {
+impl Equality {
     pub fn name(&self) -> &'static str {
         match self {
-            Verdict::Equal => "equal",
-            Verdict::Different(_) => "different",
-            Verdict::Unknown(_) => "unknown",
+            Equality::Equal => "equal",
+            Equality::Different(_) => "different",
+            Equality::Unknown(_) => "unknown",
         }
     }
 }
@@ -38,7 +38,7 @@ impl Report<'_> {
         let mut text = String::new();
         for (function, verdict) in &self.verdicts {
             _ = writeln!(text, "{}: {}", function.name, verdict.name());
-            if let Verdict::Different(found) = verdict {
+            if let Equality::Different(found) = verdict {
                 let mut input = assignments(named(function, &found.input.arguments));
                 let words = &found.input.standard_input;
                 input.extend((!words.is_empty()).then(|| format!("standard input {words:?}")));
@@ -54,18 +54,18 @@ impl Report<'_> {
     /// Why each `unknown` is one.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         self.verdicts.iter().filter_map(|(function, verdict)| match verdict {
-            Verdict::Unknown(reason) => Some(format!("note: `{}`: {reason}", function.name)),
+            Equality::Unknown(reason) => Some(format!("note: `{}`: {reason}", function.name)),
             _ => None,
         })
     }
 
     pub fn json(&self) -> Json {
-        let entry = |(function, verdict): &(&Function, Verdict)| {
+        let entry = |(function, verdict): &(&Function, Equality)| {
             let mut entry = json!({"name": &*function.name, "verdict": verdict.name()});
             match verdict {
-                Verdict::Equal => {}
-                Verdict::Unknown(reason) => entry["reason"] = json!(reason),
-                Verdict::Different(found) => {
+                Equality::Equal => {}
+                Equality::Unknown(reason) => entry["reason"] = json!(reason),
+                Equality::Different(found) => {
                     entry["input"] = object(named(function, &found.input.arguments));
                     entry["standard_input"] = json!(found.input.standard_input);
                     entry["results"] = found.outcomes.iter().map(|outcome| result(function, outcome)).collect();

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::{Effort, Verdict, compare};
+use super::{Effort, Equality, compare};
 use crate::driver::pipeline::with_large_stack;
 use crate::front::check::check_source;
 use crate::ir::peg::testing::random;
@@ -100,7 +100,7 @@ fn the_solver_suggests_inputs_that_no_search_would_find() {
     let sources = ["fn f(x: i64) -> bool { return x * 7 + 3 == 864192; }", "fn f(x: i64) -> bool { return false; }"];
     let programs = sources.map(checked);
     let report = compare(programs.each_ref(), Effort::FULL);
-    assert!(matches!(report.verdicts[0].1, Verdict::Different(_)));
+    assert!(matches!(report.verdicts[0].1, Equality::Different(_)));
     let text = report.text(["a.loop", "b.loop"]);
     assert!(text.starts_with("f: different\n    input: x = "), "{text}");
     assert!(text.ends_with("    a.loop: returns true\n    b.loop: returns false\n"), "{text}");

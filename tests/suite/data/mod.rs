@@ -10,7 +10,7 @@ use std::process::Command;
 
 use libtest_mimic::Trial;
 
-use crate::tools::{ROOT, outcome};
+use crate::tools::{ROOT, Tool, outcome};
 
 pub fn trials() -> Vec<Trial> {
     [
@@ -18,7 +18,7 @@ pub fn trials() -> Vec<Trial> {
         formats::trials(),
         tables::trials(),
         runs::trials(),
-        trials![the_readers_survive_fuzzing_under_sanitizers],
+        Tool::Sanitizers.needed_by(trials![the_readers_survive_fuzzing_under_sanitizers]),
     ]
     .into_iter()
     .flatten()

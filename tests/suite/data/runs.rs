@@ -8,7 +8,7 @@ use libtest_mimic::Trial;
 use loopc::{Outcome, testing};
 
 use super::fixture;
-use crate::tools::{can_run_aarch64, loopc, outcome};
+use crate::tools::{Tool, loopc, outcome};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
@@ -22,8 +22,7 @@ pub fn trials() -> Vec<Trial> {
         the_number_of_arrays_is_limited,
         bench_compares_the_files_and_leaves_none,
     ];
-    trials
-        .extend(trials![aarch64_writes_the_same_files].into_iter().map(|it| it.with_ignored_flag(!can_run_aarch64())));
+    trials.extend(Tool::Aarch64.needed_by(trials![aarch64_writes_the_same_files]));
     trials
 }
 

@@ -1,7 +1,27 @@
+/// Makes two tests of each function of an `Arch`: one on this machine, and one on an emulated aarch64.
+macro_rules! test_on_each_arch {
+    ($($test:ident),* $(,)?) => {
+        mod native {
+            $(#[test]
+            fn $test() {
+                super::$test(super::Arch::HOST);
+            })*
+        }
+
+        #[cfg(not(target_arch = "aarch64"))]
+        mod aarch64 {
+            $(#[test]
+            #[cfg_attr(not(has_aarch64_tools), ignore = "needs qemu-user and gcc-aarch64-linux-gnu")]
+            fn $test() {
+                super::$test(super::Arch::Aarch64);
+            })*
+        }
+    };
+}
+
 mod operators;
 mod programs;
 
-use std::io::Write;
 use std::process::{Command, Stdio};
 
 use super::Captured;
@@ -11,8 +31,6 @@ use crate::config::target::{Arch, Cpu, Target};
 use crate::front::check;
 use crate::ir::linear::{self, Program};
 
-const AARCH64: Target = Target { arch: Arch::Aarch64, cpu: Cpu::Baseline };
-
 fn compile(source: &str) -> Program {
     let tree = check::check_source(source.as_bytes()).unwrap_or_else(|errors| panic!("{errors:?}"));
     let program = linear::from_tree(&tree, &Options::new(Level::O0, Target::host()));
@@ -20,25 +38,16 @@ fn compile(source: &str) -> Program {
     program
 }
 
-/// Each CPU that this machine can stand in for, and aarch64 where it can be emulated.
-fn targets() -> Vec<Target> {
-    let host = Target::host();
-    let mut targets: Vec<_> =
-        Cpu::ALL.into_iter().filter(|&cpu| cpu <= host.cpu).map(|cpu| Target { cpu, ..host }).collect();
-    let is_there = |program| Command::new(program).arg("--version").output().is_ok();
-    if host.arch != Arch::Aarch64 && ["qemu-aarch64", "aarch64-linux-gnu-gcc"].into_iter().all(is_there) {
-        targets.push(AARCH64);
-    } else if host.arch != Arch::Aarch64 {
-        // Not `eprintln!`, which the test harness would swallow.
-        writeln!(std::io::stderr(), "skipped aarch64: it needs qemu-user and gcc-aarch64-linux-gnu").unwrap();
-    }
-    targets
+/// Each CPU of the architecture that this machine can stand in for or emulate.
+fn targets(arch: Arch) -> Vec<Target> {
+    let most = if arch == Arch::HOST { Target::host().cpu } else { Cpu::Baseline };
+    Cpu::ALL.into_iter().filter(|&cpu| cpu <= most).map(|cpu| Target { arch, cpu }).collect()
 }
 
 /// The legalizer on each target, and `wide` where it works.
-fn back_ends() -> Vec<Options> {
-    let wide = targets().into_iter().filter(|target| target.cpu >= Cpu::X86V3);
-    let legalized = targets().into_iter().map(|target| Options::new(Level::O0, target));
+fn back_ends(arch: Arch) -> Vec<Options> {
+    let wide = targets(arch).into_iter().filter(|target| target.cpu >= Cpu::X86V3);
+    let legalized = targets(arch).into_iter().map(|target| Options::new(Level::O0, target));
     legalized.chain(wide.map(|target| Options::new(Level::O2, target))).collect()
 }
 
@@ -55,5 +64,5 @@ fn run(program: &Program, options: &Options, arguments: &[&str], input: &[u8]) -
     qemu.args(["-L", "/usr/aarch64-linux-gnu"]).arg(executable).args(arguments);
     let done = qemu.stdin(Stdio::from(std::fs::File::open(input_file).unwrap())).output().unwrap();
     let errors = String::from_utf8_lossy(&done.stderr).into();
-    Captured { output: done.stdout, errors, status: done.status.code().unwrap_or(-1), probes: 0 }
+    Captured { output: done.stdout, errors, status: done.status.code().unwrap_or(-1), ..Captured::default() }
 }

@@ -6,7 +6,21 @@ use super::{back_ends, run};
 use crate::back::codegen::wide;
 use crate::base::semantics::{Constant, FunctionId, Library, Notation, Op, Scalar, Table, TableId, Type};
 use crate::config::options::Options;
+use crate::config::target::{Arch, Cpu};
 use crate::ir::linear::{self, Address, Block, BlockId, End, Function, Inst, Jump, Program, Reg};
+
+test_on_each_arch![
+    arithmetic,
+    bits_and_comparisons,
+    casts,
+    c_library,
+    shifts_by_one_count,
+    constant_operands,
+    neighbouring_columns,
+    lanes_that_lie_close,
+    masks_meet_every_width,
+    lanes_move
+];
 
 const EDGES: usize = 16;
 const ROWS: usize = EDGES * EDGES;
@@ -272,7 +286,7 @@ fn is_close(term: &Term, expected: Constant, found: Constant) -> bool {
         || matches!(term, Term::Op(Op::Library(_), _)) && expected.bits().abs_diff(found.bits()) <= 2
 }
 
-fn check(terms: &[Term], lane_counts: &[u8]) {
+fn check(arch: Arch, terms: &[Term], lane_counts: &[u8]) {
     let cases: Vec<_> = terms.iter().flat_map(|term| lane_counts.iter().map(move |&lanes| (term, lanes))).collect();
     let program = program_of(&cases);
     let rows = |&(term, lanes): &(&Term, u8)| {
@@ -284,12 +298,12 @@ fn check(terms: &[Term], lane_counts: &[u8]) {
     let expected: Vec<_> = cases.iter().map(rows).collect();
     let mut faults = Vec::new();
     let is_leaf = |&&(term, _): &&(&Term, u8)| !matches!(term, Term::Carried(_) | Term::Op(Op::Library(_), _));
-    for options in back_ends() {
+    for options in back_ends(arch) {
         let target = (options.target, options.machine().vector_bits);
         let loops = program.functions.values().flatten().flat_map(|function| wide::leaves(function, &options));
         assert_eq!(loops.count(), if options.machine().is_wide() { cases.iter().filter(is_leaf).count() } else { 0 });
         // Cranelift's verifier is slow, and sees the same shapes from one x86-64 level to the next.
-        let check_stages = options.target.cpu == crate::config::target::Cpu::Baseline;
+        let check_stages = options.target.cpu == Cpu::Baseline;
         let done = run(&program, &Options { check_stages, ..options }, &[], b"");
         assert_eq!((done.status, done.errors.as_str()), (0, ""), "{target:?}");
         let mut output = &done.output[..];
@@ -316,46 +330,43 @@ fn typed(ops: impl IntoIterator<Item = Op>) -> impl Iterator<Item = (Op, Scalar)
     ops.into_iter().flat_map(|op| Scalar::ALL.into_iter().filter(move |&ty| op.accepts(ty)).map(move |ty| (op, ty)))
 }
 
-fn check_on_columns(ops: impl IntoIterator<Item = Op>) {
-    check(&typed(ops).map(|(op, ty)| Term::on_columns(op, ty)).collect::<Vec<_>>(), &EVERY_LANE_COUNT);
+fn check_on_columns(arch: Arch, ops: impl IntoIterator<Item = Op>) {
+    check(arch, &typed(ops).map(|(op, ty)| Term::on_columns(op, ty)).collect::<Vec<_>>(), &EVERY_LANE_COUNT);
 }
 
-#[test]
-fn arithmetic() {
+fn arithmetic(arch: Arch) {
     use Op::*;
-    check_on_columns([Add, Sub, Mul, MulHigh, Div, Rem, Neg, Min, Max, Abs, Sqrt, Floor, Ceil, Trunc, Round, Fma]);
+    check_on_columns(
+        arch,
+        [Add, Sub, Mul, MulHigh, Div, Rem, Neg, Min, Max, Abs, Sqrt, Floor, Ceil, Trunc, Round, Fma],
+    );
 }
 
-#[test]
-fn bits_and_comparisons() {
+fn bits_and_comparisons(arch: Arch) {
     use Op::*;
-    check_on_columns([Not, And, Or, Xor, Shl, Shr, Rotl, Rotr, Popcount, Clz, Ctz, Eq, Ne, Lt, Le, Gt, Ge]);
+    check_on_columns(arch, [Not, And, Or, Xor, Shl, Shr, Rotl, Rotr, Popcount, Clz, Ctz, Eq, Ne, Lt, Le, Gt, Ge]);
 }
 
-#[test]
-fn casts() {
-    check_on_columns(Scalar::ALL.into_iter().flat_map(|to| [Op::Cast(to), Op::Bitcast(to)]));
+fn casts(arch: Arch) {
+    check_on_columns(arch, Scalar::ALL.into_iter().flat_map(|to| [Op::Cast(to), Op::Bitcast(to)]));
 }
 
-#[test]
-fn c_library() {
+fn c_library(arch: Arch) {
     use Library::*;
-    check_on_columns([Exp, Log, Sin, Cos, Tan, Tanh, Atan2, Pow].map(Op::Library));
+    check_on_columns(arch, [Exp, Log, Sin, Cos, Tan, Tanh, Atan2, Pow].map(Op::Library));
 }
 
-#[test]
-fn shifts_by_one_count() {
+fn shifts_by_one_count(arch: Arch) {
     let mut terms = Vec::new();
     for (op, ty) in typed([Op::Shl, Op::Shr, Op::Rotl, Op::Rotr]) {
         let constants = [0, 3, -1].map(|count| Term::Constant(Constant::integer(ty, count)));
         let splats = [Term::Splat(ty, 1), Term::Op(Op::Cast(ty), vec![Term::Splat(Scalar::I16, 2)])];
         terms.extend(constants.into_iter().chain(splats).map(|count| Term::Op(op, vec![Term::Column(ty, 0), count])));
     }
-    check(&terms, &[1, 2, 32]);
+    check(arch, &terms, &[1, 2, 32]);
 }
 
-#[test]
-fn constant_operands() {
+fn constant_operands(arch: Arch) {
     use Op::*;
     let mut terms = Vec::new();
     for (op, ty) in typed([Sub, Mul, Div, Rem, And, Min, Max, Eq, Lt]) {
@@ -367,11 +378,10 @@ fn constant_operands() {
             terms.push(Term::Op(op, operands));
         }
     }
-    check(&terms, &[1, 2]);
+    check(arch, &terms, &[1, 2]);
 }
 
-#[test]
-fn neighbouring_columns() {
+fn neighbouring_columns(arch: Arch) {
     let mut terms = Vec::new();
     for ty in [Scalar::U16, Scalar::U32, Scalar::U64] {
         let scaled_sum = |sum, &shift: &usize| {
@@ -381,14 +391,13 @@ fn neighbouring_columns() {
         let shifts: [&[usize]; 3] = [&[0, 2, 3], &[7, 6, 5, 4, 3, 2, 1, 0], &[1, 2, 3, 4, 5, 6, 8]];
         terms.extend(shifts.map(|shifts| shifts.iter().fold(Term::Gather(ty, 37, 1), scaled_sum)));
     }
-    check(&terms, &[2, 4, 8, 16, 32]);
+    check(arch, &terms, &[2, 4, 8, 16, 32]);
 }
 
-#[test]
-fn lanes_that_lie_close() {
+fn lanes_that_lie_close(arch: Arch) {
     let types = [Scalar::U8, Scalar::I16, Scalar::F32, Scalar::U64];
     let terms = types.map(|ty| [2, 3, 4, -2, -3].map(|stride| Term::Gather(ty, stride, 5)));
-    check(terms.as_flattened(), &[2, 4, 8, 16, 32]);
+    check(arch, terms.as_flattened(), &[2, 4, 8, 16, 32]);
 }
 
 fn masks() -> Vec<Term> {
@@ -397,8 +406,7 @@ fn masks() -> Vec<Term> {
     compared.into_iter().chain(others).collect()
 }
 
-#[test]
-fn masks_meet_every_width() {
+fn masks_meet_every_width(arch: Arch) {
     let mut terms = Vec::new();
     for (k, mask) in masks().into_iter().enumerate() {
         for ty in [Scalar::I8, Scalar::U16, Scalar::F32, Scalar::I64, Scalar::F64, Scalar::Bool] {
@@ -410,16 +418,15 @@ fn masks_meet_every_width() {
         terms.extend(ops.zip(masks()).map(|(op, other)| Term::Op(op, vec![mask.clone(), other])));
         terms.push(Term::Select([mask, masks().remove((k + 1) % 4), masks().remove(3)].into()));
     }
-    check(&terms, &EVERY_LANE_COUNT);
+    check(arch, &terms, &EVERY_LANE_COUNT);
 }
 
-#[test]
-fn lanes_move() {
+fn lanes_move(arch: Arch) {
     let columns = Scalar::ALL.into_iter().filter(|ty| !ty.is_signed()).map(|ty| Term::Column(ty, 0));
     let moves = [Term::Reverse, Term::Rotate, Term::Joined, Term::Carried];
     let mut terms: Vec<_> = columns.chain(masks()).flat_map(|term| moves.map(|way| way(term.clone().into()))).collect();
     terms.extend(Scalar::ALL.map(|ty| Term::Splat(ty, 1)));
     let both_ways = masks().into_iter().flat_map(|mask| [Term::Op(Op::Not, vec![mask.clone()]), mask]);
     terms.extend(both_ways.map(|mask| Term::Any(mask.into())));
-    check(&terms, &EVERY_LANE_COUNT);
+    check(arch, &terms, &EVERY_LANE_COUNT);
 }

@@ -4,7 +4,7 @@ use super::{compile, run, targets};
 use crate::back::codegen::{self, Captured};
 use crate::config::options::{Level, Options, Pass};
 use crate::config::probe::{Part, Probe};
-use crate::config::target::Target;
+use crate::config::target::{Arch, Target};
 use crate::ir::linear::{self, Inst};
 
 fn options() -> Options {
@@ -127,20 +127,18 @@ fn reused_memory_is_zero_and_arrays_do_not_overlap() {
     assert_eq!(output_of(source, ""), "1\n");
 }
 
-#[test]
-fn running_out_of_stack_or_memory_traps_on_every_target() {
+test_on_each_arch![running_out_of_stack_or_memory_traps];
+
+fn running_out_of_stack_or_memory_traps(arch: Arch) {
     let program = compile(
         "fn ping(n: i64) -> i64 { return pong(n + 1) * 3; }
          fn pong(n: i64) -> i64 { if n < 0 { return 0; } return ping(n) + n; }
          fn main(n: i64) { println(n); var a: [n, n]i64; println(ping(0)); }",
     );
-    let targets = targets();
-    for &target in [targets[0], targets[targets.len() - 1]].iter() {
-        for (n, message) in [("0", ": error: stack overflow"), ("4294967296", ":3:44: error: out of memory")] {
-            let (output, errors) = (format!("{n}\n").into(), format!("test.loop{message}\n"));
-            let done = run(&program, &Options::new(Level::O0, target), &[n], b"");
-            assert_eq!(done, Captured { output, errors, status: 70, probes: 0 });
-        }
+    for (n, message) in [("0", ": error: stack overflow"), ("4294967296", ":3:44: error: out of memory")] {
+        let (output, errors) = (format!("{n}\n").into(), format!("test.loop{message}\n"));
+        let done = run(&program, &Options::new(Level::O0, targets(arch)[0]), &[n], b"");
+        assert_eq!(done, Captured { output, errors, status: 70, ..Captured::default() });
     }
 }
 
@@ -164,7 +162,7 @@ fn probes_that_ran_are_reported() {
     for (function, probe) in program.functions.values_mut().flatten().zip(probes) {
         function.blocks[function.order[0]].insts.push(Inst::Probe(probe));
     }
-    assert_eq!(run(&program, &options(), &[], b"").probes, probes[1].mask());
+    assert_eq!(run(&program, &options(), &[], b"").observed.probes, probes[1].mask());
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod draft;
 mod escapes;
 mod expression;
 mod layout;
+mod locals;
 mod loops;
 mod scalar;
 mod stencils;
@@ -25,11 +26,12 @@ mod views;
 use self::dice::Dice;
 use self::draft::Draft;
 use super::case::Case;
+use super::text::mentions;
 
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 31] = [
+const TEMPLATES: [(u32, Template); 33] = [
     (18, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -48,6 +50,8 @@ const TEMPLATES: [(u32, Template); 31] = [
     (4, tensors::chained_products),
     (5, tensors::statistics),
     (2, tensors::resampling),
+    (3, locals::reduced_products),
+    (3, locals::rows_of_samples),
     (6, cells::fixed_cells),
     (4, cells::partly_written),
     (4, cells::strides),
@@ -72,6 +76,8 @@ enum Sizes {
     Full,
     /// Few rows that are long enough for the widest vectors.
     LongRows,
+    /// This size is large and the others are not, so that an array over two loops outgrows all of the source's.
+    Lopsided(&'static str),
     /// Enough for tiles of their real size.
     Large,
 }
@@ -90,7 +96,15 @@ pub fn generate(seed: u64, large: bool) -> Case {
         .collect();
     let (text, parameters) = layout::program(&draft, &constants);
     let third = if parameters.contains(&"m") { Sizes::LongRows } else { Sizes::Usual };
-    let runs = [Sizes::NearZero, Sizes::Usual, third, Sizes::Full].into_iter().chain(large.then_some(Sizes::Large));
+    let is_squared =
+        |symbol| draft.arrays.iter().any(|array| array.sizes.iter().filter(|size| mentions(size, symbol)).count() > 1);
+    let may_be_long = |symbol: &&'static str| parameters.contains(symbol) && !is_squared(symbol);
+    let long: Vec<_> = ["n", "n", "m", "p"].into_iter().filter(may_be_long).collect();
+    let lopsided = (draft.depth > 1 && !long.is_empty()).then(|| Sizes::Lopsided(dice.pick(&long)));
+    let runs = [Sizes::NearZero, Sizes::Usual, third, Sizes::Full]
+        .into_iter()
+        .chain(lopsided)
+        .chain(large.then_some(Sizes::Large));
     let run = |sizes| parameters.iter().map(|symbol| argument(dice, symbol, draft.depth, sizes).to_string()).collect();
     Case { text, runs: runs.map(run).collect(), large }
 }
@@ -104,6 +118,8 @@ fn argument(dice: &Dice, symbol: &str, depth: usize, sizes: Sizes) -> i64 {
             Sizes::Full => dice.between(usual / 2, if dice.chance(20) { rare } else { usual * 5 / 4 }),
             Sizes::LongRows if symbol == "m" => dice.between(2 * usual, 8 * usual),
             Sizes::LongRows => dice.between(2, 9),
+            Sizes::Lopsided(long) if symbol == long => dice.between(100, 160),
+            Sizes::Lopsided(_) => dice.weighted(&[(1, 0), (6, 1), (3, 2)]),
             Sizes::Large => dice.between(large / 2, large),
         },
         "t" if sizes == Sizes::Large => dice.between(3, 24),

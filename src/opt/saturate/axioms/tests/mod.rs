@@ -29,8 +29,8 @@ fn counterexample(claim: &Claim, rng: &mut Rng) -> Option<Vec<Constant>> {
     tries.into_iter().find(|values| !claim.holds_at(values))
 }
 
-/// What is wrong with each axiom that is not shown to be true.
-fn faults(axioms: &[Axiom]) -> Vec<String> {
+/// Where axioms fail at the values that are tried, and the claims that are left for z3.
+fn sample(axioms: &[Axiom]) -> (Vec<String>, Vec<Claim>) {
     let (mut rng, mut faults, mut open) = (Rng::with_seed(1), Vec::new(), Vec::new());
     for axiom in axioms {
         for claim in claims(axiom, &mut rng) {
@@ -46,11 +46,13 @@ fn faults(axioms: &[Axiom]) -> Vec<String> {
             }
         }
     }
-    let Some(answers) = smt::solve(&open) else {
-        eprintln!("skipped the proofs of the axioms: z3 is not installed");
-        return faults;
-    };
-    for (claim, answer) in open.iter().zip(answers) {
+    (faults, open)
+}
+
+/// What is wrong with each axiom that is not shown to be true.
+fn faults(axioms: &[Axiom]) -> Vec<String> {
+    let (mut faults, open) = sample(axioms);
+    for (claim, answer) in open.iter().zip(smt::solve(&open)) {
         match answer {
             Answer::Refuted => faults.push(format!("{} is refuted by z3", claim.title)),
             Answer::Unknown if claim.is_narrow() => faults.push(format!("{} is not proved", claim.title)),
@@ -61,6 +63,12 @@ fn faults(axioms: &[Axiom]) -> Vec<String> {
 }
 
 #[test]
+fn every_axiom_holds_at_its_samples() {
+    assert_eq!(sample(&BUILT_IN).0, Vec::<String>::new());
+}
+
+#[test]
+#[cfg_attr(not(has_z3), ignore = "needs z3")]
 fn every_axiom_is_true() {
     assert_eq!(faults(&BUILT_IN), Vec::<String>::new());
 }
@@ -79,17 +87,16 @@ fn false_axioms_are_caught() {
         (Scalar::is_float, "x + 0 => x"),
         (Scalar::is_float, "x / c => x * (1 / c)"),
     ] {
-        assert!(!faults(&[parse(Reason::new(Topic::Algebra, "false"), domain, text)]).is_empty(), "{text}");
+        assert!(!sample(&[parse(Reason::new(Topic::Algebra, "false"), domain, text)]).0.is_empty(), "{text}");
     }
 }
 
 #[test]
+#[cfg_attr(not(has_z3), ignore = "needs z3")]
 fn z3_finds_what_samples_miss() {
     let axiom =
         parse(Reason::new(Topic::Algebra, "rare"), |ty| ty == Scalar::U32, "x + y == 77777 => false where y == 123456");
-    if let Some(answers) = smt::solve(&claims(&axiom, &mut Rng::with_seed(0))) {
-        assert!(matches!(answers[..], [Answer::Refuted]));
-    }
+    assert!(matches!(smt::solve(&claims(&axiom, &mut Rng::with_seed(0)))[..], [Answer::Refuted]));
 }
 
 /// Conditions are judged on bounds, and are checked above on values.

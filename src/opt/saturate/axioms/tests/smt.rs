@@ -19,15 +19,14 @@ pub enum Answer {
     Unknown,
 }
 
-/// `None` where there is no z3.
-pub fn solve(claims: &[Claim]) -> Option<Vec<Answer>> {
+pub fn solve(claims: &[Claim]) -> Vec<Answer> {
     let mut script = tempfile::tempfile().unwrap();
     // Many claims read the same with and without sign.
     let mut questions = IndexSet::new();
     let numbers: Vec<usize> = claims.iter().map(|claim| questions.insert_full(question(claim)).0).collect();
     questions.iter().for_each(|question| script.write_all(question.as_bytes()).unwrap());
     script.rewind().unwrap();
-    let output = Command::new("z3").arg("-in").stdin(script).output().ok()?;
+    let output = Command::new("z3").arg("-in").stdin(script).output().expect("z3 is installed");
     let answer = |line: &str| match line {
         "unsat" => Answer::Proved,
         "sat" => Answer::Refuted,
@@ -36,7 +35,7 @@ pub fn solve(claims: &[Claim]) -> Option<Vec<Answer>> {
     };
     let answers: Vec<Answer> = String::from_utf8_lossy(&output.stdout).lines().map(answer).collect();
     assert_eq!(answers.len(), questions.len());
-    Some(numbers.into_iter().map(|number| answers[number]).collect())
+    numbers.into_iter().map(|number| answers[number]).collect()
 }
 
 fn question(claim: &Claim) -> String {
