@@ -6,6 +6,7 @@ pub mod calls;
 pub mod equivalence;
 pub mod facts;
 pub mod interval;
+pub mod polynomial;
 mod prove;
 pub mod ranges;
 pub mod solver;

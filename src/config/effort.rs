@@ -49,6 +49,26 @@ pub const VALUES_IN_A_LOOP: usize = 64;
 /// The loops inside a nest that costs more are judged one by one.
 pub const LOOPS_IN_A_CLAIM: usize = 32;
 
+// The canonical form
+
+/// Each round rewrites a loop at most once.
+pub const CANONICAL_ROUNDS: usize = 12;
+/// How often the values of one function are saturated.
+pub const CANONICAL_SATURATIONS: usize = 3;
+/// The rounds end once a function has grown by so many values, and by a multiple of its size.
+pub const CANONICAL_GROWTH: usize = 4000;
+pub const CANONICAL_GROWTH_FACTOR: usize = 3;
+/// Of one loop.
+pub const CANONICAL_VALUES: usize = 2000;
+/// How far the invariant operands of those are looked into.
+pub const CANONICAL_INVARIANT_DEPTH: u32 = 2;
+/// The longest period of a remainder or a flag that is written out, and the loads and stores of all its copies.
+pub const PERIOD: i64 = 4;
+pub const PERIOD_ACCESSES: usize = 160;
+/// The same for a short loop that hides its subscripts.
+pub const SHORT_LOOP_TRIPS: i64 = 27;
+pub const SHORT_LOOP_ACCESSES: usize = 128;
+
 // Check removal
 
 /// Bounds how often a statement is surveyed, and so how often it is copied into a fallback.
@@ -73,8 +93,8 @@ pub const REGION_ITEMS: usize = 2000;
 pub const NEST_ACCESSES: usize = 400;
 pub const NEST_DEPTH: usize = 8;
 pub const STATEMENT_TERMS: usize = 1500;
-/// The conjunctions into which one condition on counters may fall.
-pub const CONDITION_CASES: usize = 12;
+/// The `&&` and `||` of one condition on counters.
+pub const CONDITION_TESTS: u32 = 7;
 pub const STATEMENT_CASES: usize = 48;
 /// The cuts that the subscripts of one statement may make, one within the other.
 pub const SUBSCRIPT_CUTS: u32 = 4;

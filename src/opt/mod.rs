@@ -1,8 +1,8 @@
 //! The optimizer. Each pass takes a PEG and leaves a PEG; `driver::pipeline` has their order.
 
 pub mod budget;
+pub mod canonical;
 pub mod checks;
-pub mod counters;
 pub mod inline;
 pub mod lockstep;
 pub mod lower;

@@ -1,6 +1,8 @@
 //! The copy that follows a transformation: it folds what has become constant, and drops what nothing needs.
 
-use super::{At, Block, Call, Copier, Function, If, Loop, Stmt};
+use rustc_hash::FxHashMap;
+
+use super::{At, Block, Call, Copier, Function, If, Loop, Stmt, Value};
 
 impl Function {
     /// The function without branches on constants, checks that cannot fail, dead loads, empty branches, and finite
@@ -12,7 +14,17 @@ impl Function {
     /// As `cleaned`, and puts the body of the function that `callee` gives, if any, in the place of a call. The calls
     /// inside that body stay.
     pub fn cleaned_inlining<'a>(&'a self, callee: &mut Callee<'a, '_>) -> Function {
+        self.cleaned_with(FxHashMap::default(), callee)
+    }
+
+    /// As `cleaned`, with an equal value of this function in the place of each key.
+    pub fn replacing(&self, replacements: FxHashMap<Value, Value>) -> Function {
+        self.cleaned_with(replacements, &mut |_| None)
+    }
+
+    fn cleaned_with<'a>(&'a self, replacements: FxHashMap<Value, Value>, callee: &mut Callee<'a, '_>) -> Function {
         let (mut copier, mut to) = Copier::rebuilding(self);
+        copier.replacements = replacements;
         let mut body = Block::new();
         copier.clean_block(&mut to, &self.body, &mut body, callee);
         let mut function = copier.finish(to, body);

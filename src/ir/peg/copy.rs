@@ -25,13 +25,15 @@ pub struct Copier<'a> {
     open: FxHashMap<LoopId, Vec<Value>>,
     /// The loops of the blocks that were skipped.
     skipped: FxHashSet<LoopId>,
+    /// Values of the old function that are copied in the place of others. Each entry serves once.
+    pub replacements: FxHashMap<Value, Value>,
 }
 
 impl<'a> Copier<'a> {
     /// A copier for which nothing is bound: the caller binds the parameters and the arrays that are parameters.
     pub fn new(from: &'a Function, level: LoopLevel) -> Copier<'a> {
-        let (values, loops, arrays, origins, open, skipped) = Default::default();
-        Copier { from, level, values, journal: Vec::new(), loops, arrays, origins, open, skipped }
+        let (values, loops, arrays, origins, open, skipped, replacements) = Default::default();
+        Copier { from, level, values, journal: Vec::new(), loops, arrays, origins, open, skipped, replacements }
     }
 
     /// An empty function with the signature of `from`, and a copier into it.
@@ -163,6 +165,7 @@ impl<'a> Copier<'a> {
         }
         let graph = &self.from.graph;
         let new = match *graph.node(old) {
+            _ if let Some(replacement) = self.replacements.remove(&old) => self.value(to, replacement),
             Node::Param(index) => to.graph.param(index, graph.ty(old)),
             Node::Effect(effect) => unreachable!("{effect} is used before its statement in {}", self.from.name),
             Node::Base(array) => {

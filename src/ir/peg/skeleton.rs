@@ -240,6 +240,11 @@ impl Stmt {
         blocks.into_iter().flatten()
     }
 
+    /// The same without the fallback of a guard.
+    pub fn hot_blocks(&self) -> impl Iterator<Item = &Block> {
+        self.blocks().take(if matches!(self, Stmt::If(If { guard: true, .. })) { 1 } else { 2 })
+    }
+
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
         let blocks = match self {
             Stmt::If(branch) => Some([&mut branch.then, &mut branch.otherwise]),
@@ -343,5 +348,13 @@ pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
     for stmt in block {
         visit(stmt);
         stmt.blocks().for_each(|inner| walk(inner, visit));
+    }
+}
+
+/// As `walk`, without the fallbacks of guards.
+pub fn walk_hot<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        stmt.hot_blocks().for_each(|inner| walk_hot(inner, visit));
     }
 }

@@ -22,7 +22,7 @@ use crate::config::options::{Level, Options, Pass};
 use crate::config::probe::{Part, Probe};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::rebuild::{Rewrite, Tracker};
-use crate::ir::peg::{ArrayId, Block, Function, If, Program, Stmt, Value, walk};
+use crate::ir::peg::{ArrayId, Block, Function, If, Program, Stmt, Value, walk, walk_hot};
 
 const LARGEST_IMMEDIATE: i128 = i32::MAX as i128;
 
@@ -111,6 +111,10 @@ impl<'a> Rewrite<'a> for Remover<'a> {
         }
         let mut result = Block::new();
         for run in self.runs(block) {
+            if let [stmt @ Stmt::If(If { guard: true, .. })] = run {
+                result.push(self.copy(stmt));
+                continue;
+            }
             self.solver.begin(run.iter().map(|stmt| self.timeline.accesses(stmt)).sum());
             let guard = survey(&mut self.walk, self.timeline, self.solver, run, self.removes, &mut self.findings);
             self.surveys += 1;
@@ -145,7 +149,7 @@ impl<'a> Remover<'a> {
         result
     }
 
-    /// Cuts a block where a loop needs a symbol that the statements before it compute, and around the loops that are
+    /// Cuts a block where a loop needs a symbol that the statements before it compute, and around guards and the loops that are
     /// left out, so that no fallback copies them.
     fn runs(&self, block: &'a [Stmt]) -> Vec<&'a [Stmt]> {
         let timeline = self.timeline;
@@ -157,7 +161,7 @@ impl<'a> Remover<'a> {
                     self.walk.facts.linear(value).vars().map(|var| timeline.ready(var.value())).collect::<Vec<_>>();
                 needs = times.into_iter().filter(|&time| time < now).fold(needs, Time::max);
             };
-            if self.walk.is_left_out(stmt) {
+            if self.walk.is_left_out(stmt) || matches!(stmt, Stmt::If(If { guard: true, .. })) {
                 cut_at_lifetimes(&block[first..index], &mut runs);
                 runs.push(&block[index..=index]);
                 first = index + 1;
@@ -275,12 +279,12 @@ fn report(function: &Function, block: &[Stmt], timeline: &Timeline, findings: &F
         let repeat = match stmt {
             Stmt::Loop(repeat) if !function.graph.is_left_out(repeat.id) => repeat,
             _ => {
-                stmt.blocks().for_each(|inner| report(function, inner, timeline, findings, remarks));
+                stmt.hot_blocks().for_each(|inner| report(function, inner, timeline, findings, remarks));
                 continue;
             }
         };
         let (mut proved, mut guarded) = (0, 0);
-        walk(std::slice::from_ref(stmt), &mut |inner| {
+        walk_hot(std::slice::from_ref(stmt), &mut |inner| {
             let Stmt::Check { trap: Trap::Index { .. }, position, .. } = inner else { return };
             let time = timeline.start(inner);
             if findings.proved.contains(&time) {

@@ -157,6 +157,8 @@ impl Survey<'_, '_> {
     fn stmt(&mut self, stmt: &Stmt, place: Place) {
         let (checkpoint, leftovers, time) = (self.facts.checkpoint(), self.leftovers, self.timeline.start(stmt));
         match stmt {
+            // Its fast arm gets a survey of its own, and its fallback none.
+            Stmt::If(branch) if branch.guard => self.leftovers += 1,
             Stmt::If(branch) => {
                 for (truth, arm) in [(true, &branch.then), (false, &branch.otherwise)] {
                     let known = self.facts.conjunction(branch.condition, truth);
@@ -258,7 +260,18 @@ impl Survey<'_, '_> {
 
     fn unproved(&self, mut goals: Vec<Affine>) -> Vec<Affine> {
         goals.retain(|goal| !self.facts.proves(self.solver, goal));
-        goals
+        goals.into_iter().flat_map(|goal| self.sides(&goal).map_or(vec![goal], |sides| self.unproved(sides))).collect()
+    }
+
+    /// A goal on a `min` or a `max` that holds just where it holds for both operands.
+    fn sides(&self, goal: &Affine) -> Option<Vec<Affine>> {
+        let mut varying =
+            goal.terms().iter().filter(|term| !self.is_symbol(term.0.value()) && !self.is_counter(term.0));
+        let (&(var, factor), None) = (varying.next()?, varying.next()) else { return None };
+        let Node::Op(op @ (Op::Min | Op::Max), operands) = self.function.graph.node(var.value()) else { return None };
+        let sides = operands.iter().map(|&operand| goal.without(var).plus(factor, &self.facts.exact(operand)));
+        let is_shallow = operands.iter().filter(|&&operand| !self.is_affine(&self.facts.exact(operand))).count() <= 1;
+        ((*op == Op::Min) == (factor > 0) && is_shallow).then(|| sides.collect())
     }
 
     /// The constraints on the symbols under which some point meets `constraints`, where they can be computed safely.

@@ -176,6 +176,16 @@ pub enum Topic {
     CountedDivision,
     EqualCycles,
     User,
+    Clamps,
+    Subscripts,
+    Narrowing,
+}
+
+impl Topic {
+    /// Whether it serves the loop optimizer, and is of no use once that is done.
+    pub fn is_canonical(self) -> bool {
+        matches!(self, Topic::Clamps | Topic::Subscripts | Topic::Narrowing)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,6 +6,7 @@
 //! costs, and the choice replaces the input if it is cheaper. Statements are never moved, added or removed, apart from
 //! loops that are left with nothing to do.
 
+pub mod affine;
 mod axioms;
 mod cycles;
 mod epeg;
@@ -33,6 +34,7 @@ use crate::config::options::{Extractor, Level, Options, Pass};
 use crate::config::remark::Remark;
 use crate::ir::peg::Value;
 use crate::ir::peg::{Function, LoopId, Program};
+pub use axioms::helpers::inverse;
 use axioms::{BUILT_IN, Index};
 use epeg::{Epeg, Kind, Topic};
 use extract::{Setting, ilp};
@@ -153,7 +155,7 @@ impl<'a> Saturator<'a> {
         Saturator {
             options,
             budget,
-            axioms: Index::new(BUILT_IN.iter()),
+            axioms: Index::new(axioms::for_speed()),
             cold_axioms: Index::new(BUILT_IN.iter().filter(|axiom| axiom.reason.topic == Topic::Division)),
             record: Record::default(),
             kept: None,

@@ -65,5 +65,8 @@ fn sentence(topic: Topic) -> &'static str {
         Topic::CountedDivision => "a quotient or remainder of a counter became a counter of its own",
         Topic::EqualCycles => "merged variables that are equal in every iteration",
         Topic::User => "used an axiom of the program's",
+        Topic::Clamps => "a chain of tests became `min` and `max`",
+        Topic::Subscripts => "arithmetic took a form that the loop optimizer reads",
+        Topic::Narrowing => "arithmetic on narrow data keeps to a narrow type",
     }
 }

@@ -48,45 +48,64 @@ struct Builder<'b, 'l, 'a> {
 }
 
 impl Lifter<'_, '_> {
-    /// Disjoint conjunctions that cover all points, each with the truth of an affine condition in it.
-    pub(super) fn cases(&self, condition: Value, depth: u32) -> Option<Vec<(Vec<Affine>, bool)>> {
-        let depth = depth.checked_sub(1)?;
-        let Node::Op(op, operands) = self.function.graph.node(condition) else { return None };
-        let cases = match op {
-            Op::Not => self.cases(operands[0], depth)?.into_iter().map(|(case, truth)| (case, !truth)).collect(),
-            Op::And | Op::Or => {
-                let (first, second) = (self.cases(operands[0], depth)?, self.cases(operands[1], depth)?);
-                let refine = |(case, truth): (Vec<Affine>, bool)| match truth == (*op == Op::And) {
-                    true => second.iter().map(|(more, truth)| ([&case[..], more].concat(), *truth)).collect(),
-                    false => vec![(case, truth)],
-                };
-                first.into_iter().flat_map(refine).collect()
-            }
-            Op::Lt | Op::Le | Op::Eq | Op::Ne => {
-                let gap = self.bound(operands[1])? - self.bound(operands[0])? - i64::from(*op == Op::Lt);
-                let below = (vec![gap.negated()], *op == Op::Ne);
-                match op {
-                    Op::Lt | Op::Le => vec![(vec![gap], true), below],
-                    _ => vec![(vec![gap.clone() - 1], *op == Op::Ne), (vec![-gap.clone(), gap], *op == Op::Eq), below],
-                }
-            }
-            _ => return None,
-        };
-        Some(cases).filter(|cases: &Vec<_>| cases.len() <= effort::CONDITION_CASES)
+    /// Whether a condition is made of comparisons of affine forms.
+    pub(super) fn is_affine(&self, condition: Value) -> bool {
+        self.is_affine_within(condition, &mut effort::CONDITION_TESTS.clone())
     }
 
-    fn affine_cases(&self, condition: Value) -> Option<Vec<(Vec<Affine>, bool)>> {
-        self.cases(condition, 4)
+    fn is_affine_within(&self, condition: Value, tests: &mut u32) -> bool {
+        match self.function.graph.node(condition) {
+            Node::Op(Op::Not | Op::And | Op::Or, parts) if *tests > 0 => {
+                *tests -= parts.len() as u32 - 1;
+                parts.iter().all(|&part| self.is_affine_within(part, tests))
+            }
+            _ => self.comparison_cases(condition).is_some(),
+        }
+    }
+
+    /// Disjoint conjunctions that cover all points, each with the truth of an affine comparison in it.
+    fn comparison_cases(&self, comparison: Value) -> Option<Vec<(Vec<Affine>, bool)>> {
+        let Node::Op(op @ (Op::Lt | Op::Le | Op::Eq | Op::Ne), sides) = self.function.graph.node(comparison) else {
+            return None;
+        };
+        let gap = self.bound(sides[1])? - self.bound(sides[0])? - i64::from(*op == Op::Lt);
+        let below = (vec![gap.negated()], *op == Op::Ne);
+        Some(match op {
+            Op::Lt | Op::Le => vec![(vec![gap], true), below],
+            _ => vec![(vec![gap.clone() - 1], *op == Op::Ne), (vec![-gap.clone(), gap], *op == Op::Eq), below],
+        })
+    }
+
+    /// The parts of a case that are not empty, each with the truth of an affine condition in it.
+    fn parts(&self, case: &Case, condition: Value) -> Vec<(Case, bool)> {
+        match self.function.graph.node(condition) {
+            Node::Op(Op::Not, operand) => {
+                self.parts(case, operand[0]).into_iter().map(|(part, truth)| (part, !truth)).collect()
+            }
+            Node::Op(op @ (Op::And | Op::Or), operands) => {
+                let refine = |(part, truth): (Case, bool)| match truth == (*op == Op::And) {
+                    true => self.parts(&part, operands[1]),
+                    false => vec![(part, truth)],
+                };
+                self.parts(case, operands[0]).into_iter().flat_map(refine).collect()
+            }
+            _ => {
+                let refine = |(constraints, truth): (Vec<Affine>, bool)| {
+                    let mut part = case.clone();
+                    constraints.into_iter().for_each(|constraint| constrain(&mut part.domain, constraint));
+                    (!self.solver.refutes(&part.domain)).then_some((part, truth))
+                };
+                self.comparison_cases(condition).into_iter().flatten().filter_map(refine).collect()
+            }
+        }
     }
 
     fn split(&self, case: &Case, condition: Value) -> Vec<Case> {
-        let refine = |(constraints, truth): (Vec<Affine>, bool)| {
-            let mut part = case.clone();
-            constraints.into_iter().for_each(|constraint| constrain(&mut part.domain, constraint));
+        let known = |(mut part, truth): (Case, bool)| {
             part.known.push((condition, truth));
-            (!self.solver.refutes(&part.domain)).then_some(part)
+            part
         };
-        self.affine_cases(condition).into_iter().flatten().filter_map(refine).collect()
+        self.parts(case, condition).into_iter().map(known).collect()
     }
 
     pub(super) fn resolve(&mut self, item: usize) -> Result<(), Obstacle> {
@@ -190,7 +209,7 @@ impl Builder<'_, '_, '_> {
             match self.known(condition) {
                 Some(known) if known != truth => return Ok(None),
                 Some(_) => {}
-                None if self.lifter.affine_cases(condition).is_some() => return Err(Stop::Split(condition)),
+                None if self.lifter.is_affine(condition) => return Err(Stop::Split(condition)),
                 None => open.push((condition, truth)),
             }
         }
@@ -337,7 +356,7 @@ impl Builder<'_, '_, '_> {
         })
     }
 
-    /// The form that a value has all over this case's domain, through `min`, `max`, and a `%` that wraps at most once.
+    /// The form that a value has all over this case's domain, through `min`, `max`, φ, and a `%` that wraps at most once.
     fn piecewise(&self, value: Value, depth: u32) -> Result<Option<Affine>, Stop> {
         let (lifter, graph) = (&*self.lifter, &self.lifter.function.graph);
         let linear = lifter.facts.linear(value);
@@ -365,6 +384,13 @@ impl Builder<'_, '_, '_> {
                         (_, true) => second,
                         _ => return Err(Stop::Cut(is_first)),
                     }
+                }
+                (None, &Node::Phi([choice, then, otherwise])) if depth > 0 && lifter.is_affine(choice) => {
+                    let truth = self.known(choice).ok_or(Stop::Split(choice))?;
+                    let Some(form) = self.piecewise(if truth { then } else { otherwise }, depth - 1)? else {
+                        return Ok(None);
+                    };
+                    form
                 }
                 _ => return Ok(None),
             };

@@ -305,7 +305,7 @@ impl<'a> Lifter<'_, 'a> {
             Stmt::Store { place, value } => _ = self.item(Cell::Element(place), Source::Value(*value), shapes),
             Stmt::Loop(repeat) => self.repeat(stmt, repeat, shapes)?,
             Stmt::If(branch) if in_loop && !branch.guard => {
-                if self.timeline.has_loop(stmt) && self.cases(branch.condition, 4).is_none() {
+                if self.timeline.has_loop(stmt) && !self.is_affine(branch.condition) {
                     return Err("it holds a loop under a condition on data");
                 }
                 for (truth, arm) in [(true, &branch.then), (false, &branch.otherwise)] {

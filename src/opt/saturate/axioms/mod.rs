@@ -36,6 +36,18 @@ pub static BUILT_IN: LazyLock<Vec<Axiom>> = LazyLock::new(|| {
     axioms
 });
 
+/// The axioms that lead to cheaper code.
+pub fn for_speed() -> impl Iterator<Item = &'static Axiom> {
+    BUILT_IN.iter().filter(|axiom| !axiom.reason.topic.is_canonical())
+}
+
+/// The axioms that lead to the canonical form.
+pub fn for_analysis() -> impl Iterator<Item = &'static Axiom> {
+    BUILT_IN
+        .iter()
+        .filter(|axiom| axiom.reason.topic.is_canonical() || tables::SIMPLIFYING.contains(&&*axiom.reason.name))
+}
+
 /// Applies the axioms once wherever a tidy e-graph has changed since the last time, until it has `most_nodes`. Says
 /// whether anything was new.
 pub fn apply(epeg: &mut Epeg, axioms: &Index, most_nodes: usize) -> bool {

@@ -26,6 +26,7 @@ const BITS: fn(Scalar) -> bool = |ty| !ty.is_float();
 const BOOLS: fn(Scalar) -> bool = |ty| ty == Scalar::Bool;
 const INTEGERS: fn(Scalar) -> bool = Scalar::is_integer;
 const SIGNED: fn(Scalar) -> bool = Scalar::is_signed;
+const WIDE: fn(Scalar) -> bool = |ty| ty.is_integer() && ty.bits() >= 32;
 const UNSIGNED: fn(Scalar) -> bool = |ty| ty.is_integer() && !ty.is_signed();
 
 #[rustfmt::skip]
@@ -210,4 +211,57 @@ pub const TABLES: &[Table] = &[
         ("div-negative",    "x / c => -(x / -c) where c < -1 && -c > 0"),
         ("div-least",       "x / c => (x == c) as T where c < 0 && -c < 0"),
     ]),
+
+    // The rest runs before the loop optimizer, and only there.
+    Table { topic: Topic::Clamps, domain: INTEGERS, operators: &["<", "<="], axioms: &[
+        ("clamp-below",     "phi(x OP z, z, min(x, y)) => min(max(x, z), y) where z <= y"),
+        ("clamp-not-below", "phi(z OP x, min(x, y), z) => min(max(x, z), y) where z <= y"),
+        ("clamp-above",     "phi(y OP x, y, max(x, z)) => min(max(x, z), y) where z <= y"),
+        ("clamp-not-above", "phi(x OP y, max(x, z), y) => min(max(x, z), y) where z <= y"),
+        ("least-by-pairs",  "phi(x OP y, min(x, z), min(y, z)) => min(min(x, y), z)"),
+        ("most-by-pairs",   "phi(y OP x, max(x, z), max(y, z)) => max(max(x, y), z)"),
+        ("least-of-three",  "phi((x OP y) & (x OP z), x, min(y, z)) => min(x, min(y, z))"),
+        ("most-of-three",   "phi((y OP x) & (z OP x), x, max(y, z)) => max(x, max(y, z))"),
+    ]},
+    table(Topic::Clamps, SIGNED, &[
+        ("past-last",       "phi(y <= x, y + -1, z) => phi(y + -1 < x, y + -1, z) where y >= 0"),
+        ("up-to-last",      "phi(x < y, z, y + -1) => phi(x <= y + -1, z, y + -1) where y >= 0"),
+    ]),
+    table(Topic::Clamps, INTEGERS, &[
+        ("past-limit",      "phi(c <= x, d, z) => phi(d < x, d, z) where d < c && d + 1 == c"),
+        ("up-to-limit",     "phi(x < c, z, d) => phi(x <= d, z, d) where d < c && d + 1 == c"),
+        ("short-of-limit",  "phi(x <= c, d, z) => phi(x < d, d, z) where c < d && c + 1 == d"),
+        ("from-limit",      "phi(c < x, z, d) => phi(d <= x, z, d) where c < d && c + 1 == d"),
+    ]),
+    table(Topic::Subscripts, INTEGERS, &[
+        ("remainder",       "x - x / y * y => x % y"),
+        ("dividend",        "x / y * y + x % y => x"),
+        ("or-apart",        "x << c | y => (x << c) + y where y >= 0 && y >> c == 0"),
+    ]),
+    Table { topic: Topic::Narrowing, domain: INTEGERS, operators: &["+", "-", "*", "&", "|", "^"], axioms: &[
+        ("low-bits",        "(x OP y) as U => x as U OP y as U where exact(0 as U) && bits(x as U) < bits(x)"),
+    ]},
+    table(Topic::Narrowing, INTEGERS, &[
+        ("low-bits-shift",  "(x << c) as U => x as U << c as U where exact(0 as U) && bits(x as U) < bits(x) && c >= 0 && c < bits(x as U)"),
+        ("low-bits-neg",    "(-x) as U => -(x as U) where exact(0 as U) && bits(x as U) < bits(x)"),
+        ("low-bits-phi",    "phi(p, x, y) as U => phi(p, x as U, y as U) where exact(0 as U) && bits(x as U) < bits(x)"),
+    ]),
+    // Here `OP` is a type.
+    Table { topic: Topic::Narrowing, domain: WIDE, operators: &["u16", "i16", "i32"], axioms: &[
+        ("narrow-div",      "x / c => (x as OP / c as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(c as OP) && c > 0"),
+        ("narrow-rem",      "x % c => (x as OP % c as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(c as OP) && c > 0"),
+        ("narrow-shr",      "x >> c => (x as OP >> c as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && c >= 0 && c < bits(x as OP)"),
+        ("narrow-min",      "min(x, y) => min(x as OP, y as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
+        ("narrow-max",      "max(x, y) => max(x as OP, y as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
+        ("narrow-abs",      "abs(x) => abs(x as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(abs(x) as OP)"),
+        ("narrow-less",     "x < y => x as OP < y as OP where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
+        ("narrow-at-most",  "x <= y => x as OP <= y as OP where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
+    ]},
+];
+
+/// The axioms for speed that also run before the loop optimizer.
+#[rustfmt::skip]
+pub const SIMPLIFYING: &[&str] = &[
+    "add-zero", "sub-constant", "min-known", "max-known", "abs-known", "mask-known", "rem-small", "cast-exact", "cast-narrower",
+    "phi-true", "phi-false", "phi-same", "phi-min", "phi-max", "phi-min-or-equal", "phi-max-or-equal", "phi-abs",
 ];

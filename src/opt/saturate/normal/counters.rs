@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use egg::Id;
 
-use super::Normalizer;
-use super::polynomial::Polynomial;
+use super::{Normalizer, Polynomial};
 use crate::analysis::interval::Interval;
 use crate::base::semantics::{Op, Scalar, Type};
 use crate::config::effort;

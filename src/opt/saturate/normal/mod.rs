@@ -5,7 +5,6 @@
 //! meet in one class. Where a polynomial varies only through counters, it also gets a counter of its own.
 
 mod counters;
-mod polynomial;
 
 use std::rc::Rc;
 
@@ -18,7 +17,8 @@ use crate::analysis::interval::Interval;
 use crate::base::semantics::Op;
 use crate::ir::peg::{LoopId, LoopLevel};
 use counters::{Counter, Trips};
-use polynomial::Polynomial;
+
+type Polynomial = crate::analysis::polynomial::Polynomial<Id>;
 
 struct Normalizer<'e> {
     epeg: &'e mut Epeg,

@@ -1,0 +1,100 @@
+//! Loop-invariant code motion for the loads that bounds and subscripts come from, which makes those symbols. A load that
+//! may be out of bounds is made under a test, and its check stays where it was.
+//!
+//! ```text
+//! for j in 0..n { c[j] += b[row[i], j]; }    =>    let r = row[i]; for j in 0..n { c[j] += b[r, j]; }
+//! ```
+
+use rustc_hash::FxHashSet;
+
+use super::algebra::number;
+use super::builder::Plan;
+use super::site::Site;
+use crate::analysis::affine::all_of;
+use crate::base::semantics::Op;
+use crate::ir::peg::rebuild::{Rebuild, Rewrite, push_if};
+use crate::ir::peg::{ArrayId, Block, If, Node, Stmt, Value};
+
+/// The arrays that the loop may change.
+fn changed(site: &Site) -> FxHashSet<ArrayId> {
+    let mut arrays = FxHashSet::default();
+    site.walk(|stmt| match stmt {
+        Stmt::Store { place, .. } => _ = arrays.insert(place.array),
+        Stmt::Allocate { array, .. } => _ = arrays.insert(*array),
+        _ => arrays.extend(stmt.whole_arrays()),
+    });
+    arrays
+}
+
+/// The head of a `while` runs at least once, so it can stand before the loop if it does the same each time.
+pub fn hoist_head<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
+    let repeat = Some(site.repeat).filter(|own| own.range.is_none() && !own.head.is_empty())?;
+    let mut operands = Vec::new();
+    for own in &repeat.head {
+        matches!(own, Stmt::Load { .. } | Stmt::Check { .. })
+            .then(|| own.for_each_operand(|value| operands.push(value)))?;
+    }
+    let changed = changed(site);
+    let is_changed = |own: &Stmt| matches!(own, Stmt::Load { place, .. } if changed.contains(&place.array));
+    let sources = site.sources(operands);
+    if repeat.head.iter().any(is_changed) || site.thetas().iter().any(|theta| sources.contains(theta)) {
+        return None;
+    }
+    Plan::new("The loop's bound is loaded once, before the loop.", move |builder, out| {
+        out.extend(builder.block(&repeat.head));
+        let copy = |rebuild: &mut Rebuild<'a>, block: &'a [Stmt]| {
+            if std::ptr::eq(block, &repeat.head[..]) { Block::new() } else { rebuild.verbatim(block) }
+        };
+        out.push(builder.rebuild.repeat(repeat, copy));
+    })
+}
+
+pub fn hoist<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
+    let (stmt, function) = (site.stmt, site.range().map(|_| site.survey.function)?);
+    let mut loads = Vec::new();
+    site.walk_hot(|own| {
+        if let Stmt::Load { result, place } = own
+            && site.graph.ty(*result).element.is_integer()
+            && place.at.values().iter().all(|&index| site.is_invariant(index))
+            && site.is_addressing(*result)
+            // The entries of a table are folded, once its subscript is known.
+            && !(site.is_table(place.array) && place.at.values().iter().all(|&index| matches!(site.graph.node(index), Node::Const(_))))
+        {
+            loads.push((own, *result, place));
+        }
+    });
+    loads.first()?;
+    let changed = changed(site);
+    let is_inside = |index: Value, size: Value| {
+        let room = site.exact(size).minus(&site.exact(index)).and_then(|room| room.minus(&number(1)));
+        site.proves(&site.exact(index)) && room.is_some_and(|room| site.proves(&room))
+    };
+    let mut moved = Vec::new();
+    for (load, result, place) in loads.into_iter().filter(|load| !changed.contains(&load.2.array)) {
+        let pairs = place.at.values().iter().copied().zip(function.arrays[place.array].sizes.iter().copied());
+        moved.push((load, result, place, pairs.filter(|&(index, size)| !is_inside(index, size)).collect::<Vec<_>>()));
+    }
+    moved.first()?;
+    Plan::new("A bound or a subscript is loaded once, before the loop.", move |builder, out| {
+        // A loop around this one may have taken some already.
+        let moved: Vec<_> = moved.iter().filter(|load| !builder.hoisted.contains_key(&load.1)).collect();
+        for (number, (load, result, place, unproved)) in moved.iter().enumerate() {
+            if let Some(same) = moved[..number].iter().find(|earlier| earlier.2 == *place) {
+                builder.hoisted.insert(*result, builder.hoisted[&same.1]);
+                continue;
+            }
+            let mut tests = Vec::new();
+            for &(index, size) in unproved {
+                let (zero, index, size) = (builder.number(0), builder.value(index), builder.value(size));
+                tests.extend([builder.op(Op::Le, zero, index), builder.op(Op::Lt, index, size)]);
+            }
+            let (condition, then) = (all_of(builder.graph(), &tests), vec![builder.rebuild.stmt(load)]);
+            let (loaded, zero) = (then[0].results()[0], builder.rebuild.to.graph.zero(function.graph.ty(*result)));
+            push_if(&builder.rebuild.to, If { condition, then, otherwise: Block::new(), guard: false }, out);
+            let value = builder.graph().phi(condition, loaded, zero);
+            builder.hoisted.insert(*result, value);
+        }
+        out.push(builder.copy(stmt));
+        moved.iter().for_each(|(_, result, ..)| _ = builder.hoisted.remove(result));
+    })
+}
