@@ -60,6 +60,8 @@ pub const CANONICAL_GROWTH: usize = 4000;
 pub const CANONICAL_GROWTH_FACTOR: usize = 3;
 /// Of one loop.
 pub const CANONICAL_VALUES: usize = 2000;
+/// A cast sinks by one operator in each round.
+pub const CANONICAL_AXIOM_ROUNDS: usize = 160;
 /// How far the invariant operands of those are looked into.
 pub const CANONICAL_INVARIANT_DEPTH: u32 = 2;
 /// The longest period of a remainder or a flag that is written out, and the loads and stores of all its copies.
@@ -98,6 +100,9 @@ pub const CONDITION_TESTS: u32 = 7;
 pub const STATEMENT_CASES: usize = 48;
 /// The cuts that the subscripts of one statement may make, one within the other.
 pub const SUBSCRIPT_CUTS: u32 = 4;
+/// A loop of more loads and stores is cut no further where a part has so few iterations.
+pub const CUT_WINDOW_ITEMS: usize = 16;
+pub const BORDER_TRIPS: i64 = 4;
 /// The writers that are asked whether they come before a read of a local array.
 pub const COVERING_WRITERS: usize = 6;
 

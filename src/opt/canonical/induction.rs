@@ -15,7 +15,7 @@ use crate::base::semantics::{Op, Scalar};
 use crate::ir::peg::{Node, Range, Value};
 
 /// The number of a range's values.
-struct Trips {
+pub struct Trips {
     range: Range,
     step: i64,
     /// `end - start`, and 1 more for an inclusive range.
@@ -25,7 +25,7 @@ struct Trips {
 }
 
 impl Trips {
-    fn new(site: &Site, range: Range) -> Option<Trips> {
+    pub fn new(site: &Site, range: Range) -> Option<Trips> {
         let step = site.graph.as_i64(range.step).filter(|step| (1..1 << 20).contains(step))?;
         let [start, end] = [range.start, range.end].map(|bound| site.exact(bound));
         let span = end.minus(&start)?.plus(&number(range.inclusive.into()))?;
@@ -36,7 +36,7 @@ impl Trips {
     }
 
     /// Modulo 2^64.
-    fn value(&self, builder: &mut Builder) -> Value {
+    pub fn value(&self, builder: &mut Builder) -> Value {
         let (mut count, zero) = (builder.polynomial(&self.span), builder.number(0));
         if self.is_small {
             let rounded = self.span.plus(&number(self.step - 1)).map(|rounded| builder.polynomial(&rounded));

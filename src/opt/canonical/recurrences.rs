@@ -4,15 +4,16 @@
 //! ```text
 //! h = (h << 5) - h + c                =>    h = h * 31 + c
 //! h = (h * 31 + c) & 0xFFFF_FFFF      =>    g = g * 31 + c in u32, and h is g as i64
-//! h += p * c; p *= 31                 =>    g = g * inverse(31) + c; p *= 31, and at the end h += g * p * inverse(31)
+//! h += p * c; p *= 31                 =>    g = g / 31 + c, and after n iterations h += g * p * 31^(n - 1)
 //! ```
 
 use super::algebra::{Polynomial, atom, linear_in, number, reduced};
 use super::builder::{Builder, Plan};
 use super::guard::interval;
+use super::induction::Trips;
 use super::site::Site;
 use crate::analysis::interval::Interval;
-use crate::base::semantics::{Op, Scalar};
+use crate::base::semantics::{Constant, Op, Scalar};
 use crate::ir::peg::{Block, Loop, Node, Value};
 use crate::opt::saturate::inverse;
 
@@ -145,14 +146,31 @@ pub fn drop_powers<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     })?;
     let (ty, inverse) = (site.graph.ty(sum), inverse(base as u64) as i64);
     let parts = (reduced(&number(inverse), ty.element), weighted);
+    let (repeated, first_power) = (Trips::new(site, site.range()?)?, site.cycle(power)[0]);
     let remark = format!("The sum {} takes its weights {} once, after the loop.", site.name(sum), site.name(power));
     Plan::new(remark, move |builder, out| {
         let ([sum, power], zero) =
             ([sum, power].map(|theta| builder.index_of(repeat, theta)), builder.graph().zero(ty));
         let before = builder.first_state(repeat)[sum];
         let mut last = with_recurrence(builder, repeat, (sum, zero), &parts, out);
+        let (first_power, trips) = (builder.value(first_power), repeated.value(builder));
+        last[power] = raised(builder, repeat, first_power, base, trips, out);
         let last_weight = builder.with_number(Op::Mul, last[power], inverse);
         last[sum] = builder.stepped(before, last[sum], last_weight);
         builder.leave(repeat, &last);
     })
+}
+
+/// `first * base^exponent`, by squaring.
+fn raised(builder: &mut Builder, repeat: &Loop, first: Value, base: i64, exponent: Value, out: &mut Block) -> Value {
+    let (zeros, width) = (builder.graph().op(Op::Clz, &[exponent]), builder.number(64));
+    let bits = builder.op(Op::Sub, width, zeros);
+    let (range, ty) = (builder.up_to(bits), builder.graph().ty(first).element);
+    let base = builder.graph().constant(Constant::integer(ty, base.into()));
+    builder.for_loop(repeat, range, &[first, base], out, |builder, bit, state, _| {
+        let shifted = builder.op(Op::Shr, exponent, bit);
+        let digit = builder.with_number(Op::And, shifted, 1);
+        let (is_set, product) = (builder.with_number(Op::Ne, digit, 0), builder.op(Op::Mul, state[0], state[1]));
+        vec![builder.graph().phi(is_set, product, state[0]), builder.op(Op::Mul, state[1], state[1])]
+    })[0]
 }

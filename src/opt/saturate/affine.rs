@@ -101,7 +101,7 @@ impl<'a> Saturator<'a> {
         let Importer { mut epeg, classes, inputs, .. } = importer;
         epeg.tidy();
         let wanted = axioms::for_analysis().filter(|axiom| narrows || axiom.reason.topic != Topic::Narrowing);
-        let budget = Budget::new(self.options.level, epeg.size());
+        let budget = Budget { rounds: effort::CANONICAL_AXIOM_ROUNDS, ..Budget::new(self.options.level, epeg.size()) };
         saturate(&mut epeg, self.axioms[usize::from(narrows)].get_or_init(|| Index::new(wanted)), budget);
 
         let price = |term: &Term, class: Id| price(&epeg, term, class, subject.start, narrows.then_some(self.options));

@@ -10,6 +10,7 @@ use crate::analysis::solver::constrain;
 use crate::base::semantics::{Constant, Op, Scalar};
 use crate::config::effort;
 use crate::ir::peg::{ArrayId, At, Node, Place, Value};
+use crate::opt::polyhedral::bounds::most_trips;
 use crate::opt::polyhedral::model::{Access, BufferId, LaneOrder, Statement, Subscript, Term};
 
 const TOO_COMPLEX: Obstacle = "an expression in it is too complex";
@@ -122,8 +123,9 @@ impl Lifter<'_, '_> {
                 Err(Stop::Split(condition)) => waiting.extend(self.split(&case, condition)),
                 Err(Stop::Cut(constraint)) => {
                     for side in [constraint.negated(), constraint] {
-                        let mut part = Case { cuts: case.cuts + 1, ..case.clone() };
+                        let mut part = case.clone();
                         constrain(&mut part.domain, side);
+                        part.cuts = self.cuts_after(item, &part);
                         waiting.push(part);
                     }
                 }
@@ -131,6 +133,19 @@ impl Lifter<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// A wide window is cut until its interior is affine. Its borders are not worth the copies that more cuts would make.
+    fn cuts_after(&self, item: usize, part: &Case) -> u32 {
+        let loops = &self.items[item].scope.loops;
+        let is_wide = self.items.iter().filter(|other| other.scope.loops == *loops).count() > effort::CUT_WINDOW_ITEMS;
+        match loops.last().filter(|_| is_wide) {
+            Some(&var) if most_trips(&part.domain, var).is_some_and(|trips| trips <= effort::BORDER_TRIPS) => {
+                effort::SUBSCRIPT_CUTS
+            }
+            Some(_) => part.cuts,
+            None => part.cuts + 1,
+        }
     }
 
     /// The scalar that holds a leaf at the end of the region.

@@ -10,9 +10,6 @@ use crate::config::remark::Verdict;
 use crate::opt::polyhedral::bounds::most_trips;
 use crate::opt::polyhedral::model::{Nest, Tree, for_each_statement, statements};
 
-/// A part of no more iterations is a border, and not worth more code.
-const BORDER: i64 = 4;
-
 impl Planner<'_, '_> {
     pub(super) fn separate_each(&mut self, trees: Vec<Tree>) -> Vec<Tree> {
         let mut parts = Vec::new();
@@ -37,9 +34,9 @@ impl Planner<'_, '_> {
 
     fn separate(&self, mut nest: Nest, cuts: &mut usize, parts: &mut Vec<Tree>) {
         let is_border = || {
-            statements(&nest.body)
-                .iter()
-                .all(|statement| most_trips(&statement.domain, nest.var).is_some_and(|trips| trips <= BORDER))
+            statements(&nest.body).iter().all(|statement| {
+                most_trips(&statement.domain, nest.var).is_some_and(|trips| trips <= effort::BORDER_TRIPS)
+            })
         };
         nest.stays = *cuts > 0 && is_border();
         let Some(cut) = self.boundary(&nest).filter(|_| !nest.stays && *cuts + 1 < effort::RANGE_PARTS) else {

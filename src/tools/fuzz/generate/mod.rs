@@ -18,6 +18,7 @@ mod layout;
 mod locals;
 mod loops;
 mod scalar;
+mod spellings;
 mod stencils;
 mod subscripts;
 mod tensors;
@@ -31,7 +32,7 @@ use super::text::mentions;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 33] = [
+const TEMPLATES: [(u32, Template); 39] = [
     (18, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -61,6 +62,12 @@ const TEMPLATES: [(u32, Template); 33] = [
     (5, subscripts::indirect_rounds),
     (8, counters::counters),
     (5, counters::iterations),
+    (5, spellings::narrow_counters),
+    (5, spellings::running_indices),
+    (5, spellings::divided_counters),
+    (5, spellings::periods),
+    (5, spellings::windows),
+    (5, spellings::hashes),
     (5, escapes::escape_times),
     (4, escapes::huge_trips),
     (2, escapes::merge),
