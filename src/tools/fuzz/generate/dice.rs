@@ -55,11 +55,13 @@ impl Dice {
         self.rng.borrow_mut().shuffle(items);
     }
 
-    /// Resolves each `` `usual~slip~slip` `` and each `` `any¦other¦one` `` in a template.
+    /// Resolves each `` `usual~slip~slip` `` and each `` `any¦other¦one` `` in a template. The usual part may be a choice.
     pub fn resolve(&self, template: &str) -> String {
+        let any = |choices: &str| self.pick(&choices.split('¦').collect::<Vec<_>>()).to_owned();
         let choose = |choices: &str| match choices.split('~').collect::<Vec<_>>()[..] {
-            [usual, ref slips @ ..] if !slips.is_empty() => if self.slips() { self.pick(slips) } else { usual }.into(),
-            _ => self.pick(&choices.split('¦').collect::<Vec<_>>()).into(),
+            [_, ref slips @ ..] if !slips.is_empty() && self.slips() => self.pick(slips).to_owned(),
+            [usual, _, ..] if !usual.contains('¦') => usual.to_owned(),
+            ref all => any(all[0]),
         };
         template
             .split('`')

@@ -40,7 +40,7 @@ pub fn narrow_counters(draft: &mut Draft) {
     draft.reach_depth(2);
     draft.write(format!(
         "{{
-            let width = `m~m + 1~x` as {ty};
+            let width = `m~(m + 1)~x` as {ty};
             {rows}
                 {columns}
                     `{grid}[i, j] += {flat}[i * width + j];¦{flat}[i * width + j] = {grid}[i, width - 1 - j];¦{grid}[i, min(j + 1, width - 1)] += (i + j) as {element};¦if j > i {{\n{grid}[i, j - i] += 1;\n}}¦{grid}[i, j / 2 + j % 2] += 1;`
@@ -130,7 +130,7 @@ pub fn periods(draft: &mut Draft) {
     let (note, last, total) = (noted(draft, "now"), noted(draft, "flag"), draft.total(Scalar::I64).text);
     let sometimes = format!(
         "if `r % 5 == 0¦(r + 1) % 7 == 0¦r % s == 0¦r & 7 == 3¦r % 2 == 1 && r > 2¦(r - d) % 6 == -1¦r % (d + 1) == d` {{
-            `println(r, flag, {total});¦println({layers}[0, 0]);¦{layers}[1, 0] += 1;¦{total} += r;`
+            `println(\"{{}} {{}} {{}}\", r, flag, {total});¦println({layers}[0, 0]);¦{layers}[1, 0] += 1;¦{total} += r;`
         }}"
     );
     let (before, after) = draft.dice.pick(&[("", ""), ("", ""), (&sometimes, ""), ("", &sometimes)]);
