@@ -9,8 +9,10 @@ use crate::base::index::IdVec;
 use crate::base::semantics::{Constant, Table, TableId};
 use crate::ir::peg::{ArrayId, Function, Graph, Stmt, Storage, Value, walk};
 
-/// The sizes and the entries of each.
-pub struct Tables(FxHashMap<ArrayId, (Vec<i64>, Arc<[Constant]>)>);
+pub struct Tables(FxHashMap<ArrayId, Contents>);
+
+/// The sizes and the entries.
+type Contents = (Vec<i64>, Arc<[Constant]>);
 
 impl Tables {
     pub fn new(function: &Function, constants: &IdVec<TableId, Table>) -> Tables {
@@ -53,7 +55,7 @@ fn offset(graph: &Graph, sizes: &[i64], indices: &[Value]) -> Option<usize> {
 }
 
 /// An allocation, and after it a constant for each entry in turn.
-fn declaration(function: &Function, stmts: &[Stmt]) -> Option<(ArrayId, (Vec<i64>, Arc<[Constant]>))> {
+fn declaration(function: &Function, stmts: &[Stmt]) -> Option<(ArrayId, Contents)> {
     let (graph, &Stmt::Allocate { array, .. }) = (&function.graph, &stmts[0]) else { return None };
     let sizes: Vec<i64> = function.arrays[array].sizes.iter().map(|&size| graph.as_i64(size)).collect::<Option<_>>()?;
     let count = sizes.iter().try_fold(1usize, |count, &size| count.checked_mul(usize::try_from(size).ok()?))?;
