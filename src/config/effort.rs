@@ -84,10 +84,6 @@ pub const VALUES_BEHIND_A_CHECK: usize = 200;
 
 // Lifting into the polyhedral model
 
-/// Three arrays that rotate have this period.
-pub const SWAP_PERIOD: i64 = 3;
-/// Such a loop's body is copied for each step of the period.
-pub const SWAP_LOOP_STATEMENTS: usize = 200;
 /// Keeps the work on a long sequence of loops in proportion to its length.
 pub const REGION_NESTS: usize = 24;
 pub const STATEMENTS_BETWEEN_NESTS: usize = 64;
@@ -106,12 +102,22 @@ pub const BORDER_TRIPS: i64 = 4;
 /// The writers that are asked whether they come before a read of a local array.
 pub const COVERING_WRITERS: usize = 6;
 
+// Dataflow
+
+/// Of a nest whose storage is to change.
+pub const DATAFLOW_STATEMENTS: usize = 32;
+/// The parts into which the sources of its reads may cut one statement.
+pub const DATAFLOW_PARTS: usize = 16;
+/// The copies through which a value is followed to where it was computed.
+pub const COPY_CHAIN: u32 = 6;
+/// The steps after which arrays that rotate are back in their places. A time loop's body is copied for each.
+pub const ROTATION_PERIOD: usize = 3;
+
 // Planning
 
 pub const WRITTEN_OUT_TRIPS: i64 = 5;
 pub const WRITTEN_OUT_STATEMENTS: usize = 32;
-pub const BLOCKED_STATEMENTS: usize = 12;
-pub const SKEWED_STATEMENTS: usize = 24;
+pub const SCHEDULED_STATEMENTS: usize = 24;
 /// The longest dependence, in elements, that skewing makes up for.
 pub const SKEW_REACH: i64 = 8;
 pub const FUSED_STATEMENTS: usize = 24;

@@ -8,7 +8,7 @@ use crate::config::audit::{Audit, Unproved};
 use crate::config::options::{Level, Options};
 use crate::config::remark::Remark;
 use crate::ir::{linear, peg, tree};
-use crate::opt::{budget, canonical, checks, inline, lockstep, lower, memory, polyhedral, saturate, swaps, threads};
+use crate::opt::{budget, canonical, checks, inline, lockstep, lower, memory, polyhedral, saturate, threads};
 use Stage::{Audited, Trusted};
 
 /// Each stage takes a PEG and leaves a PEG, and asks the options which of its parts run.
@@ -24,7 +24,6 @@ const STAGES: &[(&str, Stage)] = &[
     ("axioms", Trusted(saturate::user::run)),
     ("inline", Trusted(inline::run)),
     ("budget", Trusted(budget::run)),
-    ("swaps", Trusted(swaps::run)),
     ("zeroing", Trusted(memory::skip_zeroing)),
     ("loops/canonical", Trusted(canonical::run)),
     ("loops/checks", Audited(checks::run)),

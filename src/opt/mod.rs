@@ -9,6 +9,5 @@ pub mod lower;
 pub mod memory;
 pub mod polyhedral;
 pub mod saturate;
-pub mod swaps;
 pub mod threads;
 mod vectors;

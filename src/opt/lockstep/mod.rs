@@ -9,6 +9,14 @@
 //!
 //! Only pure work moves ahead, but it may be long, and the source may trap or print before it gets there. So unless the
 //! outer loop can do neither, step 2 gives up after a fixed number of iterations, and step 3 then runs the inner loop too.
+//!
+//! It is outer-loop vectorization with divergent control flow (Karrenberg and Hack, 2011).
+//!
+//! ```text
+//! for i { z = x[i];                    for group { z = x[group];
+//!         while z > 1 { z = f(z); }        while any(z > 1) { z = if z > 1 { f(z) } else { z }; }
+//!         y[i] = z; }                      for i in group { y[i] = z[lane of i]; } }
+//! ```
 
 mod generate;
 mod plan;

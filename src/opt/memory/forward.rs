@@ -1,6 +1,11 @@
 //! Replaces a load by the value that its cell is known to hold, and drops a check that has already passed.
 //!
 //! Cells are compared in the new graph, so an index that was itself forwarded matches too.
+//! It is value numbering over the dominator tree (Briggs, Cooper and Simpson, 1997), with a cell as the key.
+//!
+//! ```text
+//! a[i] = x; check(i < n); y = a[i];      a[i] = x; y = x;
+//! ```
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

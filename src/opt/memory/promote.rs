@@ -2,6 +2,11 @@
 //!
 //! A cell is loaded before the loop, under the condition that the loop is entered. Where a check or a branch stands
 //! before its access in the loop, that early load also tests its own bounds.
+//! It is register promotion (Cooper and Lu, 1997).
+//!
+//! ```text
+//! for i { total[0] += x[i]; }      if n > 0 { r = total[0]; for i { r += x[i]; } total[0] = r; }
+//! ```
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};

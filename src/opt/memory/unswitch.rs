@@ -1,4 +1,8 @@
 //! Makes two of a small innermost loop, so that a test leaves it: unswitching and peeling.
+//!
+//! ```text
+//! for i { if flag { A } else { B } }      if flag { for i { A } } else { for i { B } }
+//! ```
 
 use super::{Notes, counted};
 use crate::base::semantics::Op;

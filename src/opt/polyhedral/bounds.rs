@@ -64,7 +64,7 @@ impl Side {
 }
 
 /// The constraints that plainly follow from each of the sets.
-fn common(sets: &[Vec<Affine>]) -> Vec<Affine> {
+pub fn common(sets: &[Vec<Affine>]) -> Vec<Affine> {
     let mut found = Vec::new();
     for candidate in sets.iter().flatten() {
         if !plainly_implies(&found, candidate) && sets.iter().all(|set| plainly_implies(set, candidate)) {

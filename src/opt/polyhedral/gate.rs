@@ -1,8 +1,12 @@
 //! The one gate that every reordering passes: no two instances that touch one cell, one of them to write, may run
 //! in another order than in the source.
+//! Exact updates of one cell by one operator may pass each other. Checks keep their order among themselves, and a
+//! statement that awaits checks stays behind them; nothing else needs to, since nobody sees an array after a trap.
 //!
 //! The pairs of instances are the first access composed with the inverse of the second. Subscripts mostly fix their
 //! distance, so equalities are solved here first, and the solver is asked only about flips that remain conceivable.
+
+use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
@@ -46,7 +50,7 @@ impl<'g> Gate<'g> {
         to: &Access,
     ) -> Option<Pairs<'g>> {
         let mut pairs = (from.buffer == to.buffer).then(|| self.all_pairs(source, sink, from.buffer))?;
-        for (a, b) in from.subscripts.iter().zip(&to.subscripts).filter(|_| from.width == to.width) {
+        for (a, b) in from.comparable_subscripts(to) {
             if let (Some(a), Some(b)) = (a.affine(), b.affine()) {
                 let gap = pairs.gap(a, b);
                 pairs = pairs.with_zero(gap)?;
@@ -59,16 +63,31 @@ impl<'g> Gate<'g> {
         Pairs { gate: self, source, sink, buffer, solved: SmallVec::new(), constraints: Vec::new() }
     }
 
-    /// The pairs that touch one cell where at least one of them writes it, in any order.
+    /// The pairs that touch one cell where at least one of them writes it, or that a check binds, in any order.
     pub fn conflicts(self, source: &'g Statement, sink: &'g Statement) -> impl Iterator<Item = Pairs<'g>> {
-        let after_write = sink.accesses().map(move |to| (&source.write, to));
-        let before_write = source.reads.iter().map(move |from| (from, &sink.write));
-        after_write.chain(before_write).filter_map(move |(from, to)| self.same_cell(source, from, sink, to))
+        self.conflicts_but(source, sink, false)
     }
 
-    /// The conflicts in which the source comes first in the source program.
+    fn conflicts_but(
+        self,
+        source: &'g Statement,
+        sink: &'g Statement,
+        commute: bool,
+    ) -> impl Iterator<Item = Pairs<'g>> {
+        let after_write = sink.accesses().map(move |to| (&source.write, to));
+        let before_write = source.reads.iter().map(move |from| (from, &sink.write));
+        let counts = move |&(from, to): &(&Access, &Access)| !(commute && *from == source.write && *to == sink.write);
+        let is_bound = source.check.is_some() && (sink.check.is_some() || sink.awaits_checks);
+        let in_memory = after_write.chain(before_write).filter(counts);
+        let in_memory = in_memory.filter_map(move |(from, to)| self.same_cell(source, from, sink, to));
+        in_memory.chain(is_bound.then(|| self.all_pairs(source, sink, source.write.buffer)))
+    }
+
+    /// The conflicts in which the source comes first in the source program, and must stay first.
     pub fn dependences(self, source: &'g Statement, sink: &'g Statement) -> impl Iterator<Item = Pairs<'g>> {
-        self.conflicts(source, sink).flat_map(Pairs::in_source_order)
+        let shares_cells = source.write.buffer == sink.write.buffer && source.reads.contains(&source.write);
+        let commute = shares_cells && source.accumulator().is_some_and(|op| sink.accumulator() == Some(op));
+        self.conflicts_but(source, sink, commute).flat_map(Pairs::in_source_order)
     }
 
     /// Judges a part of a plan by its statements.
@@ -222,15 +241,26 @@ impl<'g> Pairs<'g> {
 
     /// The pairs in which the source comes first, in one part for each place at which the two times can part.
     pub fn in_source_order(self) -> Vec<Pairs<'g>> {
-        let times = self.source.time.iter().zip(&self.sink.time);
+        let (source, sink) = (self.source, self.sink);
+        self.ordered(&source.time, &sink.time, Ordering::Less).0
+    }
+
+    /// The pairs in which one time, taken at the source, has this order to another, taken at the sink. Also gives those
+    /// in which the two are equal.
+    pub fn ordered(
+        self,
+        at_source: &[Affine],
+        at_sink: &[Affine],
+        order: Ordering,
+    ) -> (Vec<Pairs<'g>>, Option<Pairs<'g>>) {
         let (mut parts, mut tied) = (Vec::new(), self);
-        for (earlier, later) in times {
-            let gap = tied.gap(earlier, later);
-            parts.extend(tied.with(gap.clone() - 1));
-            let Some(still_tied) = tied.with_zero(gap) else { break };
+        for (first, second) in at_source.iter().zip(at_sink) {
+            let gap = tied.gap(first, second);
+            parts.extend(tied.with(if order == Ordering::Less { gap.clone() - 1 } else { gap.negated() }));
+            let Some(still_tied) = tied.with_zero(gap) else { return (parts, None) };
             tied = still_tied;
         }
-        parts
+        (parts, Some(tied))
     }
 
     /// Pairs whose sink may run first. `loops` are those around both, each with the iterations that run together.

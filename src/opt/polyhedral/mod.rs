@@ -1,9 +1,10 @@
 //! The loop optimizer. `docs/loops.md` tells the whole way.
 //!
-//! Each region is lifted into the `model`, gets a `plan` that the `gate` has accepted and `storage` for it, and is turned
+//! Each region is lifted into the `model`, loses its incidental storage by `dataflow`, gets a `plan` that the `gate` has accepted and `storage` for it, and is turned
 //! back into a PEG by `generate`. Nothing edits loops in place.
 
 mod bounds;
+mod dataflow;
 mod gate;
 mod generate;
 mod lanes;

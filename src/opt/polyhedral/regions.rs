@@ -5,7 +5,7 @@ use super::lift::{Obstacle, Region, lift};
 use super::model::{Kind, Tree, statements};
 use super::storage::{self, Extent, Layout, Layouts};
 use super::verify::{Evidence, remember};
-use super::{plan, show};
+use super::{dataflow, plan, show};
 use crate::analysis::facts::{Facts, Walk};
 use crate::analysis::solver::Solver;
 use crate::analysis::timeline::Timeline;
@@ -13,7 +13,9 @@ use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::rebuild::{Rewrite, Tracker};
-use crate::ir::peg::{Block, Function, Stmt};
+use crate::ir::peg::{ArrayId, Block, Function, Stmt};
+
+const RESTRUCTURING: [Pass; 5] = [Pass::Fusion, Pass::Distribution, Pass::Interchange, Pass::Skewing, Pass::Tiling];
 
 struct Optimizer<'o, 'a> {
     walk: Walk<'a>,
@@ -95,6 +97,8 @@ impl<'a> Optimizer<'_, 'a> {
                     (end, nests) = (index + 1, nests + 1)
                 }
                 Stmt::Free(_) if end == index => end += 1,
+                // The region can then tell how little of its own array is wanted afterwards.
+                Stmt::Load { place, .. } if end == index && allocates(&rest[..index], place.array) => end += 1,
                 Stmt::Load { .. } | Stmt::Store { .. } | Stmt::Allocate { .. } | Stmt::Free(_) => {}
                 _ => break,
             }
@@ -105,24 +109,33 @@ impl<'a> Optimizer<'_, 'a> {
     /// How many statements the region at the start of `rest` takes, and what they become.
     fn region(&mut self, rest: &'a [Stmt]) -> Option<(usize, Block)> {
         let mut run = self.candidates(rest);
-        let mut region = loop {
-            self.solver.begin(run.iter().map(|stmt| self.timeline.accesses(stmt)).sum());
-            match lift(
-                &self.walk,
-                self.timeline,
-                self.solver,
-                run.first().map(|_| run)?,
-                self.options.runs(Pass::Contraction),
-            ) {
+        let region = loop {
+            match self.lift(run.first().map(|_| run)?) {
                 Ok(region) => break region,
                 Err((0, obstacle)) => return self.refuse(&run[0], obstacle),
                 Err((failed, _)) => run = self.candidates(&run[..failed]),
             }
         };
+        // A plan whose storage would outgrow the source's gives way to one that keeps the loops as they stand.
+        let block = self.optimize(region, self.options).or_else(|| {
+            let disabled = [&self.options.disabled[..], &RESTRUCTURING].concat();
+            let region = self.lift(run).ok()?;
+            self.optimize(region, &Options { disabled, ..self.options.clone() })
+        });
+        Some((run.len(), block?))
+    }
+
+    fn lift(&self, run: &'a [Stmt]) -> Result<Region<'a>, (usize, Obstacle)> {
+        self.solver.begin(run.iter().map(|stmt| self.timeline.accesses(stmt)).sum());
+        lift(&self.walk, self.timeline, self.solver, run, self.options.runs(Pass::Contraction))
+    }
+
+    fn optimize(&mut self, mut region: Region<'a>, options: &Options) -> Option<Block> {
         let mut remarks = Vec::new();
+        dataflow::normalize(&mut region, self.solver, options, &mut remarks);
         let source = self.auditor.as_ref().map(|_| remember(&mut region.trees));
         let hot_depth = self.deepest - self.walk.facts.graph.depth(self.walk.level);
-        plan::plan(&mut region, hot_depth as usize, self.solver, self.options, &mut remarks);
+        plan::plan(&mut region, hot_depth as usize, self.solver, options, &mut remarks);
         if self.solver.gave_up() {
             let lines =
                 region.trees.iter().filter_map(Tree::as_loop).take(1).map(|nest| region.model.line(nest.var)).collect();
@@ -136,14 +149,14 @@ impl<'a> Optimizer<'_, 'a> {
         self.solver.begin(usize::MAX);
         let outputs: Vec<_> = region.outputs.iter().map(|output| output.1).collect();
         let layouts = storage::choose(&region.model, self.solver, &region.trees, &outputs)?;
-        let trace = source.as_ref().and_then(|_| trace(&mut self.walk, &region, &layouts, self.options));
-        let block = generate(&mut self.walk, &region, &layouts, self.solver, self.options)?;
+        let trace = source.as_ref().and_then(|_| trace(&mut self.walk, &region, &layouts, options));
+        let block = generate(&mut self.walk, &region, &layouts, self.solver, options)?;
         self.describe(&region, &layouts, &mut remarks);
         self.remarks.extend(remarks);
         if let (Some(auditor), Some(source)) = (&mut self.auditor, source) {
             auditor(Evidence { source, region: &region, plan: region.trees.clone(), layouts, trace });
         }
-        Some((run.len(), block))
+        Some(block)
     }
 
     fn refuse<T>(&mut self, stmt: &Stmt, obstacle: Obstacle) -> Option<T> {
@@ -165,7 +178,8 @@ impl<'a> Optimizer<'_, 'a> {
     fn describe(&self, region: &Region, layouts: &Layouts, remarks: &mut Vec<Remark>) {
         let model = &region.model;
         for (id, buffer) in model.buffers.iter().filter(|(_, buffer)| buffer.kind == Kind::Private) {
-            let Some(array) = buffer.array else { continue };
+            let is_twin = model.buffers.iter().any(|(earlier, other)| earlier < id && other.array == buffer.array);
+            let Some(array) = buffer.array.filter(|_| !is_twin) else { continue };
             let sizes = &self.walk.copier.from.arrays[array].sizes;
             let fate = match &layouts[id] {
                 Layout::Memory { extents, .. } => {
@@ -217,4 +231,8 @@ impl<'a> Optimizer<'_, 'a> {
             }
         }
     }
+}
+
+fn allocates(run: &[Stmt], wanted: ArrayId) -> bool {
+    run.iter().any(|stmt| matches!(stmt, Stmt::Allocate { array, .. } if *array == wanted))
 }

@@ -47,7 +47,14 @@ impl Writer<'_> {
         self.scope.known.extend(conditions);
         self.depth += usize::from(is_guarded);
         match tree {
+            Tree::Loop(Nest { swap: Some(pair), .. }) => {
+                let [a, b] = pair.map(|buffer| &self.scope.model.buffers[buffer].name);
+                self.line(format!("swap({a}, {b});"));
+            }
             Tree::Loop(nest) => self.nest(nest),
+            Tree::Statement(statement) if statement.check.is_some() => {
+                self.line(format!("assert({});", self.term(statement, statement.value, &mut MOST_TERMS.clone())));
+            }
             Tree::Statement(statement) => {
                 let mut budget = MOST_TERMS;
                 let cell = self.access(statement, &statement.write, &mut budget);

@@ -1,8 +1,16 @@
-//! Chooses the storage of each private buffer, once the schedule says how long its cells live.
+//! Chooses the storage of each private buffer, once the schedule says how long its cells live. It is array contraction by
+//! a modulus in each dimension, after Lefebvre and Feautrier (1998).
+//!
+//! A subscript that the source does not have gets a constant extent, or none, so a buffer never takes more than a tile of
+//! what the source declares.
+//!
+//! ```text
+//! for y { for x { t[y, x] = …; out[y, x] = t[y - 1, x] + t[y, x]; } }      t[y % 2, x] in place of t[y, x]
+//! ```
 
-use super::bounds::{Scope, Side};
+use super::bounds::{Scope, Side, common};
 use super::gate::{Gate, Pairs};
-use super::model::{Access, BufferId, Kind, Model, Nest, Site, Statement, Tree, sites};
+use super::model::{Access, Buffer, BufferId, Kind, Model, Nest, Site, Statement, Tree, sites};
 use crate::analysis::affine::{Affine, Var};
 use crate::analysis::solver::Solver;
 use crate::base::index::{Id, IdVec};
@@ -17,8 +25,8 @@ pub enum Extent {
     Fixed(i64),
     /// The size of this dimension in the array's declaration.
     Declared(usize),
-    /// The bounds of the subscript.
-    Between([Side; 2]),
+    /// The bounds of the subscript less a form, which is the start of its tile, or 0.
+    Between([Side; 2], Affine),
 }
 
 #[derive(Clone, PartialEq)]
@@ -30,6 +38,8 @@ pub enum Layout {
         extents: Vec<Extent>,
         /// Each iteration of a parallel loop has its own.
         per_task: bool,
+        /// Where the symbols do not meet these, nothing uses it.
+        needed: Vec<Affine>,
     },
 }
 
@@ -45,7 +55,7 @@ struct Uses<'u> {
     row_vars: Vec<Var>,
 }
 
-/// `None` where a size cannot be found.
+/// `None` where a size cannot be found, or would outgrow the source.
 pub fn choose(model: &Model, solver: &Solver, trees: &[Tree], outputs: &[BufferId]) -> Option<Layouts> {
     let all_sites = sites(trees);
     let mut users: Vec<Vec<&Site>> = vec![Vec::new(); model.buffers.len()];
@@ -63,14 +73,15 @@ pub fn choose(model: &Model, solver: &Solver, trees: &[Tree], outputs: &[BufferI
         let loops = &first.loops[..users.iter().map(|site| first.common(site)).min().unwrap_or(0)];
         let parallel = loops.iter().find(|nest| nest.parallel).map(|nest| nest.var);
         if let Kind::Window(size) = *kind {
-            return Some(Layout::Memory { extents: vec![Extent::Fixed(size)], per_task: false });
+            return Some(Layout::Memory { extents: vec![Extent::Fixed(size)], per_task: false, needed: Vec::new() });
         }
         if let Kind::Packed { columns } = *kind {
             let filling = first.statement;
             let rows =
                 Scope::new(model, solver).range(filling.write.forms().take(1).map(|row| (row, &filling.domain[..])))?;
             return Some(Layout::Memory {
-                extents: vec![Extent::Between(rows), Extent::Fixed(columns)],
+                extents: vec![Extent::Between(rows, Affine::default()), Extent::Fixed(columns)],
+                needed: Vec::new(),
                 per_task: parallel.is_some(),
             });
         }
@@ -87,7 +98,9 @@ pub fn choose(model: &Model, solver: &Solver, trees: &[Tree], outputs: &[BufferI
         }
         let windows = uses.windows();
         let per_task = windows.iter().any(|window| Some(window.0) == parallel);
-        Some(Layout::Memory { extents: uses.extents(&windows, model.buffers[buffer].rank)?, per_task })
+        let reached = |site: &&Site| Scope::new(model, solver).projection(&site.statement.domain, None);
+        let needed = common(&users.iter().map(reached).collect::<Vec<_>>());
+        Some(Layout::Memory { extents: uses.extents(&windows, &model.buffers[buffer])?, per_task, needed })
     };
     model.buffers.ids().zip(users).map(layout).collect()
 }
@@ -139,7 +152,7 @@ impl<'u> Uses<'u> {
         windows
     }
 
-    fn extents(&self, windows: &[(Var, i64)], rank: usize) -> Option<Vec<Extent>> {
+    fn extents(&self, windows: &[(Var, i64)], buffer: &Buffer) -> Option<Vec<Extent>> {
         let mut live_together = Vec::new();
         for (first, write) in self.writes() {
             for (second, other) in self.writes() {
@@ -147,7 +160,7 @@ impl<'u> Uses<'u> {
                 live_together.extend(pairs.map(|pairs| (pairs, write, other)));
             }
         }
-        let dimensions = self.all[0].1.subscripts.len();
+        let (dimensions, rank) = (self.all[0].1.subscripts.len(), buffer.rank);
         let extent = |dimension: usize| {
             let form =
                 |access: &'u Access| access.subscripts[dimension].affine().expect("private subscripts are affine");
@@ -164,11 +177,29 @@ impl<'u> Uses<'u> {
                 }
                 _ if dimension + rank >= dimensions => Extent::Declared(dimension + rank - dimensions),
                 _ => {
-                    let scope = Scope::new(self.gate.model, self.gate.solver);
-                    Extent::Between(
-                        scope
-                            .range(self.all.iter().map(|(statement, access)| (form(access), &statement.domain[..])))?,
-                    )
+                    let in_tile = |tile: Var| {
+                        let (statement, access) = self.all[0];
+                        let start =
+                            |bound: &Affine| (form(access).clone() - bound).terms().iter().all(|term| term.0 == tile);
+                        statement
+                            .domain
+                            .iter()
+                            .filter(|bound| bound.has(tile) && start(bound))
+                            .map(|bound| Affine::from(tile) * -bound.coefficient(tile))
+                            .next()
+                    };
+                    let shifts = windows.iter().filter(|window| window.1 == 0).filter_map(|window| in_tile(window.0));
+                    let between = |shift: Affine| {
+                        let forms: Vec<Affine> =
+                            self.all.iter().map(|(_, access)| form(access).clone() - &shift).collect();
+                        let domains = self.all.iter().map(|(statement, _)| &statement.domain[..]);
+                        let sides = Scope::new(self.gate.model, self.gate.solver).range(forms.iter().zip(domains))?;
+                        let is_constant = |side: &Side| side.common().iter().any(|bound| bound.terms().len() == 1);
+                        let is_small =
+                            sides.iter().all(is_constant) && (width.is_some() || shift.as_constant().is_none());
+                        (is_small || buffer.is_bounded).then_some(Extent::Between(sides, shift))
+                    };
+                    shifts.chain([Affine::default()]).find_map(between)?
                 }
             })
         };

@@ -1,6 +1,7 @@
 //! Gives each buffer that lives in memory an array of the PEG, allocated outside the loops.
 
 use super::Generator;
+use crate::analysis::affine::Affine;
 use crate::base::semantics::{Op, Scalar, Trap};
 use crate::config::machine::LINE_BYTES;
 use crate::config::options::Pass;
@@ -33,7 +34,7 @@ impl Generator<'_, '_> {
                 .expect("each array has a buffer");
             let is_replaced = buffer.kind == Kind::Private && !self.keeps_its_array(id);
             if is_replaced {
-                self.check_size(id, allocation.array);
+                self.guarded(allocation.reached.clone(), |this| this.check_size(id, allocation.array));
                 if allocation.freed {
                     continue;
                 }
@@ -42,8 +43,8 @@ impl Generator<'_, '_> {
             let array = self.walk.copier.new_array(&mut self.walk.to, allocation.array);
             for dimension in (0..buffer.rank).filter(|_| is_replaced || allocation.in_loop) {
                 let size = self.walk.to.arrays[array].sizes[dimension];
-                self.walk.to.arrays[array].sizes[dimension] =
-                    self.with_constant(if is_replaced { Op::And } else { Op::Max }, size, 0);
+                let size = self.with_constant(if is_replaced { Op::And } else { Op::Max }, size, 0);
+                self.walk.to.arrays[array].sizes[dimension] = self.only_where(&allocation.reached, size);
             }
             let zeroed = allocation.zeroed && buffer.kind == Kind::Array;
             self.block.push(Stmt::Allocate { array, zeroed, position: allocation.position });
@@ -64,9 +65,22 @@ impl Generator<'_, '_> {
         ending
     }
 
+    /// A size that is 0 where the symbols do not meet the constraints, unless it is a constant.
+    fn only_where(&mut self, constraints: &[Affine], size: Value) -> Value {
+        if self.graph().as_constant(size).is_some() {
+            return size;
+        }
+        let (is_needed, zero) = (self.test(constraints), self.graph().constant(0i64));
+        self.graph().phi(is_needed, size, zero)
+    }
+
     /// Whether a private array needs just the storage that it was declared with.
     fn keeps_its_array(&self, id: BufferId) -> bool {
-        let Layout::Memory { extents, per_task: false } = &self.layouts[id] else { return false };
+        let Layout::Memory { extents, per_task: false, .. } = &self.layouts[id] else { return false };
+        let buffers = &self.scope.model.buffers;
+        if buffers.iter().any(|(earlier, buffer)| earlier < id && buffer.array == buffers[id].array) {
+            return false;
+        }
         let (added, own) = extents.split_at(extents.len() - self.scope.model.buffers[id].rank);
         added.iter().all(|extent| *extent == Extent::Dropped)
             && own.iter().all(|extent| matches!(extent, Extent::Declared(_)))
@@ -101,7 +115,7 @@ impl Generator<'_, '_> {
     }
 
     fn allocate(&mut self, id: BufferId, in_task: bool) -> Option<ArrayId> {
-        let Layout::Memory { extents, per_task } = &self.layouts[id] else { return None };
+        let Layout::Memory { extents, per_task, needed } = &self.layouts[id] else { return None };
         let buffer = (*per_task == in_task).then(|| &self.scope.model.buffers[id])?;
         let (mut sizes, mut origins) = (Vec::new(), vec![None; extents.len()]);
         for (extent, origin) in extents.iter().zip(&mut origins) {
@@ -113,7 +127,7 @@ impl Generator<'_, '_> {
                     let size = self.walk.value(self.walk.copier.from.arrays[declared].sizes[*dimension]);
                     self.with_constant(Op::Max, size, 0)
                 }
-                Extent::Between([lower, upper]) => {
+                Extent::Between([lower, upper], _) => {
                     let [first, end] = self.hull(lower, upper, VALUE);
                     *origin = Some(first);
                     self.count(first, end)
@@ -122,7 +136,7 @@ impl Generator<'_, '_> {
         }
         // Rows that all start on a cache line.
         if let [_, .., row] = &mut sizes[..]
-            && matches!(extents.last(), Some(Extent::Declared(_) | Extent::Between(_)))
+            && matches!(extents.last(), Some(Extent::Declared(_) | Extent::Between(..)))
         {
             let line = LINE_BYTES / i64::from(buffer.element.bytes());
             let padded = self.with_constant(Op::Add, *row, line - 1);
@@ -131,6 +145,7 @@ impl Generator<'_, '_> {
         if sizes.is_empty() {
             sizes.push(self.graph().constant(1i64));
         }
+        sizes.iter_mut().for_each(|size| *size = self.only_where(needed, *size));
         let storage = Storage::Local(self.walk.copier.level);
         let array =
             self.walk.to.arrays.push(Array { name: buffer.name.clone(), element: buffer.element, sizes, storage });

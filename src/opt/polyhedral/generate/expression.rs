@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::Generator;
 use crate::analysis::affine::Var;
 use crate::base::semantics::Op;
-use crate::ir::peg::{Node, Value};
+use crate::ir::peg::{If, Node, Stmt, Value};
 use crate::opt::polyhedral::lanes::{Way, ways};
-use crate::opt::polyhedral::model::{Access, Fold, LaneOrder, Statement, Subscript, Term};
+use crate::opt::polyhedral::model::{Access, Check, Fold, LaneOrder, Statement, Subscript, Term};
 use crate::opt::vectors::by_power_of_two;
 
 struct Instance<'i, 'g, 'a> {
@@ -50,6 +50,9 @@ impl<'g, 'a> Generator<'g, 'a> {
             order => order,
         };
         let mut instance = self.instance(statement, order);
+        if let Some(check) = &statement.check {
+            return instance.check(check);
+        }
         match order {
             LaneOrder::InTurn => instance.in_turn(),
             LaneOrder::Folded(Fold::Horner { factor, addend }) => instance.horner(factor, addend),
@@ -66,6 +69,27 @@ impl<'g, 'a> Generator<'g, 'a> {
 impl Instance<'_, '_, '_> {
     fn add(&mut self, node: Node) -> Value {
         self.out.graph().add(node)
+    }
+
+    /// All lanes are tested at once, and only a failure goes through them in turn.
+    fn check(&mut self, check: &Check) {
+        let (root, mut checks) = (self.statement.value, Vec::new());
+        let failure = self.varying[root].then(|| {
+            let holds = self.vector(root);
+            let fails = self.out.graph().op(Op::Not, &[holds]);
+            self.add(Node::Any(fails))
+        });
+        for lane in 0..if failure.is_some() { self.lanes } else { 1 } {
+            let (holds, trap) = (self.lane(root, lane), check.trap.map(|&term| self.lane(term, lane)));
+            checks.push(Stmt::Check { holds, trap, position: check.position });
+        }
+        match failure {
+            Some(failure) => {
+                let condition = self.out.graph().op(Op::Not, &[failure]);
+                self.out.block.push(Stmt::If(If { condition, then: Vec::new(), otherwise: checks, guard: true }));
+            }
+            None => self.out.block.extend(checks),
+        }
     }
 
     fn in_turn(&mut self) {

@@ -5,7 +5,7 @@ use super::Generator;
 use crate::base::semantics::{Op, Type};
 use crate::config::effort;
 use crate::ir::peg::{At, Node, Place, Stmt, Value};
-use crate::opt::polyhedral::model::{Access, Subscript};
+use crate::opt::polyhedral::model::{Access, BufferId, Subscript};
 use crate::opt::polyhedral::storage::{Extent, Layout};
 
 /// Neighbouring elements from `first` on, and their value.
@@ -68,8 +68,9 @@ impl Generator<'_, '_> {
         let Layout::Memory { extents, .. } = &self.layouts[access.buffer] else {
             if let Some(width) = access.width {
                 let width = self.walk.value(width);
-                let row = self.op(Op::Mul, indices[0], width);
-                indices = vec![self.op(Op::Add, row, indices[1])];
+                let [row, column] = indices.split_off(indices.len() - 2)[..] else { unreachable!("a width has both") };
+                let start = self.op(Op::Mul, row, width);
+                indices.push(self.op(Op::Add, start, column));
             }
             let declared = self.scope.model.buffers[access.buffer].array.expect("only an array keeps its storage");
             return Place { array: self.walk.copier.array(&mut self.walk.to, declared), at: At::Cell(indices) };
@@ -78,6 +79,13 @@ impl Generator<'_, '_> {
         let mut kept = Vec::new();
         for (dimension, (index, extent)) in indices.into_iter().zip(extents).enumerate() {
             let origin = home.origins.get(dimension).copied().flatten();
+            let index = match extent {
+                Extent::Between(_, shift) if shift.as_constant().is_none() => {
+                    let shift = self.form(shift);
+                    self.op(Op::Sub, index, shift)
+                }
+                _ => index,
+            };
             kept.push(match extent {
                 Extent::Dropped => continue,
                 Extent::Modulo(size) => self.with_constant(Op::And, index, size - 1),
@@ -174,6 +182,13 @@ impl Generator<'_, '_> {
                 }
             }
         }
+    }
+
+    pub(super) fn swap(&mut self, pair: [BufferId; 2]) {
+        let declared = pair.map(|buffer| self.scope.model.buffers[buffer].array.expect("only arrays are swapped"));
+        let arrays = declared.map(|array| self.walk.copier.array(&mut self.walk.to, array));
+        self.block.push(Stmt::Swap(arrays));
+        self.seen.clear();
     }
 
     fn stride(&self, access: &Access) -> Option<i64> {

@@ -16,6 +16,9 @@ use crate::opt::polyhedral::model::{Access, Nest, Site, Tree, statements, substi
 
 impl Generator<'_, '_> {
     pub(super) fn nest(&mut self, nest: &Nest) {
+        if let Some(pair) = nest.swap.filter(|_| self.marks.is_none()) {
+            return self.guarded(self.scope.conditions(statements(&nest.body)[0]), |this| this.swap(pair));
+        }
         let shared = self.scope.shared_conditions(nest);
         let outside = self.scope.in_tile;
         self.scope.in_tile |= nest.is_tile;

@@ -9,9 +9,9 @@ use crate::analysis::affine::Affine;
 use crate::analysis::solver::constrain;
 use crate::base::semantics::{Constant, Op, Scalar};
 use crate::config::effort;
-use crate::ir::peg::{ArrayId, At, Node, Place, Value};
+use crate::ir::peg::{ArrayId, At, Node, Place, Stmt, Value};
 use crate::opt::polyhedral::bounds::most_trips;
-use crate::opt::polyhedral::model::{Access, BufferId, LaneOrder, Statement, Subscript, Term};
+use crate::opt::polyhedral::model::{Access, BufferId, Check, LaneOrder, Statement, Subscript, Term};
 
 const TOO_COMPLEX: Obstacle = "an expression in it is too complex";
 
@@ -157,7 +157,16 @@ impl Lifter<'_, '_> {
         }
     }
 
-    fn is_written(&self, buffer: BufferId, after: usize, before: usize) -> bool {
+    /// Whether `0 <= form < size` all over the domain.
+    pub(super) fn is_below(&self, domain: &[Affine], form: &Affine, size: Affine) -> bool {
+        let forms = domain.iter().chain([form, &size]);
+        let symbols = forms.flat_map(Affine::vars).filter(|&var| self.model.is_symbol(var));
+        let mut known = domain.to_vec();
+        symbols.flat_map(|symbol| self.facts.about(symbol)).for_each(|fact| constrain(&mut known, fact.clone()));
+        [form.clone(), size - form - 1].iter().all(|goal| self.solver.implies(&known, goal))
+    }
+
+    pub(super) fn is_written(&self, buffer: BufferId, after: usize, before: usize) -> bool {
         let writes = self.writes.get(&buffer).map_or(&[][..], Vec::as_slice);
         writes.get(writes.partition_point(|&write| write <= after)).is_some_and(|&write| write < before)
     }
@@ -184,14 +193,29 @@ impl Builder<'_, '_, '_> {
             Cell::Element(place) => self.access(place, !on_data.is_empty())?,
         };
         let element = self.lifter.model.buffers[write.buffer].element;
+        let mut check = None;
         let mut value = match item.source {
             Source::Value(value) => self.term(value)?,
             Source::Leaf(leaf) => self.read_leaf(leaf, !on_data.is_empty())?,
             Source::Zero => self.push(Term::Constant(Constant::zero(element)), element),
+            Source::Copy(ref from) => self.read(from.clone()),
+            Source::Check(stmt) => {
+                let Stmt::Check { holds, trap, position } = stmt else { unreachable!("it is a check") };
+                let mut shown = Vec::new();
+                trap.map(|&value| shown.push(value));
+                shown.into_iter().try_for_each(|value| self.term(value).map(drop))?;
+                check = Some(Rc::new(Check { trap: trap.map(|value| self.values[value]), position: *position }));
+                self.term(*holds)?
+            }
         };
-        // A store under a condition on data writes the old value back where the condition fails.
+        // A store under a condition on data writes the old value back where the condition fails, and a check holds there.
         for (condition, truth) in on_data.into_iter().rev().filter(|_| !matches!(item.source, Source::Leaf(_))) {
-            let (choice, old) = (self.term(condition)?, self.read(write.clone()));
+            let choice = self.term(condition)?;
+            let old = if check.is_some() {
+                self.push(Term::Constant(true.into()), element)
+            } else {
+                self.read(write.clone())
+            };
             value = if truth { self.select(choice, value, old) } else { self.select(choice, old, value) };
         }
         if matches!(self.terms[value].0, Term::Read(read) if self.reads[read] == write) {
@@ -200,6 +224,8 @@ impl Builder<'_, '_, '_> {
         let counters = item.scope.loops.iter().filter_map(|var| Some((*var, self.lifter.counters.get(var)?.clone())));
         Ok(Some(Statement {
             number: 0,
+            check,
+            awaits_checks: false,
             write,
             counters: counters.collect(),
             reads: self.reads,
@@ -274,7 +300,7 @@ impl Builder<'_, '_, '_> {
             self.push(Term::Constant(constant), ty)
         } else if self.lifter.is_symbol(value) {
             self.push(Term::Symbol(value), ty)
-        } else if self.lifter.leaves.contains_key(&value) {
+        } else if self.reads_back(value) {
             self.leaf(value)?
         } else if let Some(form) = form() {
             self.forms.push(form);
@@ -297,6 +323,12 @@ impl Builder<'_, '_, '_> {
         };
         self.values.insert(value, term);
         Ok(term)
+    }
+
+    fn reads_back(&self, value: Value) -> bool {
+        let depth = |item: usize| self.lifter.items[item].scope.loops.len();
+        let follows = |made: usize| made < self.item && depth(made) < depth(self.item);
+        self.lifter.leaves.get(&value).is_some_and(|leaf| !leaf.is_stored || follows(leaf.item))
     }
 
     fn leaf(&mut self, value: Value) -> Result<usize, Stop> {
@@ -343,13 +375,14 @@ impl Builder<'_, '_, '_> {
                 };
             }
             let size = lifter.index(&lifter.facts.linear(size));
-            let is_in_bounds = || form.as_ref().zip(size).is_some_and(|(form, size)| self.is_below(form, size));
+            let is_in_bounds =
+                || form.as_ref().zip(size).is_some_and(|(form, size)| lifter.is_below(&self.case.domain, form, size));
             if speculative && !is_in_bounds() && !self.is_used_anyway(place.array, dimension, index) {
                 return Err(UNSAFE.into());
             }
             if let Some(form) = form {
                 access.subscripts.push(Subscript::Affine(form));
-            } else if let Some((width, both)) = self.row_and_column(index).filter(|_| indices.len() == 1) {
+            } else if let Some((width, both)) = self.row_and_column(index).filter(|_| dimension + 1 == indices.len()) {
                 access.width = Some(width);
                 access.subscripts.extend(both.map(Subscript::Affine));
             } else if speculative {
@@ -364,7 +397,7 @@ impl Builder<'_, '_, '_> {
     /// Whether the source makes an access with this subscript, under no condition, wherever this item's loops run.
     fn is_used_anyway(&self, array: ArrayId, dimension: usize, index: Value) -> bool {
         let loops = &self.lifter.items[self.item].scope.loops;
-        self.lifter.items.iter().any(|other| {
+        !self.lifter.has_checks && self.lifter.items.iter().any(|other| {
             matches!(other.cell, Cell::Element(place) if place.array == array && place.at.values()[dimension] == index)
                 && other.scope.path.is_empty()
                 && loops.starts_with(&other.scope.loops)
@@ -390,7 +423,9 @@ impl Builder<'_, '_, '_> {
                     let (is_first, second) = match op {
                         Op::Min => (b.clone() - &a, b),
                         Op::Max => (a.clone() - &b, b),
-                        _ if self.is_below(&a, b.clone() * 2) => (b.clone() - &a - 1, a.clone() - b),
+                        _ if lifter.is_below(&self.case.domain, &a, b.clone() * 2) => {
+                            (b.clone() - &a - 1, a.clone() - b)
+                        }
                         _ => return Ok(None),
                     };
                     let holds = |goal: &Affine| lifter.solver.implies(&self.case.domain, goal);
@@ -420,7 +455,7 @@ impl Builder<'_, '_, '_> {
         let (row, column, width) = (lifter.index(&flat.row)?, lifter.index(&flat.column)?, lifter.bound(flat.width)?);
         // Rows far apart could meet again when the product wraps.
         let bounded = lifter.reach_of(&row) * lifter.reach_of(&width) < 1 << 62 || self.rows_cannot_wrap(&row);
-        (bounded && self.is_below(&column, width)).then_some((flat.width, [row, column]))
+        (bounded && lifter.is_below(&self.case.domain, &column, width)).then_some((flat.width, [row, column]))
     }
 
     /// Every index that is used lies in the array, far below 2^63. Where the row moves in small steps from a small
@@ -433,15 +468,5 @@ impl Builder<'_, '_, '_> {
                 && lower.into_iter().all(|form| counters_only(form) && form.constant().abs() < 1 << 16)
         });
         counters_only(row) && row.weight() < 1 << 8 && row.constant().abs() < 1 << 16 && starts_small
-    }
-
-    /// Whether `0 <= form < size` all over the domain.
-    fn is_below(&self, form: &Affine, size: Affine) -> bool {
-        let lifter = &*self.lifter;
-        let forms = self.case.domain.iter().chain([form, &size]);
-        let symbols = forms.flat_map(Affine::vars).filter(|&var| lifter.model.is_symbol(var));
-        let mut known = self.case.domain.clone();
-        symbols.flat_map(|symbol| lifter.facts.about(symbol)).for_each(|fact| constrain(&mut known, fact.clone()));
-        [form.clone(), size - form - 1].iter().all(|goal| lifter.solver.implies(&known, goal))
     }
 }

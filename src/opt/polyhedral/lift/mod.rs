@@ -1,9 +1,10 @@
-//! Lifts a run of check-free statements into the model.
+//! Lifts a run of statements into the model.
 //!
 //! The first step lists what is written, in order: stores, and the first and next values of θs, each θ being a scalar
 //! buffer. The second (`expression`) turns each written value into terms. A load or a θ is read where it is used, unless
 //! its cell is overwritten before that; then it is saved in a scalar of its own at the place where it was made.
 
+mod effects;
 mod expression;
 mod private;
 
@@ -14,12 +15,12 @@ use crate::analysis::affine::{Affine, Var};
 use crate::analysis::facts::Walk;
 use crate::analysis::facts::{Facts, SYMBOL_LIMIT};
 use crate::analysis::interval::Interval;
-use crate::analysis::solver::{Solver, constrain};
+use crate::analysis::solver::{Solver, constrain, project};
 use crate::analysis::timeline::{Span, Timeline};
 use crate::base::semantics::{Op, Position, Scalar};
 use crate::config::effort;
 use crate::ir::peg::rebuild::is_plain;
-use crate::ir::peg::{ArrayId, Function, Loop, Node, Place, Stmt, Value};
+use crate::ir::peg::{ArrayId, Function, Loop, Node, Place, Stmt, Storage, Value, walk};
 
 /// With these, no bound that the generator computes can wrap, even after tiling and skewing.
 const LARGEST_REACH: i128 = 1 << 45;
@@ -43,6 +44,8 @@ pub struct Allocation {
     pub zeroed: bool,
     pub freed: bool,
     pub in_loop: bool,
+    /// Where the symbols do not meet these, the source never makes it.
+    pub reached: Vec<Affine>,
 }
 
 /// Where an item stands.
@@ -61,19 +64,22 @@ enum Cell<'a> {
     Fixed(Access),
 }
 
-#[derive(Clone, Copy)]
-enum Source {
+#[derive(Clone)]
+enum Source<'a> {
     Value(Value),
     /// What the cell of this leaf holds now.
     Leaf(Value),
     Zero,
+    Copy(Access),
+    /// Whether a check holds.
+    Check(&'a Stmt),
 }
 
 /// One write.
 #[derive(Clone)]
 struct Item<'a> {
     cell: Cell<'a>,
-    source: Source,
+    source: Source<'a>,
     scope: Scope,
 }
 
@@ -86,10 +92,13 @@ struct Leaf<'a> {
     saved: Option<Access>,
     /// A later θ has taken over its cell.
     inherited: bool,
+    /// It was computed and stored. Only the loops that follow read it back.
+    is_stored: bool,
 }
 
 enum Shape {
     Loop(Var, Vec<Shape>),
+    Swap([BufferId; 2], Vec<Shape>),
     Item(usize),
 }
 
@@ -99,6 +108,8 @@ struct Lifter<'l, 'a> {
     timeline: &'a Timeline<'a>,
     solver: &'l Solver,
     span: Span,
+    /// The loops around the region.
+    base_depth: u32,
     model: Model<'a>,
     scope: Scope,
     items: Vec<Item<'a>>,
@@ -112,25 +123,29 @@ struct Lifter<'l, 'a> {
     counters: FxHashMap<Var, Affine>,
     reach: FxHashMap<Var, i128>,
     allocations: Vec<Allocation>,
+    swapped: Vec<BufferId>,
+    /// The nest that is being lifted holds a check.
+    has_checks: bool,
     /// For each array that a loop allocates, the item that fills it and the loops around that.
     fills: Vec<(BufferId, usize, Vec<Var>)>,
 }
 
 /// Lifts a whole run, or says at which statement that fails, and why.
 pub fn lift<'a>(
-    walk: &Walk<'a>,
+    copy: &Walk<'a>,
     timeline: &'a Timeline<'a>,
     solver: &Solver,
     run: &'a [Stmt],
     privatizes: bool,
 ) -> Result<Region<'a>, (usize, Obstacle)> {
-    let function = walk.copier.from;
+    let function = copy.copier.from;
     let mut lifter = Lifter {
         function,
-        facts: &walk.facts,
+        facts: &copy.facts,
         timeline,
         solver,
         span: timeline.span(run),
+        base_depth: function.graph.depth(copy.level),
         model: Model::new(&function.graph),
         scope: Scope::default(),
         items: Vec::new(),
@@ -143,16 +158,19 @@ pub fn lift<'a>(
         reach: FxHashMap::default(),
         allocations: Vec::new(),
         fills: Vec::new(),
+        swapped: Vec::new(),
+        has_checks: false,
     };
     let mut shapes = Vec::new();
     for (index, stmt) in run.iter().enumerate() {
         lifter.top_level(stmt, &mut shapes).map_err(|obstacle| (index, obstacle))?;
     }
     let mut outputs = Vec::new();
-    for value in timeline.escaping(&lifter.span, walk.level) {
+    for value in timeline.escaping(&lifter.span, copy.level) {
         let failed = |obstacle| (run.len() - 1, obstacle);
         outputs.push((value, lifter.output(value).map_err(failed)?));
     }
+    lifter.bind_to_checks();
     if privatizes {
         lifter.privatize();
     }
@@ -167,9 +185,12 @@ impl<'a> Lifter<'_, 'a> {
             return Err("it is too large");
         }
         let first = self.items.len();
+        self.has_checks = false;
+        walk(std::slice::from_ref(stmt), &mut |inner| self.has_checks |= matches!(inner, Stmt::Check { .. }));
         self.stmt(stmt, shapes)?;
         (first..self.items.len()).try_for_each(|item| match self.items[item].source {
             Source::Leaf(_) => Ok(()),
+            Source::Check(_) => self.resolve(item).and_then(|()| self.require_cold(item, first)),
             _ => self.resolve(item),
         })
     }
@@ -180,6 +201,12 @@ impl<'a> Lifter<'_, 'a> {
             match shape {
                 Shape::Item(item) => {
                     trees.extend(std::mem::take(&mut self.statements[item]).into_iter().map(Tree::Statement))
+                }
+                Shape::Swap(pair, exchange) => {
+                    for tree in self.trees(exchange) {
+                        let Tree::Loop(nest) = tree else { continue };
+                        trees.push(Tree::Loop(Nest { swap: Some(pair), stays: true, ..nest }));
+                    }
                 }
                 Shape::Loop(var, body) => {
                     let body = self.trees(body);
@@ -256,10 +283,21 @@ impl<'a> Lifter<'_, 'a> {
     fn buffer(&mut self, array: ArrayId) -> BufferId {
         let declared = &self.function.arrays[array];
         let (name, element, position) = (declared.name.clone(), declared.element, self.function.position);
-        let rank = declared.sizes.len();
-        let new =
-            || self.model.buffers.push(Buffer { name, element, kind: Kind::Array, array: Some(array), rank, position });
-        *self.arrays.entry(array).or_insert_with(new)
+        if let Some(&known) = self.arrays.get(&array) {
+            return known;
+        }
+        let size = |&size: &Value| self.is_symbol(size).then(|| self.bound(size)).flatten();
+        let is_local =
+            matches!(declared.storage, Storage::Local(_)) && self.timeline.used_only_within(array, &self.span);
+        let buffer = Buffer {
+            kind: Kind::Array,
+            array: Some(array),
+            rank: declared.sizes.len(),
+            sizes: declared.sizes.iter().map(size).collect(),
+            is_local,
+            ..Buffer::temporary(name, element, position)
+        };
+        *self.arrays.entry(array).or_insert(self.model.buffers.push(buffer))
     }
 
     /// A scalar for `value` that each iteration of `loops` has for itself.
@@ -267,8 +305,7 @@ impl<'a> Lifter<'_, 'a> {
         let graph = &self.function.graph;
         let name = graph.names.get(&value).cloned().unwrap_or_else(|| format!("t{}", self.model.buffers.len()).into());
         let position = loops.last().map_or(self.function.position, |&var| self.model.var(var).source.position);
-        let buffer =
-            Buffer { name, element: graph.ty(value).element, kind: Kind::Private, array: None, rank: 0, position };
+        let buffer = Buffer::temporary(name, graph.ty(value).element, position);
         Access::new(self.model.buffers.push(buffer), loops.iter().map(|&var| var.into()))
     }
 
@@ -279,7 +316,7 @@ impl<'a> Lifter<'_, 'a> {
         }
     }
 
-    fn item(&mut self, cell: Cell<'a>, source: Source, shapes: &mut Vec<Shape>) -> usize {
+    fn item(&mut self, cell: Cell<'a>, source: Source<'a>, shapes: &mut Vec<Shape>) -> usize {
         let item = self.items.len();
         if !matches!(source, Source::Leaf(_)) {
             let buffer = self.buffer_of(&cell);
@@ -295,14 +332,14 @@ impl<'a> Lifter<'_, 'a> {
 
     fn leaf(&mut self, value: Value, cell: Cell<'a>, shapes: &mut Vec<Shape>) {
         let item = self.item(cell.clone(), Source::Leaf(value), shapes);
-        self.leaves.insert(value, Leaf { cell, item, saved: None, inherited: false });
+        self.leaves.insert(value, Leaf { cell, item, saved: None, inherited: false, is_stored: false });
     }
 
     fn stmt(&mut self, stmt: &'a Stmt, shapes: &mut Vec<Shape>) -> Result<(), Obstacle> {
         let in_loop = !self.scope.loops.is_empty();
         match stmt {
             Stmt::Load { result, place } => self.leaf(*result, Cell::Element(place), shapes),
-            Stmt::Store { place, value } => _ = self.item(Cell::Element(place), Source::Value(*value), shapes),
+            Stmt::Store { place, value } => self.store(place, *value, shapes),
             Stmt::Loop(repeat) => self.repeat(stmt, repeat, shapes)?,
             Stmt::If(branch) if in_loop && !branch.guard => {
                 if self.timeline.has_loop(stmt) && !self.is_affine(branch.condition) {
@@ -321,12 +358,23 @@ impl<'a> Lifter<'_, 'a> {
             }
             Stmt::Probe(_) => {}
             Stmt::If(_) => return Err("it holds a part with a guard of its own"),
-            Stmt::Check { .. } => return Err("it holds a check that may fail, and traps keep their order"),
-            Stmt::Swap(_) => return Err("it swaps arrays"),
+            Stmt::Check { .. } => self.check(stmt, shapes),
+            Stmt::Swap(pair) => self.swap(*pair, shapes)?,
             Stmt::Call(_) => return Err("it calls a function that is not inlined"),
             Stmt::Print(_) | Stmt::Input { .. } => return Err("it does input or output"),
         }
         Ok(())
+    }
+
+    fn store(&mut self, place: &'a Place, value: Value, shapes: &mut Vec<Shape>) {
+        self.item(Cell::Element(place), Source::Value(value), shapes);
+        let graph = &self.function.graph;
+        let is_computed = matches!(graph.node(value), Node::Op(..) | Node::Phi(_)) && !self.is_symbol(value);
+        let is_here = graph.depth(graph.level(value)) == self.base_depth + self.scope.loops.len() as u32;
+        if is_computed && is_here && self.scope.path.is_empty() && !self.leaves.contains_key(&value) {
+            self.leaf(value, Cell::Element(place), shapes);
+            self.leaves.entry(value).and_modify(|leaf| leaf.is_stored = true);
+        }
     }
 
     fn allocate(
@@ -341,28 +389,44 @@ impl<'a> Lifter<'_, 'a> {
         if !sizes.iter().all(|&size| self.is_symbol(size)) {
             return Err(CHANGING);
         }
-        let buffer = self.buffer(array);
-        self.model.buffers[buffer].position = position;
-        let outside = self.scope.clone();
-        let in_loop = !outside.loops.is_empty();
-        self.allocations.push(Allocation { array, position, zeroed: zeroed && !in_loop, freed: false, in_loop });
-        let Some(&around) = outside.loops.last() else { return Ok(()) };
-        let mut vars = Vec::new();
-        for (dimension, &size) in sizes.iter().enumerate() {
-            let size = self.bound(size).ok_or(CHANGING)?;
-            let source = self.model.var(around).source.clone();
-            let var = self.model.new_var(LoopVar { name: format!("z{dimension}").into(), source });
+        if !self.scope.path.is_empty() {
+            return Err("it declares an array under a condition");
+        }
+        let (buffer, in_loop) = (self.buffer(array), !self.scope.loops.is_empty());
+        let zeroed = zeroed && !in_loop;
+        (self.model.buffers[buffer].position, self.model.buffers[buffer].is_zero) = (position, zeroed);
+        let reached = project(&self.scope.domain, |var| !self.model.is_symbol(var)).constraints;
+        self.allocations.push(Allocation { array, position, zeroed, freed: false, in_loop, reached });
+        if in_loop {
+            let loops = self.scope.loops.clone();
+            let fill = |this: &mut Self, cell: &[Affine], _: &[Var], body: &mut Vec<Shape>| {
+                let item = this.item(Cell::Fixed(Access::new(buffer, cell.to_vec())), Source::Zero, body);
+                this.fills.push((buffer, item, loops));
+            };
+            shapes.extend(self.over_cells(buffer, fill).ok_or(CHANGING)?);
+        }
+        Ok(())
+    }
+
+    /// Loops over all cells of an array, inside a loop. `fill` gets the subscripts and all loops around, and adds the body.
+    fn over_cells(
+        &mut self,
+        buffer: BufferId,
+        fill: impl FnOnce(&mut Self, &[Affine], &[Var], &mut Vec<Shape>),
+    ) -> Option<Vec<Shape>> {
+        let (outside, sizes) = (self.scope.clone(), self.model.buffers[buffer].sizes.clone()?);
+        let (source, mut vars) = (self.model.var(*outside.loops.last()?).source.clone(), Vec::new());
+        for (dimension, size) in sizes.into_iter().enumerate() {
+            let var = self.model.new_var(LoopVar { name: format!("z{dimension}").into(), source: source.clone() });
             self.reach.insert(var, self.reach_of(&size));
             self.enter(var, vec![var.into(), size - var - 1]);
             vars.push(var);
         }
-        let mut fill = Vec::new();
-        let item =
-            self.item(Cell::Fixed(Access::new(buffer, vars.iter().map(|&var| var.into()))), Source::Zero, &mut fill);
-        shapes.extend(vars.into_iter().rev().fold(fill, |body, var| vec![Shape::Loop(var, body)]));
-        self.fills.push((buffer, item, outside.loops.clone()));
+        let (cell, loops, mut body) =
+            (vars.iter().map(|&var| var.into()).collect::<Vec<_>>(), self.scope.loops.clone(), Vec::new());
+        fill(self, &cell, &loops, &mut body);
         self.scope = outside;
-        Ok(())
+        Some(vars.into_iter().rev().fold(body, |body, var| vec![Shape::Loop(var, body)]))
     }
 
     fn enter(&mut self, var: Var, constraints: Vec<Affine>) {

@@ -4,8 +4,7 @@
 use super::Lifter;
 use crate::analysis::affine::{Affine, Var};
 use crate::config::effort;
-use crate::ir::peg::Storage;
-use crate::opt::polyhedral::model::{Access, BufferId, Kind, Statement, Subscript};
+use crate::opt::polyhedral::model::{Access, Buffer, BufferId, Kind, Statement, Subscript};
 
 impl Lifter<'_, '_> {
     pub(super) fn privatize(&mut self) {
@@ -17,14 +16,13 @@ impl Lifter<'_, '_> {
             }
         }
         for (buffer, mut items) in self.model.buffers.ids().zip(users) {
-            let Some(array) = self.model.buffers[buffer].array else { continue };
-            let local = matches!(self.function.arrays[array].storage, Storage::Local(_));
+            let Buffer { array: Some(_), is_local: true, .. } = self.model.buffers[buffer] else { continue };
             let affine = items
                 .iter()
                 .flat_map(|&item| &self.statements[item])
                 .flat_map(Statement::accesses)
                 .all(|access| access.buffer != buffer || access.is_affine() && access.width.is_none());
-            if !local || !affine || !self.timeline.used_only_within(array, &self.span) {
+            if !affine || self.swapped.contains(&buffer) {
                 continue;
             }
             let fill = self.fills.iter().find(|fill| fill.0 == buffer).cloned();

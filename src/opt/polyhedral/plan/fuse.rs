@@ -1,4 +1,10 @@
 //! Fuses neighbouring loops that walk the same data, with the second shifted as far as its dependences need.
+//! It is greedy fusion with alignment (Manjikian and Abdelrahman, 1997).
+//!
+//! ```text
+//! for i { t[i] = f(x[i]); }                  for i { t[i] = f(x[i]);
+//! for i { y[i] = t[i] + t[i + 1]; }                  y[i - 1] = t[i - 1] + t[i]; }
+//! ```
 
 use super::Planner;
 use crate::analysis::affine::{Affine, Var};
@@ -73,7 +79,8 @@ impl Planner<'_, '_> {
         let is_alike = first.depth() == second.depth() || shared.iter().any(|access| self.model.is_private(access));
         let is_small = first.sites().len() + second.sites().len() <= effort::FUSED_STATEMENTS;
         let gains = !shared.is_empty() || self.hides(first, second) || self.hides(second, first);
-        let is_open = |nest: &Nest| !nest.is_tile && !nest.stays;
+        // Work that follows a check must not hold it up.
+        let is_open = |nest: &Nest| !nest.is_tile && !nest.stays && !nest.has_effects();
         is_open(first)
             && is_open(second)
             && self.conditions(first) == self.conditions(second)
@@ -115,8 +122,10 @@ impl Planner<'_, '_> {
 
     fn are_independent(&self, earlier: &[Tree], later: &[Tree]) -> bool {
         let (gate, later) = (self.gate(), statements(later));
-        let meet =
-            |source: &Statement| later.iter().any(|sink| gate.conflicts(source, sink).any(|pairs| pairs.may_exist()));
+        let meet = |source: &Statement| {
+            source.check.is_some()
+                || later.iter().any(|sink| gate.conflicts(source, sink).any(|pairs| pairs.may_exist()))
+        };
         !statements(earlier).into_iter().any(meet)
     }
 

@@ -1,30 +1,28 @@
 //! Chooses the schedule of a region. Each step proposes a tree, and keeps it only where the gate accepts it.
 //!
-//! From the outside in, each sequence of loops is first reordered nest by nest (`block`, `stencil`, `interchange`), then
+//! From the outside in, each sequence of loops is first reordered nest by nest (`schedule`), then
 //! fused. Ranges are cut to `separate` cases, and innermost loops are `split` where that frees a part of them.
 //! Then `vectorize` picks vectors and register blocks by the `cost` model, and `parallel` picks the loops for threads.
 
-mod block;
 mod cost;
 mod fuse;
-mod interchange;
 mod neighbours;
 mod overlap;
-mod pack;
 mod parallel;
 mod promote;
 mod rows;
+mod schedule;
 mod separate;
 mod simplify;
 mod split;
-mod stencil;
 mod tile;
 mod vectorize;
+mod webs;
 mod window;
 
 use super::gate::{Flip, Gate};
 use super::lift::Region;
-use super::model::{Model, Nest, Statement, Tree, retain, sites, statements};
+use super::model::{Model, Statement, Tree, retain, sites, statements};
 use crate::analysis::affine::Var;
 use crate::analysis::solver::Solver;
 use crate::config::options::{Options, Pass};
@@ -48,9 +46,11 @@ pub fn plan(region: &mut Region, hot_depth: usize, solver: &Solver, options: &Op
     let neighbours = planner.judge_neighbours(&trees);
     planner.drop_unread(&mut trees, &outputs);
     planner.drop_empty(&mut trees);
+    trees = planner.sink_short(trees);
     trees = planner.unroll_short(trees);
     trees = planner.arrange(trees);
     planner.report_fusions(&trees, neighbours);
+    planner.rename_webs(&mut trees, &outputs);
     planner.slide_windows(&mut trees);
     planner.part_row_sums(&mut trees);
     planner.vectorize(&mut trees);
@@ -102,7 +102,7 @@ impl Planner<'_, '_> {
     }
 
     fn arrange(&mut self, trees: Vec<Tree>) -> Vec<Tree> {
-        let reordered = self.reorder_each(trees);
+        let reordered = self.schedule_each(trees);
         let fused = self.fuse(reordered);
         self.arrange_insides(fused)
     }
@@ -123,22 +123,5 @@ impl Planner<'_, '_> {
         // A step that finds a statement never to run drops it, which can leave a loop with nothing in it.
         retain(&mut arranged, &mut |_| true);
         arranged
-    }
-
-    fn reorder_each(&mut self, trees: Vec<Tree>) -> Vec<Tree> {
-        let mut reordered = Vec::new();
-        for tree in trees {
-            let better = tree.as_loop().and_then(|nest| self.reorder(nest));
-            reordered.extend(better.unwrap_or_else(|| vec![tree]));
-        }
-        reordered
-    }
-
-    fn reorder(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
-        if nest.is_tile || nest.stays || nest.is_innermost() {
-            return None;
-        }
-        let tiled = self.options.runs(Pass::Tiling).then(|| self.block(nest).or_else(|| self.tile_in_time(nest)));
-        tiled.flatten().or_else(|| self.interchange(nest))
     }
 }

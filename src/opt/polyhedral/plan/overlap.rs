@@ -1,5 +1,11 @@
 //! Shares a fused pipeline among threads, though each row needs what the rows before it left in temporaries. The loop is
 //! cut into strips that have temporaries of their own, and each computes those few rows again.
+//! It is overlapped tiling (Krishnamoorthy and others, 2007).
+//!
+//! ```text
+//! for y { t[y] = f(x[y]);                  for strip { for y in strip, and 1 before { t[y] = f(x[y]);
+//!         out[y] = t[y - 1] + t[y]; }                  if y in strip { out[y] = t[y - 1] + t[y]; } } }
+//! ```
 
 use super::Planner;
 use super::parallel::on_threads;

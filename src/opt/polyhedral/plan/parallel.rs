@@ -27,6 +27,7 @@ impl Planner<'_, '_> {
 
     fn share(&mut self, mut nest: Nest, users: &[BufferId]) -> Vec<Tree> {
         match self.independence(&nest) {
+            _ if nest.has_effects() => {}
             Ok(()) if self.is_worth_threads(&nest) => {
                 let message = format!("The iterations of {} run on threads.", self.quoted(nest.var));
                 self.remark(Pass::Parallel, &[nest.var], Verdict::Applied, message);

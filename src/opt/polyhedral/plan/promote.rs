@@ -1,4 +1,8 @@
 //! Scalar promotion: finds the elements that can stay in registers while an innermost loop runs, in all its lanes and copies.
+//!
+//! ```text
+//! for k { c[i, j] += a[i, k] * b[k, j]; }      r = c[i, j]; for k { r += a[i, k] * b[k, j]; } c[i, j] = r;
+//! ```
 
 use super::Planner;
 use crate::analysis::affine::{Affine, Var};
@@ -20,7 +24,11 @@ impl Planner<'_, '_> {
                 continue;
             }
             let mut verdicts: Vec<(Access, bool)> = Vec::new();
-            for access in nest.statements().flat_map(Statement::accesses).filter(|access| access.ignores(nest.var)) {
+            // The loads come before the loop, and so before its checks.
+            let is_bound = nest.has_effects() && nest.statements().any(|statement| statement.awaits_checks);
+            for access in
+                nest.statements().flat_map(Statement::accesses).filter(|access| !is_bound && access.ignores(nest.var))
+            {
                 if !verdicts.iter().any(|known| known.0 == *access) {
                     verdicts.push((access.clone(), self.is_alone(nest, access, windows)));
                 }

@@ -1,5 +1,10 @@
 //! Splits a nest that sums along each row of a matrix and also adds the rows up. The row sums want their lanes across
 //! the rows and the rest wants them along, so each gets a loop of its own over a few rows, which stay in the cache.
+//!
+//! ```text
+//! for i { for j { q[i] += a[i, j] * p[j];      for rows { for i in rows { for j { q[i] += … } }
+//!                 s[j] += a[i, j] * r[i]; } }             for i in rows { for j { s[j] += … } } }
+//! ```
 
 use super::Planner;
 use super::cost::reads_columns;
@@ -26,11 +31,12 @@ impl Planner<'_, '_> {
     }
 
     fn with_row_sums_apart(&mut self, nest: &Nest) -> Option<Tree> {
-        if nest.is_tile || nest.depth() != 2 || self.options.fast_math || !self.is_hot(nest) {
+        if nest.is_tile || nest.depth() != 2 || self.options.fast_math || !self.is_hot(nest) || nest.has_effects() {
             return None;
         }
         let is_by_row = |statement: &Statement| self.model.written_vars(&statement.write).contains(&nest.var);
-        let mut parts = [true, false].map(|wanted| only(nest, &|statement| is_by_row(statement) == wanted));
+        let mut parts = [true, false].map(|wanted| nest.only(|_, statement| is_by_row(statement) == wanted));
+        parts.iter_mut().for_each(|part| part.note(Pass::Distribution));
         let sum = |inner: &Nest| {
             let (body, loops) = (statements(&inner.body), [nest.var, inner.var]);
             let is_rectangular =
@@ -60,15 +66,4 @@ impl Planner<'_, '_> {
         }
         None
     }
-}
-
-/// The nest with some of its statements.
-fn only(nest: &Nest, is_kept: &impl Fn(&Statement) -> bool) -> Nest {
-    let kept = |tree: &Tree| match tree {
-        Tree::Statement(statement) => is_kept(statement).then(|| tree.clone()),
-        Tree::Loop(inner) => Some(only(inner, is_kept)).filter(|inner| !inner.body.is_empty()).map(Tree::Loop),
-    };
-    let mut part = nest.around(nest.body.iter().filter_map(kept).collect());
-    part.note(Pass::Distribution);
-    part
 }

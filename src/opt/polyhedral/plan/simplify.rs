@@ -19,7 +19,9 @@ impl Planner<'_, '_> {
             others.for_each(|read| is_read[read.buffer.index()] = true);
         }
         retain(trees, &mut |statement| {
-            is_read[statement.write.buffer.index()] || !self.model.is_private(&statement.write)
+            statement.check.is_some()
+                || is_read[statement.write.buffer.index()]
+                || !self.model.is_private(&statement.write)
         });
     }
 
@@ -38,7 +40,8 @@ impl Planner<'_, '_> {
     }
 
     fn written_out(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
-        let wanted = self.options.runs(Pass::Unroll) && nest.is_innermost() && !self.outer.is_empty();
+        let wanted =
+            self.options.runs(Pass::Unroll) && nest.is_innermost() && nest.swap.is_none() && !self.outer.is_empty();
         let domain = &nest.statements().next().filter(|_| wanted)?.domain;
         let trips = most_trips(domain, nest.var).filter(|trips| (1..=effort::WRITTEN_OUT_TRIPS).contains(trips))?;
         let bounds: Vec<_> = domain.iter().filter(|form| form.has(nest.var)).collect();
@@ -59,7 +62,7 @@ impl Planner<'_, '_> {
     }
 
     /// Drops the constraints between two of these loops that the others imply. They would keep vectors from the outer.
-    pub(super) fn uncouple(&self, statement: &mut Statement, loops: [Var; 3]) {
+    pub(super) fn uncouple(&self, statement: &mut Statement, loops: &[Var]) {
         let couples = |form: &mut Affine| loops.iter().filter(|&&var| form.has(var)).count() > 1;
         let mut couplings: Vec<Affine> = statement.domain.extract_if(.., couples).collect();
         self.solver.prune(&mut couplings, &statement.domain);

@@ -1,5 +1,10 @@
 //! Splits an innermost loop where one part of it holds back the rest: its range at the one iteration that changes
 //! what all the others read, or its statements between the cycles of their dependences.
+//! These are index-set splitting, and loop distribution as in Allen and Kennedy (1987).
+//!
+//! ```text
+//! for i { a[i] = x[i] * x[i]; s[i] = s[i - 1] + a[i]; }      for i { a[i] = x[i] * x[i]; } for i { s[i] = … }
+//! ```
 
 use super::Planner;
 use super::tile::{band, confine};
@@ -22,7 +27,8 @@ struct Edge {
 
 impl Planner<'_, '_> {
     pub(super) fn split(&mut self, nest: Nest) -> Vec<Tree> {
-        let wanted = self.options.runs(Pass::Distribution)
+        let wanted = !nest.has_effects()
+            && self.options.runs(Pass::Distribution)
             && self.options.runs(Pass::Simd)
             && nest.body.len() <= effort::DISTRIBUTED_STATEMENTS;
         let parts = wanted.then(|| {

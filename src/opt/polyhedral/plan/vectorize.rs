@@ -111,6 +111,7 @@ impl Planner<'_, '_> {
     fn describe<'t>(&mut self, nest: &'t Nest, around: &[Var], candidates: &mut Vec<Candidate<'t>>) -> Option<()> {
         let all = statements(&nest.body);
         if nest.is_tile
+            || nest.swap.is_some()
             || candidates.len() > effort::JAMMED_LOOPS
             || all.len() > effort::JAMMED_STATEMENTS && !(candidates.is_empty() && nest.is_innermost())
         {

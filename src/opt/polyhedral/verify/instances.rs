@@ -84,7 +84,8 @@ pub(super) fn prove(case: &Case) -> Result<Vec<Actor>, Unproved> {
         case.require(source.is_some(), planned, "the plan runs {} only where the source does")?;
         let Some(source) = &source else { continue };
         let mut comparison = Comparison { case, site, source, seen: FxHashSet::default(), actors: &mut actors };
-        let same = comparison.access(site, &planned.write, &source.write, true)
+        let same = planned.check == source.check
+            && comparison.access(site, &planned.write, &source.write, true)
             && comparison.term(site, planned.value, source.value);
         case.require(same, planned, "{} computes what it does in the source")?;
         parts[planned.number].push(site);
@@ -103,7 +104,9 @@ pub(super) fn prove(case: &Case) -> Result<Vec<Actor>, Unproved> {
 
 /// Whether nothing that the plan keeps can tell that the statement ran.
 fn is_unseen(case: &Case, source: &Statement, actors: &[Actor]) -> bool {
-    case.is_temporary(&source.write) && actors.iter().all(|actor| actor.access.buffer != source.write.buffer)
+    source.check.is_none()
+        && case.is_temporary(&source.write)
+        && actors.iter().all(|actor| actor.access.buffer != source.write.buffer)
 }
 
 /// What fills a strip's own buffer may run once in each strip.

@@ -4,10 +4,10 @@
 //! |---|---|
 //! | `generated` | the loops of the PEG run each point of the plan once, in the plan's order |
 //! | `instances` | the plan has each instance of the source once, and computes the same in it |
-//! | `order` | no dependence flips, and no value is overwritten in shrunken or packed storage before its last use |
+//! | `order` | no dependence flips, no check is overtaken, and no value is overwritten in shrunken or packed storage before its last use |
 //! | `window` | the same for storage that moves along with the strips of a loop |
 //!
-//! The model of the source, as `lift` makes it, is taken on trust.
+//! The model of the source, as `lift` and `dataflow` make it, is taken on trust.
 
 mod generated;
 mod instances;
@@ -53,6 +53,7 @@ pub fn prove(evidence: &Evidence) -> Proof {
     let runs = generated::prove(&case)?;
     let actors = instances::prove(&case)?;
     order::dependences(&case, &actors)?;
+    order::checks(&case)?;
     window::prove(&case, &actors)?;
     order::storage(&case, &runs, &actors)
 }

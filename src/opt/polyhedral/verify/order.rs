@@ -11,8 +11,8 @@ use crate::opt::polyhedral::model::{Access, BufferId};
 use crate::opt::polyhedral::storage::{Extent, Layout};
 
 pub(super) fn same_cell(question: &mut Question, [a, b]: [&Access; 2], points: [Point; 2], truth: bool) -> FormulaId {
-    let known = a.subscripts.iter().zip(&b.subscripts).filter_map(|(a, b)| a.affine().zip(b.affine()));
-    let pairs = question.pairs(known.filter(|_| a.width == b.width), points);
+    let known = a.comparable_subscripts(b).filter_map(|(a, b)| a.affine().zip(b.affine()));
+    let pairs = question.pairs(known, points);
     question.equal(&pairs, truth)
 }
 
@@ -32,7 +32,10 @@ pub(super) fn dependences(case: &Case, actors: &[Actor]) -> Proof {
             let mut formulas = dependence(case, &mut question, [first, second]);
             // Between two buffers of the plan, no dependence can hold at all.
             if first.planned.buffer == second.planned.buffer {
-                formulas.push(question.may_precede(case, [second.position, first.position], [1, 0], Groups::Heeded));
+                formulas.push(match commute(case, [first, second]) {
+                    true => question.may_race(case, [first.position, second.position], [0, 1]),
+                    false => question.may_precede(case, [second.position, first.position], [1, 0], Groups::Heeded),
+                });
                 formulas.extend(first.strip.map(|strip| question.agree(&[strip], [0, 1])));
             }
             let name = &case.evidence.region.model.buffers[first.access.buffer].name;
@@ -41,6 +44,36 @@ pub(super) fn dependences(case: &Case, actors: &[Actor]) -> Proof {
                 let claim = format!("each strip computes all of `{name}` that {{}} needs");
                 case.require(runs_in_the_same_strip(case, [first, second], strip), sink, &claim)?;
             }
+        }
+    }
+    Ok(())
+}
+
+/// Whether both accesses are their statements' own cells, which these only combine with other values, by one operator
+/// whose order does not matter.
+fn commute(case: &Case, actors: [&Actor; 2]) -> bool {
+    let operators = actors.map(|actor| {
+        let source = &case.evidence.source[case.sites[actor.site].statement.number];
+        let is_own = case.sites[actor.site].statement.write == actor.planned;
+        source.accumulator().filter(|_| is_own)
+    });
+    operators[0].is_some() && operators[0] == operators[1] && actors[0].planned.buffer == actors[1].planned.buffer
+}
+
+/// Checks keep their order, and so does a statement that awaits them.
+pub(super) fn checks(case: &Case) -> Proof {
+    let statements = || case.sites.iter().map(|site| site.statement).enumerate();
+    for (first, check) in statements().filter(|(_, statement)| statement.check.is_some()) {
+        for (second, later) in statements().filter(|(_, later)| later.check.is_some() || later.awaits_checks) {
+            let mut question = Question::new(case);
+            let times = question.pairs(check.time.iter().zip(&later.time), [0, 1]);
+            let formulas = [
+                question.inside(&check.domain, 0, true),
+                question.inside(&later.domain, 1, true),
+                question.earlier(&times),
+                question.may_precede(case, [second, first], [1, 0], Groups::Heeded),
+            ];
+            case.require(question.refutes(&formulas), later, "{} stays behind the checks that come before it")?;
         }
     }
     Ok(())

@@ -144,6 +144,17 @@ impl<'q> Question<'q> {
         order
     }
 
+    /// That the two instances are in different iterations of a parallel loop, in one run of it.
+    pub fn may_race(&mut self, case: &Case, sites: [usize; 2], points: [Point; 2]) -> FormulaId {
+        let [first, second] = sites.map(|site| &case.sites[site]);
+        let counters = self.counters(first, first.common(second), points);
+        let Some(depth) = first.loops[..counters.len()].iter().position(|nest| nest.parallel) else {
+            return self.any(Vec::new());
+        };
+        let parts = vec![self.equal(&counters[..depth], true), self.equal(&counters[depth..=depth], false)];
+        self.all(parts)
+    }
+
     fn define(&mut self, formula: FormulaId) {
         self.problem.required.push(formula);
     }

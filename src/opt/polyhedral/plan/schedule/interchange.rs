@@ -1,24 +1,71 @@
 //! Moves a loop inwards where memory is laid out along it, and distributes it over what it passes on the way.
+//! The order is chosen by the strides of the accesses, as in McKinley, Carr and Tseng (1996).
+//!
+//! ```text
+//! for j { s[j] = 0; for i { s[j] += a[i, j]; } }      for j { s[j] = 0; } for i { for j { s[j] += a[i, j]; } }
+//! ```
 
-use super::Planner;
-use super::tile::{band, confine};
 use crate::analysis::affine::Var;
+use crate::config::effort;
 use crate::config::options::Pass;
 use crate::config::remark::Verdict;
+use crate::opt::polyhedral::bounds::most_trips;
 use crate::opt::polyhedral::model::{Access, Nest, Site, Statement, Tree, for_each_statement, statements};
+use crate::opt::polyhedral::plan::Planner;
+use crate::opt::polyhedral::plan::tile::{band, confine};
 
 /// With more statements in the inner loop, vectors across the outer one keep their results in registers.
 const MOST_STATEMENTS: usize = 4;
 const ACROSS_ROWS: u32 = 8;
+/// An expanded scalar has an element for each so many bytes of the second cache.
+const STRIPS_IN_THE_CACHE: i64 = 128;
 
 impl Planner<'_, '_> {
+    /// Moves a loop of a few iterations that only adds to the cells of the nest inside it to the inside of that nest, where
+    /// it can be written out.
+    pub(in crate::opt::polyhedral::plan) fn sink_short(&mut self, trees: Vec<Tree>) -> Vec<Tree> {
+        let mut result = Vec::new();
+        for tree in trees {
+            let Tree::Loop(mut nest) = tree else {
+                result.push(tree);
+                continue;
+            };
+            nest.body = self.inside(&[nest.var], |this| this.sink_short(std::mem::take(&mut nest.body)));
+            let adds_up = |statement: &&Statement| {
+                let is_short =
+                    most_trips(&statement.domain, nest.var).is_some_and(|trips| trips <= effort::WRITTEN_OUT_TRIPS);
+                is_short
+                    && statement.domain.iter().filter(|form| form.has(nest.var)).count() == 2
+                    && statement.write.ignores(nest.var)
+                    && statement.reads.contains(&statement.write)
+                    && self.model.buffers[statement.write.buffer].array.is_some()
+            };
+            let wanted =
+                self.options.runs(Pass::Interchange) && self.options.runs(Pass::Unroll) && !nest.is_innermost();
+            let sunk = (wanted && !is_imperfect(&nest) && statements(&nest.body).iter().all(adds_up))
+                .then(|| sink(&nest, &nest.body));
+            match sunk.filter(|sunk| self.allows(sunk)) {
+                Some(sunk) => {
+                    let message = format!(
+                        "Moved the short loop {} inwards, so that each cell is finished at once.",
+                        self.quoted(nest.var)
+                    );
+                    self.remark(Pass::Interchange, &[nest.var], Verdict::Applied, message);
+                    result.extend(sunk);
+                }
+                None => result.push(Tree::Loop(nest)),
+            }
+        }
+        result
+    }
+
     pub(super) fn interchange(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
         let (sites, depth) = (nest.sites(), nest.depth());
         let deepest: Vec<&Site> = sites.iter().filter(|site| site.loops.len() == depth).collect();
         let cost = |level: usize| {
             deepest.iter().map(|site| self.stride_cost(site.statement, site.loops[level].var)).sum::<u32>()
         };
-        if deepest.len() > MOST_STATEMENTS || sites.iter().any(|site| site.loops.iter().any(|inner| inner.is_tile)) {
+        if deepest.len() > MOST_STATEMENTS || nest.is_innermost() || nest.has_effects() {
             return None;
         }
         let inner = deepest[0].loops[depth - 1].var;
@@ -31,10 +78,20 @@ impl Planner<'_, '_> {
         if !self.options.runs(Pass::Interchange) || !deepest.iter().any(|site| site.statement.accesses().any(moves)) {
             return None;
         }
-        let sunk = sink(nest, &nest.body);
         let distributes = is_imperfect(nest);
-        if distributes && !(self.options.runs(Pass::Distribution) && self.may_expand(&sunk)) {
+        if distributes && !self.options.runs(Pass::Distribution) {
             return None;
+        }
+        let mut sunk = sink(nest, &nest.body);
+        let expanded = self.expanded(&sunk);
+        if expanded.iter().any(|access| self.model.buffers[access.buffer].rank > 0) {
+            return None;
+        }
+        if !expanded.is_empty() {
+            let strip = self.model.derived_var(nest.var, "_strip");
+            let size = self.tile_size(self.options.machine().second_cache / STRIPS_IN_THE_CACHE);
+            self.confine_from_start(&mut sunk, nest.var, strip, size);
+            sunk = band(&[strip], sunk);
         }
         let (outer_name, inner_name) = (self.quoted(nest.var), self.quoted(inner));
         if let Err(verdict) = self.judge(&sunk) {
@@ -53,7 +110,7 @@ impl Planner<'_, '_> {
                 format!("Split loop {outer_name}, so that it could move inwards."),
             );
         }
-        Some(sunk)
+        Some(self.arrange_in_strips(sunk))
     }
 
     fn stride_cost(&self, statement: &Statement, var: Var) -> u32 {
@@ -64,17 +121,6 @@ impl Planner<'_, '_> {
             None => ACROSS_ROWS,
         };
         statement.reads.iter().filter(|read| **read != statement.write).chain([&statement.write]).map(cost).sum()
-    }
-
-    /// Whether the private buffers that distribution stretches stay as small as arrays that the program has anyway.
-    pub(super) fn may_expand(&self, parts: &[Tree]) -> bool {
-        let accesses: Vec<&Access> = statements(parts).into_iter().flat_map(Statement::accesses).collect();
-        let is_inner = |var: &Var| !self.model.is_symbol(*var) && !self.outer.contains(var);
-        let writes = statements(parts).into_iter().map(|statement| &statement.write);
-        writes.filter(|write| self.model.is_private(write)).all(|write| {
-            let needed = write.vars().filter(is_inner).count();
-            accesses.iter().any(|access| self.model.written_vars(access).into_iter().filter(is_inner).count() >= needed)
-        })
     }
 
     /// Where each order of two loops walks some array across its rows, square tiles keep those rows in the cache.

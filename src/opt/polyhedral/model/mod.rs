@@ -4,16 +4,19 @@
 //! plan is made by moving tree nodes, substituting variables and adding constraints, and whatever was done, each
 //! statement still knows the `time` at which the source runs each of its instances.
 
+mod terms;
+mod tree;
+
 use std::rc::Rc;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub use self::tree::*;
 use crate::analysis::affine::{Affine, Var};
 use crate::analysis::solver::constrain;
 use crate::base::index::{IdVec, define_id};
-use crate::base::semantics::{Constant, Op, Position, Scalar};
-use crate::config::options::Pass;
+use crate::base::semantics::{Constant, Op, Position, Scalar, Trap};
 use crate::ir::peg::{ArrayId, Graph, LoopSource, Value};
 
 define_id!(BufferId, "buffer");
@@ -45,6 +48,22 @@ pub struct Buffer {
     /// The dimensions that the source gives it. They come last among the subscripts.
     pub rank: usize,
     pub position: Position,
+    /// Its declared sizes, where all are affine.
+    pub sizes: Option<Vec<Affine>>,
+    /// Nothing but the region uses it.
+    pub is_local: bool,
+    /// The region starts by making it, full of zeros.
+    pub is_zero: bool,
+    /// Whoever made it has seen to it that its storage is no larger than the source's, whatever its subscripts are.
+    pub is_bounded: bool,
+}
+
+impl Buffer {
+    /// A private buffer without dimensions of its own.
+    pub fn temporary(name: Arc<str>, element: Scalar, position: Position) -> Buffer {
+        let (array, rank, sizes, is_zero, is_bounded) = Default::default();
+        Buffer { name, element, kind: Kind::Private, array, rank, position, sizes, is_local: true, is_zero, is_bounded }
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -71,7 +90,7 @@ pub enum Subscript {
 pub struct Access {
     pub buffer: BufferId,
     pub subscripts: SmallVec<[Subscript; 2]>,
-    /// The array has one dimension, and the last two subscripts are a row of this width and a column within it.
+    /// The last two subscripts stand for the array's last: they are a row of this width, and a column within it.
     pub width: Option<Value>,
 }
 
@@ -103,8 +122,19 @@ pub struct Statement {
     pub order: LaneOrder,
     /// The places among `accesses` of the cells that stay in registers while its loop runs.
     pub promoted: Vec<usize>,
+    /// It traps unless its value is true, and its write is only there to be ignored.
+    pub check: Option<Rc<Check>>,
+    /// It must not run before a check that precedes it: that may be what keeps it in bounds, or from running for long.
+    pub awaits_checks: bool,
     /// Which statement of the source it is. Only `verify` sets it.
     pub number: usize,
+}
+
+#[derive(PartialEq)]
+pub struct Check {
+    /// Its values are terms of the statement.
+    pub trap: Trap<usize>,
+    pub position: Position,
 }
 
 /// How a statement runs in a vector loop.
@@ -125,41 +155,6 @@ pub enum Fold {
         factor: usize,
         addend: usize,
     },
-}
-
-#[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "most nodes are statements")]
-pub enum Tree {
-    Loop(Nest),
-    Statement(Statement),
-}
-
-#[derive(Clone)]
-pub struct Nest {
-    pub var: Var,
-    pub body: Vec<Tree>,
-    /// This many iterations run at once, in the lanes of vectors.
-    pub lanes: u32,
-    /// This many vectors, or iterations, make one trip. They go through inner loops together.
-    pub unroll: u32,
-    /// Its first iterations run apart, so that its vectors are stored on boundaries of their size.
-    pub aligns: bool,
-    /// It counts tiles, and the nest inside has its final order.
-    pub is_tile: bool,
-    /// It serves a border, or sizes that are too small to gain from any change.
-    pub stays: bool,
-    /// Its iterations are independent, and are to run on threads.
-    pub parallel: bool,
-    /// The loops of the source that it runs, each with the iterations by which it lags.
-    pub members: Vec<(Var, i64)>,
-    /// The passes that made it what it is.
-    pub passes: Vec<Pass>,
-}
-
-/// A statement, with the loops around it from the outside in.
-pub struct Site<'t> {
-    pub statement: &'t Statement,
-    pub loops: SmallVec<[&'t Nest; 6]>,
 }
 
 impl<'a> Model<'a> {
@@ -258,6 +253,16 @@ impl Access {
         (!elsewhere).then(|| last.affine().map_or(0, |form| form.coefficient(var)))
     }
 
+    /// The subscripts that mean the same in both accesses: all, or those before a last one that either takes apart.
+    pub fn comparable_subscripts<'s>(
+        &'s self,
+        other: &'s Access,
+    ) -> impl Iterator<Item = (&'s Subscript, &'s Subscript)> {
+        let declared = self.subscripts.len() - usize::from(self.width.is_some());
+        let count = if self.width == other.width { self.subscripts.len() } else { declared - 1 };
+        self.subscripts.iter().zip(&other.subscripts).take(count)
+    }
+
     pub fn shifted(&self, var: Var, offset: i64) -> Access {
         let mut moved = self.clone();
         moved.substitute(var, &(Affine::from(var) + offset));
@@ -316,6 +321,8 @@ impl Statement {
             counters,
             order,
             promoted,
+            check: None,
+            awaits_checks: false,
             number: 0,
         }
     }
@@ -343,175 +350,23 @@ impl Statement {
         constrain(&mut self.domain, constraint);
     }
 
-    /// For each term, whether `root` needs it.
-    pub fn used_terms(&self, root: usize) -> Vec<bool> {
-        let mut used = vec![false; self.terms.len()];
-        used[root] = true;
-        for term in (0..=root).rev() {
-            let operands = used[term].then(|| self.terms[term].0.operands(&self.reads));
-            operands.into_iter().flatten().for_each(|operand| used[operand] = true);
-        }
-        used
+    /// The variables of the loops around it in the source, for as long as no plan has changed them.
+    pub fn source_loops(&self) -> impl DoubleEndedIterator<Item = Var> {
+        self.time.iter().filter_map(|moment| moment.vars().next())
     }
 
-    /// For a statement whose subscripts are affine. The terms keep their numbers; unused ones become constants.
-    pub fn drop_unused_reads(&mut self) {
-        let (used, mut terms, mut reads) = (self.used_terms(self.value), self.terms.to_vec(), Vec::new());
-        for ((term, ty), used) in terms.iter_mut().zip(used) {
-            match *term {
-                _ if !used => *term = Term::Constant(Constant::zero(*ty)),
-                Term::Read(read) => {
-                    *term = Term::Read(reads.len());
-                    reads.push(self.reads[read].clone());
-                }
-                _ => {}
-            }
-        }
-        (self.terms, self.reads) = (terms.into(), reads);
-    }
-
-    /// For each term, whether it is computed from a leaf that `is_source` picks.
-    pub fn derived_from(&self, is_source: impl Fn(&Term) -> bool) -> Vec<bool> {
-        let mut derived: Vec<bool> = Vec::with_capacity(self.terms.len());
-        for (term, _) in self.terms.iter() {
-            derived.push(is_source(term) || term.operands(&self.reads).iter().any(|&operand| derived[operand]));
-        }
-        derived
-    }
-
-    /// For each term, whether it changes with `var`.
-    pub fn varying(&self, var: Var) -> Vec<bool> {
-        self.derived_from(|term| match *term {
-            Term::Form(form) => self.forms[form].has(var),
-            Term::Read(read) => self.reads[read].has(var),
-            _ => false,
-        })
-    }
-}
-
-impl Nest {
-    pub fn new(var: Var, body: Vec<Tree>) -> Nest {
-        let (members, passes) = (vec![(var, 0)], Vec::new());
-        Nest {
-            var,
-            body,
-            lanes: 1,
-            unroll: 1,
-            aligns: false,
-            is_tile: false,
-            stays: false,
-            parallel: false,
-            members,
-            passes,
+    /// The access whose value it stores unchanged.
+    pub fn copied(&self) -> Option<&Access> {
+        if let (Term::Read(read), None) = (&self.terms[self.value].0, &self.check) {
+            Some(&self.reads[*read])
+        } else {
+            None
         }
     }
 
-    /// The same loop around another body.
-    pub fn around(&self, body: Vec<Tree>) -> Nest {
-        Nest { body, members: self.members.clone(), passes: self.passes.clone(), ..*self }
+    pub fn within(&self, constraints: impl IntoIterator<Item = Affine>) -> Statement {
+        let mut part = self.clone();
+        constraints.into_iter().for_each(|constraint| part.restrict(constraint));
+        part
     }
-
-    pub fn is_innermost(&self) -> bool {
-        self.body.iter().all(|tree| matches!(tree, Tree::Statement(_)))
-    }
-
-    /// How many iterations may run out of their order. The copies of an innermost loop's body do not.
-    pub fn group(&self) -> u32 {
-        if self.is_innermost() { self.lanes } else { self.lanes * self.unroll }
-    }
-
-    pub fn note(&mut self, pass: Pass) {
-        self.passes.extend((!self.passes.contains(&pass)).then_some(pass));
-    }
-
-    /// The number of loops down to its deepest statement.
-    pub fn depth(&self) -> usize {
-        1 + self.loops().map(Nest::depth).max().unwrap_or(0)
-    }
-
-    /// The loops directly inside.
-    pub fn loops(&self) -> impl Iterator<Item = &Nest> {
-        self.body.iter().filter_map(Tree::as_loop)
-    }
-
-    /// The statements directly inside.
-    pub fn statements(&self) -> impl Iterator<Item = &Statement> + Clone {
-        self.body.iter().filter_map(|tree| if let Tree::Statement(statement) = tree { Some(statement) } else { None })
-    }
-
-    pub fn sites(&self) -> Vec<Site<'_>> {
-        let mut found = Vec::new();
-        collect_sites(&self.body, &mut smallvec::smallvec![self], &mut found);
-        found
-    }
-}
-
-impl Tree {
-    pub fn as_loop(&self) -> Option<&Nest> {
-        if let Tree::Loop(nest) = self { Some(nest) } else { None }
-    }
-}
-
-impl Site<'_> {
-    /// The loops that are around both statements.
-    pub fn common(&self, other: &Site) -> usize {
-        self.loops.iter().zip(&other.loops).take_while(|(a, b)| std::ptr::eq(**a, **b)).count()
-    }
-}
-
-pub fn sites(trees: &[Tree]) -> Vec<Site<'_>> {
-    let mut found = Vec::new();
-    collect_sites(trees, &mut SmallVec::new(), &mut found);
-    found
-}
-
-fn collect_sites<'t>(trees: &'t [Tree], loops: &mut SmallVec<[&'t Nest; 6]>, found: &mut Vec<Site<'t>>) {
-    for tree in trees {
-        match tree {
-            Tree::Statement(statement) => found.push(Site { statement, loops: loops.clone() }),
-            Tree::Loop(nest) => {
-                loops.push(nest);
-                collect_sites(&nest.body, loops, found);
-                loops.pop();
-            }
-        }
-    }
-}
-
-pub fn statements(trees: &[Tree]) -> Vec<&Statement> {
-    sites(trees).into_iter().map(|site| site.statement).collect()
-}
-
-pub fn for_each_statement(trees: &mut [Tree], visit: &mut impl FnMut(&mut Statement)) {
-    for tree in trees {
-        match tree {
-            Tree::Statement(statement) => visit(statement),
-            Tree::Loop(nest) => for_each_statement(&mut nest.body, visit),
-        }
-    }
-}
-
-/// Visits outer loops first.
-pub fn for_each_nest(trees: &mut [Tree], visit: &mut impl FnMut(&mut Nest)) {
-    for tree in trees {
-        if let Tree::Loop(nest) = tree {
-            visit(nest);
-            for_each_nest(&mut nest.body, visit);
-        }
-    }
-}
-
-/// Keeps the statements that `keep` accepts, which it sees in order, and the loops that still hold one.
-pub fn retain(trees: &mut Vec<Tree>, keep: &mut impl FnMut(&mut Statement) -> bool) {
-    trees.retain_mut(|tree| match tree {
-        Tree::Statement(statement) => keep(statement),
-        Tree::Loop(nest) => {
-            retain(&mut nest.body, keep);
-            !nest.body.is_empty()
-        }
-    });
-}
-
-pub fn substitute(trees: &mut [Tree], var: Var, replacement: &Affine) {
-    for_each_statement(trees, &mut |statement| statement.substitute(var, replacement));
 }

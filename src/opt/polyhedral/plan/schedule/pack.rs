@@ -3,14 +3,14 @@
 
 use std::rc::Rc;
 
-use super::Planner;
-use super::block::{Roles, Tiles};
+use super::product::{Roles, Tiles};
 use crate::analysis::affine::{Affine, Var};
 use crate::analysis::solver::project;
 use crate::config::machine::LINE_BYTES;
 use crate::config::options::Pass;
 use crate::config::remark::Verdict;
 use crate::opt::polyhedral::model::{Access, Buffer, Kind, Nest, Statement, Term, Tree};
+use crate::opt::polyhedral::plan::Planner;
 
 impl Planner<'_, '_> {
     /// The operands that all rows share.
@@ -86,17 +86,11 @@ impl Planner<'_, '_> {
         if columns * i64::from(element.bytes()) >= 512 {
             columns += LINE_BYTES / i64::from(element.bytes());
         }
-        let buffer = self.model.buffers.push(Buffer {
-            name: format!("{}_packed", origin.name).into(),
-            element,
-            kind: Kind::Packed { columns },
-            array: None,
-            rank: 2,
-            position: origin.position,
-        });
+        let temporary = Buffer::temporary(format!("{}_packed", origin.name).into(), element, origin.position);
+        let buffer = self.model.buffers.push(Buffer { kind: Kind::Packed { columns }, rank: 2, ..temporary });
         copy.write =
             Access::new(buffer, dimensions.map(|(var, (tile, size))| Affine::from(var) - Affine::from(tile) * size));
-        (copy.domain, copy.time) = (projection.constraints, Vec::new());
+        (copy.domain, copy.time, copy.awaits_checks) = (projection.constraints, Vec::new(), false);
         // This lets storage see that a small array needs only a few rows.
         let first_tile = Affine::from(dimensions[0].1.0);
         if self.solver.implies(&copy.domain, &first_tile) {

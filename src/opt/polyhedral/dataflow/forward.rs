@@ -1,0 +1,72 @@
+//! Reads an element where a scalar only holds a copy of it, and nothing has overwritten it since.
+//!
+//! ```text
+//! prev = 0; for i { y[i] = x[i] - prev; prev = x[i]; }      y[0] = x[0] - 0; for i in 1.. { y[i] = x[i] - x[i - 1]; }
+//! ```
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Normalizer, replace_statements};
+use crate::config::effort;
+use crate::opt::polyhedral::model::{Access, BufferId, Statement, Tree, statements};
+
+impl Normalizer<'_, '_> {
+    pub(super) fn forward_copies(&mut self, trees: &mut Vec<Tree>) {
+        let mut tried = FxHashSet::default();
+        loop {
+            let all = statements(trees);
+            let users = self.temporaries(&all);
+            let forwarded = users.iter().find_map(|(buffer, users)| {
+                let is_new = self.is_copy(&all, buffer, users) && tried.insert(buffer);
+                is_new.then(|| self.forwarded(&all, buffer, users))?
+            });
+            let Some(mut replaced) = forwarded else { return };
+            replace_statements(trees, &mut 0, &mut |place| replaced.remove(&place));
+            self.retime(trees);
+        }
+    }
+
+    /// Whether the buffer is a scalar that gets only elements and constants, and takes them into a loop or around one.
+    fn is_copy(&self, all: &[&Statement], buffer: BufferId, users: &[usize]) -> bool {
+        let is_element = |access: &Access| access.is_affine() && self.model.buffers[access.buffer].array.is_some();
+        let writers: Vec<&Statement> =
+            users.iter().map(|&user| all[user]).filter(|user| user.write.buffer == buffer).collect();
+        let Some(depth) = writers.iter().map(|writer| writer.time.len()).min() else { return false };
+        self.model.buffers[buffer].array.is_none()
+            && users.len() <= effort::DATAFLOW_STATEMENTS
+            && writers.iter().all(|writer| {
+                writer.check.is_none() && (writer.reads.is_empty() || writer.copied().is_some_and(is_element))
+            })
+            && users.iter().any(|&user| all[user].time.len() > depth)
+    }
+
+    /// What becomes of each statement that uses the buffer.
+    fn forwarded(
+        &self,
+        all: &[&Statement],
+        buffer: BufferId,
+        users: &[usize],
+    ) -> Option<FxHashMap<usize, Vec<Statement>>> {
+        let mut replaced = FxHashMap::default();
+        for &user in users {
+            let (reader, mut parts) = (all[user], Vec::new());
+            let mut reads = reader.reads.iter().enumerate().filter(|(_, read)| read.buffer == buffer);
+            if let Some((number, read)) = reads.next() {
+                if reads.next().is_some() || reader.check.is_some() {
+                    return None;
+                }
+                for source in self.sources(all, reader, read)? {
+                    let value = source.write?.1.over(&source.domain);
+                    let part = Statement { domain: source.domain, ..reader.clone() };
+                    if value.reads.iter().any(|cell| self.is_written_between(all, Some(&value.time), &part, cell)) {
+                        return None;
+                    }
+                    let awaits_checks = part.awaits_checks || value.awaits_checks;
+                    parts.push(Statement { awaits_checks, ..part.with_read_replaced(number, &value) });
+                }
+            }
+            replaced.insert(user, parts);
+        }
+        Some(replaced)
+    }
+}
