@@ -29,6 +29,7 @@ mod outputs;
 mod programs;
 mod shapes;
 mod sources;
+mod spellings;
 mod tools;
 mod tutorial;
 
@@ -39,6 +40,7 @@ fn main() -> std::process::ExitCode {
         memory::trials(),
         layers::trials(),
         programs::trials(),
+        spellings::trials(),
         cli::trials(),
         outputs::trials(),
         debugging::trials(),

@@ -1,10 +1,13 @@
 //! What the project's tests and its fuzzer need beyond the public interface. Nothing here is stable.
 
 mod files;
+mod spellings;
 
+pub use self::spellings::spellings;
 use crate::base::style::Colour;
 use crate::config::flags::parse_options;
 use crate::config::options::Options;
+use crate::config::remark::{Remark, Verdict};
 use crate::driver::embed::{Outcome, Program};
 use crate::driver::pipeline;
 use crate::front::source::Source;
@@ -89,6 +92,21 @@ pub fn notes_of(outcome: &Outcome) -> Vec<String> {
         _ => {}
     }
     notes
+}
+
+/// The passes that change something at `-O2` in a function other than `main`, `fill` and `checksum`.
+pub fn applied_passes(source: &[u8]) -> Result<Vec<String>, String> {
+    let options = parse_options("-O2")?;
+    pipeline::with_large_stack(|| {
+        let tree = Source::new("program.loop", source).check(Colour(false))?;
+        let (remarks, report) = (pipeline::optimize(&tree, &options, None).remarks, Report::new(&tree, Vec::new()));
+        let is_in_kernel = |remark: &Remark| {
+            let mut functions = remark.lines.iter().filter_map(|&line| report.function_at(line));
+            functions.any(|(_, name)| !["main", "fill", "checksum"].contains(&name.as_str()))
+        };
+        let applied = remarks.into_iter().filter(|remark| remark.verdict == Verdict::Applied).filter(is_in_kernel);
+        Ok(applied.map(|remark| remark.pass.name().to_owned()).collect())
+    })
 }
 
 /// For each loop that `-O2` leaves, the function in whose text it stood. The passes that split one loop into a body

@@ -129,7 +129,9 @@ fn never_twice(case: &Case, sites: [usize; 2], strip: Option<Var>) -> bool {
 /// Whether the times of the parts take in those of the source. `None` where the work ran out.
 fn covers(case: &Case, source: &Statement, parts: &[usize]) -> Option<bool> {
     let statements = || parts.iter().map(|&site| case.sites[site].statement).chain([source]);
-    let vars = statements().flat_map(|statement| statement.domain.iter().chain(&statement.time)).flat_map(Affine::vars);
+    let context = &case.evidence.region.model.context;
+    let forms = statements().flat_map(|statement| statement.domain.iter().chain(&statement.time));
+    let vars = forms.chain(context).flat_map(Affine::vars);
     let mut vars: Vec<Var> = vars.collect();
     vars.sort_unstable();
     vars.dedup();
@@ -146,7 +148,7 @@ fn covers(case: &Case, source: &Statement, parts: &[usize]) -> Option<bool> {
                 .map(|(var, factor)| (columns[vars.partition_point(|other| other < var)], i128::from(*factor)));
             (!form.overflowed()).then(|| terms.chain([(0, form.constant().into())]).collect::<Vec<_>>().into_iter())
         };
-        for constraint in &statement.domain {
+        for constraint in statement.domain.iter().chain(context) {
             set.add_sparse(entries(constraint)?, false);
         }
         for (dimension, moment) in statement.time.iter().enumerate() {

@@ -1,0 +1,52 @@
+//! Each file of `benches/spellings` holds one computation in several functions named `as_…`, and its `main` calls the first.
+//! Every spelling must print what the interpreter does for the first, and get the passes that the file names.
+
+use std::path::Path;
+
+use libtest_mimic::Trial;
+use loopc::testing;
+
+use crate::tools::ROOT;
+
+const WAYS: [&str; 2] = ["-O2 --verify --check-stages", "-O2 --tiny-tiles --parallel --check-stages"];
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for entry in Path::new(ROOT).join("benches/spellings").read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        let family = std::fs::read_to_string(&path).unwrap();
+        for (name, program) in testing::spellings(&family) {
+            let (title, family) =
+                (format!("spellings::{}::{name}", path.file_stem().unwrap().display()), family.clone());
+            trials.push(Trial::test(title, move || check(&family, &name, &program).map_err(Into::into)));
+        }
+    }
+    trials
+}
+
+fn notes<'t>(text: &'t str, key: &str) -> impl Iterator<Item = Vec<String>> {
+    let values = text.lines().filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(':'));
+    values.map(|value| value.split_whitespace().map(Into::into).collect())
+}
+
+fn check(family: &str, name: &str, program: &str) -> Result<(), String> {
+    assert!(notes(family, "compare").next().is_some(), "the file needs a `// compare:` note");
+    for flags in WAYS {
+        let compiled = testing::compile("family.loop", program.as_bytes(), flags)?;
+        for arguments in notes(family, "compare") {
+            let expected = testing::notes_of(&testing::interpret("family.loop", family.as_bytes(), &arguments, &[])?);
+            let found = testing::notes_of(&compiled.run(&arguments, &[]));
+            if found != expected {
+                return Err(format!("{flags}, with {arguments:?}: expected {expected:?}, found {found:?}"));
+            }
+        }
+    }
+    if notes(family, "behind").flatten().any(|spelling| spelling == name) {
+        return Ok(());
+    }
+    let applied = testing::applied_passes(program.as_bytes())?;
+    match notes(family, "passes").flatten().find(|pass| !applied.contains(pass)) {
+        Some(pass) => Err(format!("`{pass}` was not applied")),
+        None => Ok(()),
+    }
+}
