@@ -29,7 +29,7 @@ fn campaign(from: u64, count: u64, aarch64_percent: u64) -> Result<(), libtest_m
     let words = format!("fuzz --from {from} --count {count} --aarch64 {aarch64_percent} --jobs 1 --most-faults 1");
     let done = outcome(loopc().args(words.split(' ')), "");
     let report = String::from_utf8_lossy(&done.output);
-    if done.status != 0 || !report.contains(&format!("\n{count} programs agree")) {
+    if done.status != 0 || !report.contains("same plan") || !report.contains(&format!("\n{count} programs agree")) {
         return Err(format!("loopc {words}\n{report}{}", done.errors).into());
     }
     Ok(())

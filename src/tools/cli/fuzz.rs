@@ -28,6 +28,9 @@ pub struct Fuzz {
     /// The share of the programs that also run at sizes for real tiles, which takes about a second each
     #[arg(long, value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..=100))]
     large: u64,
+    /// The share of the programs that are also rewritten into an equal one, or nearly so
+    #[arg(long, value_name = "PERCENT", default_value_t = 30, value_parser = clap::value_parser!(u64).range(..=100))]
+    respell: u64,
     /// Stop after this many faults
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     most_faults: u16,
@@ -37,6 +40,9 @@ pub struct Fuzz {
     /// Only print the program of this seed
     #[arg(long, value_name = "SEED", exclusive = true)]
     show: Option<u64>,
+    /// Only print the respelled program of this seed
+    #[arg(long, value_name = "SEED", exclusive = true)]
+    show_respelled: Option<u64>,
     #[arg(long, value_name = "FOLDER", hide = true)]
     worker: Option<PathBuf>,
 }
@@ -48,6 +54,10 @@ pub fn run(command: &Fuzz) -> Result<u8, Failure> {
     }
     if let Some(seed) = command.show {
         return console::print(&fuzz::show(seed)).map(|()| 0);
+    }
+    if let Some(seed) = command.show_respelled {
+        let text = fuzz::show_respelled(seed).ok_or_else(|| format!("no spelling fits the program of seed {seed}"))?;
+        return console::print(&text).map(|()| 0);
     }
     let emulator = fuzz::emulator(Arch::Aarch64);
     if command.aarch64 > 0 && Arch::HOST != Arch::Aarch64 && Command::new(&emulator).arg("--version").output().is_err()
@@ -64,6 +74,7 @@ pub fn run(command: &Fuzz) -> Result<u8, Failure> {
         jobs: command.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from),
         aarch64_percent: command.aarch64,
         large_percent: command.large,
+        respelled_percent: command.respell,
         most_faults: command.most_faults.into(),
         scratch: scratch.path(),
     };

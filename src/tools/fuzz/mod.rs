@@ -2,11 +2,13 @@
 //!
 //! A seed decides a program, its runs and its ways of compiling, so a report needs only the seed. Each program is
 //! compiled at `-O2` with probes, which tell whose transformed code really ran, and once more without them under flags
-//! that the seed draws. A program that fails is reduced, and written in the format of `tests/programs`.
+//! that the seed draws. Some are then respelled, and tried again. A program that fails is reduced, and written in the
+//! format of `tests/programs`.
 
 mod case;
 mod generate;
 mod reduce;
+mod respell;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -25,6 +27,7 @@ pub use worker::serve;
 
 use self::case::Case;
 pub use self::generate::generate;
+use self::respell::respell;
 use self::worker::{Fault, Worker};
 use crate::config::options::Pass;
 use crate::config::target::{Cpu, Target};
@@ -36,6 +39,8 @@ pub struct Campaign<'a> {
     pub aarch64_percent: u64,
     /// The share of the programs that also get one large run.
     pub large_percent: u64,
+    /// The share of the programs that are also tried in another spelling.
+    pub respelled_percent: u64,
     /// No program is begun after this many faults.
     pub most_faults: usize,
     /// Where workers keep their executables.
@@ -56,6 +61,12 @@ pub fn show(seed: u64) -> String {
     case.as_test(&ways(seed, &case, 0).join("\n// flags: "))
 }
 
+/// The same in its other spelling, where one fits.
+pub fn show_respelled(seed: u64) -> Option<String> {
+    let case = generate(seed, false);
+    Some(respell(seed, &case)?.case.as_test(&ways(seed, &case, 0)[0]))
+}
+
 /// `watch` hears of each program when it is done, with its finding if it failed.
 pub fn run(campaign: &Campaign, watch: impl Fn(Option<&Finding>) + Sync) -> io::Result<Tally> {
     let state = Mutex::new((campaign.seeds.clone(), Tally::default()));
@@ -64,24 +75,40 @@ pub fn run(campaign: &Campaign, watch: impl Fn(Option<&Finding>) + Sync) -> io::
         let (seeds, tally) = &mut *lock();
         (tally.faults.len() < campaign.most_faults).then(|| seeds.next()).flatten()
     };
+    let report = |seed, case, fault: Fault, worker: &mut Worker| {
+        let is_new = lock().1.count_fault(&fault.kind);
+        match is_new {
+            true => investigate(seed, case, fault, worker),
+            false => Finding { seed, summary: format!("again {}", fault.kind), test: None },
+        }
+    };
+    let try_seed = |seed: u64, worker: &mut Worker| -> io::Result<Option<Finding>> {
+        let case = generate(seed, seed % 100 < campaign.large_percent);
+        let ways = ways(seed, &case, campaign.aarch64_percent);
+        let passed = match worker.trial(&case, &ways)? {
+            Ok(passed) => passed,
+            Err(fault) => return Ok(Some(report(seed, case, fault, worker))),
+        };
+        let is_respelled = fastrand::Rng::with_seed(seed ^ 1 << 63).u64(..100) < campaign.respelled_percent;
+        if let Some(other) = is_respelled.then(|| respell(seed, &case)).flatten() {
+            let again = match worker.trial(&other.case, &ways[..1])? {
+                Ok(again) => again,
+                Err(fault) => return Ok(Some(report(seed, other.case, fault, worker))),
+            };
+            if let Some(run) = other.kinship.first_difference(&passed.endings, &again.endings) {
+                let summary = format!("its respelling ends otherwise on `{}`", case.runs[run].join(" "));
+                lock().1.count_fault(&summary);
+                return Ok(Some(Finding { seed, summary, test: Some(other.case.as_test(&ways[0])) }));
+            }
+            lock().1.count_respelled(&other, [passed.probes, again.probes]);
+        }
+        lock().1.count(&passed, ways[1].contains("aarch64"));
+        Ok(None)
+    };
     let job = |number: usize| -> io::Result<()> {
         let mut worker = Worker::new(campaign.scratch.join(number.to_string()));
         while let Some(seed) = next_seed() {
-            let case = generate(seed, seed % 100 < campaign.large_percent);
-            let ways = ways(seed, &case, campaign.aarch64_percent);
-            match worker.trial(&case, &ways)? {
-                Ok(passed) => {
-                    lock().1.count(&passed, ways[1].contains("aarch64"));
-                    watch(None);
-                }
-                Err(fault) => {
-                    let is_new = lock().1.count_fault(&fault);
-                    watch(Some(&match is_new {
-                        true => investigate(seed, case, fault, &mut worker),
-                        false => Finding { seed, summary: format!("again {}", fault.kind), test: None },
-                    }));
-                }
-            }
+            watch(try_seed(seed, &mut worker)?.as_ref());
         }
         Ok(())
     };

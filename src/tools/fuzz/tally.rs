@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use super::respell::{Kinship, Respelled, Spelling};
 use super::trial::Passed;
-use super::worker::Fault;
 use crate::config::options::Pass;
 use crate::config::probe::{Part, Probe};
 
@@ -19,6 +19,26 @@ pub struct Tally {
     traps: u64,
     /// For each pass, the programs in which its body ran, and those in which its remainder did.
     ran: [[u64; 2]; Pass::SWITCHES.len() + 1],
+    /// For each spelling alone, and then for several at once.
+    spellings: [Plans; Spelling::ALL.len() + 1],
+    near_misses: u64,
+}
+
+/// Counts pairs of equal programs.
+#[derive(Clone, Copy, Default)]
+struct Plans {
+    pairs: u64,
+    /// Those in which the code of a loop pass ran, in either program.
+    planned: u64,
+    /// Of those, the ones in which it was of the same passes.
+    same: u64,
+}
+
+/// The loop passes whose bodies ran.
+fn plan(probes: u64) -> Vec<Pass> {
+    use Pass::*;
+    let passes = [Fusion, Contraction, Distribution, Interchange, Skewing, Tiling, Packing, Unroll, Simd];
+    passes.into_iter().filter(|&pass| probes & Probe { pass, part: Part::Body }.mask() != 0).collect()
 }
 
 fn passes() -> impl Iterator<Item = Pass> {
@@ -27,11 +47,24 @@ fn passes() -> impl Iterator<Item = Pass> {
 
 impl Tally {
     /// Whether the fault may be a new one. Only a panic tells by its place.
-    pub(super) fn count_fault(&mut self, fault: &Fault) -> bool {
+    pub(super) fn count_fault(&mut self, kind: &str) -> bool {
         self.failed += 1;
-        let is_new = !(fault.kind.starts_with("a panic") && self.faults.contains(&fault.kind));
-        self.faults.extend(is_new.then(|| fault.kind.clone()));
+        let is_new = !(kind.starts_with("a panic") && self.faults.iter().any(|known| known == kind));
+        self.faults.extend(is_new.then(|| kind.to_owned()));
         is_new
+    }
+
+    /// With the probes that ran in the original, and in the respelled program.
+    pub(super) fn count_respelled(&mut self, respelled: &Respelled, probes: [u64; 2]) {
+        if respelled.kinship == Kinship::NearMiss {
+            self.near_misses += 1;
+            return;
+        }
+        let alone = Spelling::ALL.iter().position(|(spelling, _)| respelled.spellings == [*spelling]);
+        let (plans, [before, after]) = (&mut self.spellings[alone.unwrap_or(Spelling::ALL.len())], probes.map(plan));
+        plans.pairs += 1;
+        plans.planned += u64::from(!before.is_empty() || !after.is_empty());
+        plans.same += u64::from(!before.is_empty() && before == after);
     }
 
     pub(super) fn count(&mut self, passed: &Passed, on_aarch64: bool) {
@@ -55,6 +88,20 @@ impl fmt::Display for Tally {
             let [body, remainder] =
                 counts.map(|count| if count == 0 { "-".into() } else { share(count, self.programs) });
             writeln!(f, "{:<16}{body:>10}{remainder:>15}", pass.name())?;
+        }
+        let sum = |count: fn(&Plans) -> u64| self.spellings.iter().map(count).sum();
+        let all = Plans { pairs: sum(|it| it.pairs), planned: sum(|it| it.planned), same: sum(|it| it.same) };
+        if all.pairs + self.near_misses > 0 {
+            writeln!(f, "\n{:<16}{:>10}{:>15}", "spelling", "programs", "same plan")?;
+            let names = Spelling::ALL.iter().map(|(_, name)| *name).chain(["several", "all"]);
+            for (name, Plans { pairs, planned, same }) in names.zip(self.spellings.into_iter().chain([all])) {
+                writeln!(
+                    f,
+                    "{name:<16}{pairs:>10}{:>15}",
+                    if planned == 0 { "-".into() } else { share(same, planned) }
+                )?;
+            }
+            writeln!(f, "{:<16}{:>10}", "near misses", self.near_misses)?;
         }
         let Tally { programs, on_aarch64, runs, .. } = self;
         let (traps, failed) = (share(self.traps, *runs), self.failed);

@@ -1,7 +1,8 @@
 use super::case::Case;
 use super::generate::generate;
 use super::reduce::reduce;
-use super::trial::{compare, expected};
+use super::respell::{Kinship, Spelling, respell};
+use super::trial::{Ending, compare, expected};
 use crate::base::style::Colour;
 use crate::front::check::check_source;
 use crate::front::source::Source;
@@ -15,6 +16,34 @@ fn generated_programs_are_valid_and_depend_only_on_the_seed() {
             panic!("seed {seed}:\n{}\n{errors}", case.text);
         }
     }
+}
+
+/// How the runs of a valid program end.
+fn endings(case: &Case) -> Vec<Option<Ending>> {
+    let tree = Source::new("case.loop", case.text.as_str()).check_main(Colour(false));
+    let tree = tree.unwrap_or_else(|errors| panic!("{}\n{errors}", case.text));
+    case.runs.iter().map(|run| expected(&tree, run, false).map(|outcome| Ending::of(&outcome))).collect()
+}
+
+/// `LOOPC_MUTANTS` sets the number of seeds.
+#[test]
+fn a_respelled_program_is_equal_unless_it_is_a_near_miss() {
+    let (mut seen, mut true_misses) = (Vec::new(), 0);
+    for seed in 0..std::env::var("LOOPC_MUTANTS").map_or(300, |count| count.parse().unwrap()) {
+        let mut case = generate(seed, false);
+        case.runs.truncate(2);
+        let Some(other) = respell(seed, &case) else { continue };
+        assert_eq!(other.case, respell(seed, &case).unwrap().case);
+        let (before, after) = (endings(&case), endings(&other.case));
+        let difference = other.kinship.first_difference(&before, &after);
+        assert_eq!(difference, None, "seed {seed}:\n{}\n{}", case.text, other.case.text);
+        match other.kinship {
+            Kinship::NearMiss => true_misses += u32::from(Kinship::Equal.first_difference(&before, &after).is_some()),
+            _ => seen.extend(other.spellings),
+        }
+    }
+    let unseen: Vec<_> = Spelling::ALL.iter().filter(|(spelling, _)| !seen.contains(spelling)).collect();
+    assert!(unseen.is_empty() && true_misses >= 5, "{unseen:?}, {true_misses}");
 }
 
 #[test]

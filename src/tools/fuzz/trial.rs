@@ -1,5 +1,6 @@
 //! Holds one compiled program to the interpreter.
 
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -43,6 +44,24 @@ pub struct Passed {
     pub probes: u64,
     pub runs: u64,
     pub traps: u64,
+    /// Of each run in the interpreter, unless its fuel ran out.
+    pub endings: Vec<Option<Ending>>,
+}
+
+/// A run in brief, without the position of its trap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ending {
+    /// Of the output, the status and the trap's message.
+    pub hash: u64,
+    pub traps: bool,
+}
+
+impl Ending {
+    pub fn of(outcome: &Outcome) -> Ending {
+        let message = outcome.errors.split_once(" error: ").map(|(_, message)| message);
+        let hash = rustc_hash::FxBuildHasher.hash_one((&outcome.output, outcome.status, message));
+        Ending { hash, traps: message.is_some() }
+    }
 }
 
 pub fn expected(tree: &tree::Program, arguments: &[String], large: bool) -> Option<Outcome> {
@@ -63,7 +82,10 @@ pub fn trial(case: &Case, ways: &[String], folder: &Path, announce: impl Fn(Step
     let runs: Vec<_> = runs
         .filter_map(|(run, arguments)| Some((run, arguments, expected_with_peak_cells(&tree, arguments, case.large)?)))
         .collect();
-    let mut passed = Passed::default();
+    let mut passed = Passed { endings: vec![None; case.runs.len()], ..Passed::default() };
+    for (run, _, (expected, _)) in &runs {
+        passed.endings[*run] = Some(Ending::of(expected));
+    }
     for flags in ways {
         announce(Step { doing: "compiling", flags, run: None, seconds: COMPILE_SECONDS });
         let options = parse_options(flags)?;

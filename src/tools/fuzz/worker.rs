@@ -11,7 +11,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use serde_json::{Value, json};
 
 use super::case::Case;
-use super::trial::{Passed, Step, trial};
+use super::trial::{Ending, Passed, Step, trial};
 
 /// For `--parallel`, on any machine: few loops divide evenly by it.
 const THREADS: &str = "3";
@@ -51,7 +51,9 @@ impl Worker {
         };
         if let [Some(probes), Some(runs), Some(traps)] = ["probes", "runs", "traps"].map(|key| verdict[key].as_u64()) {
             self.process = Some((child, replies));
-            return Ok(Ok(Passed { probes, runs, traps }));
+            let ending = |pair: &Value| Some(Ending { hash: pair[0].as_u64()?, traps: pair[1] == true });
+            let endings = verdict["endings"].as_array().into_iter().flatten().map(ending).collect();
+            return Ok(Ok(Passed { probes, runs, traps, endings }));
         }
         let status = child.wait()?;
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
@@ -105,7 +107,10 @@ pub fn serve(folder: &Path) {
             reply(&json!({ "doing": doing, "flags": flags, "run": run }));
         };
         match trial(&case, &strings(&request["ways"]), folder, announce) {
-            Ok(Passed { probes, runs, traps }) => reply(&json!({ "probes": probes, "runs": runs, "traps": traps })),
+            Ok(Passed { probes, runs, traps, endings }) => {
+                let endings: Vec<_> = endings.iter().map(|ending| ending.map(|it| (it.hash, it.traps))).collect();
+                reply(&json!({ "probes": probes, "runs": runs, "traps": traps, "endings": endings }));
+            }
             Err(detail) => return reply(&json!({ "fault": "a wrong result", "detail": detail })),
         }
     }

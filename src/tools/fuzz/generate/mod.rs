@@ -24,7 +24,7 @@ mod subscripts;
 mod tensors;
 mod views;
 
-use self::dice::Dice;
+pub(super) use self::dice::Dice;
 use self::draft::Draft;
 use super::case::Case;
 use super::text::mentions;
