@@ -186,7 +186,11 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn has_loop(&self, stmt: &Stmt) -> bool {
-        self.count_within(&self.loop_starts, stmt) > 0
+        self.loop_count(stmt) > 0
+    }
+
+    pub fn loop_count(&self, stmt: &Stmt) -> usize {
+        self.count_within(&self.loop_starts, stmt)
     }
 
     /// The number of loads and stores in a statement.

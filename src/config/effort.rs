@@ -1,7 +1,7 @@
 //! Every budget of the optimizer. Each is the most of what it names, and counts work or size, never time. Past one the
 //! code stays correct, and as it was.
 
-use super::options::{Extractor, Level};
+use super::options::{Extractor, Level, Options};
 
 // Analyses
 
@@ -24,6 +24,8 @@ pub const PROOF_VARIABLES: usize = 24;
 pub const PROOF_CASE_SPLITS: u32 = 3;
 /// Of the Presburger library.
 pub const STEPS_PER_QUERY: u64 = 20_000;
+/// So many accesses of a region earn queries for the search of a schedule, and the others only for their own proofs.
+pub const SEARCHED_ACCESSES: usize = 40;
 pub const PROJECTED_CONSTRAINTS: usize = 200;
 
 // Inlining; sizes count statements and values
@@ -31,7 +33,8 @@ pub const PROJECTED_CONSTRAINTS: usize = 200;
 /// It is nearly always inlined.
 pub const SMALL_CALLEE: usize = 48;
 pub const CALLEE_WITH_LOOPS: usize = 600;
-/// A caller takes in only small functions without loops beyond this size, since register allocation slows down on huge ones.
+/// Outside its loops, a caller takes in only small functions without loops beyond this size, since register allocation
+/// slows down on huge ones.
 pub const CALLER: usize = 12_000;
 /// The program may grow by so much, and by a multiple of its size.
 pub const INLINED_GROWTH: usize = 20_000;
@@ -39,15 +42,6 @@ pub const INLINED_GROWTH_FACTOR: usize = 2;
 /// The size to which a function may grow by taking in its own body, and the most times that it does.
 pub const SELF_INLINED: usize = 200;
 pub const SELF_INLINING_ROUNDS: usize = 7;
-
-// The loops of a huge program
-
-/// In units of what one small loop costs.
-const PROGRAM_LOOPS: usize = 200;
-pub const STATEMENTS_IN_A_LOOP: usize = 32;
-pub const VALUES_IN_A_LOOP: usize = 64;
-/// The loops inside a nest that costs more are judged one by one.
-pub const LOOPS_IN_A_CLAIM: usize = 32;
 
 // The canonical form
 
@@ -88,7 +82,10 @@ pub const VALUES_BEHIND_A_CHECK: usize = 200;
 pub const REGION_NESTS: usize = 24;
 pub const STATEMENTS_BETWEEN_NESTS: usize = 64;
 pub const REGION_ITEMS: usize = 2000;
-pub const NEST_ACCESSES: usize = 400;
+/// A nest with more is a long sequence of loops, which lose little where they are taken one by one.
+const NEST_ACCESSES: usize = 400;
+/// Or it has a long body, which has nothing to fall back on.
+const BODY_ACCESSES: usize = 10_000;
 pub const NEST_DEPTH: usize = 8;
 pub const STATEMENT_TERMS: usize = 1500;
 /// The `&&` and `||` of one condition on counters.
@@ -173,8 +170,8 @@ pub const MERGE_DEPTH: u32 = 3;
 /// A nest of more values only loses its divisions by constants, and so much code outside of loops stays as it is.
 pub const SATURATED_NEST: usize = 8000;
 pub const SATURATED_REST: usize = 2000;
-/// So do the shallowest nests of a function that has more values in all.
-pub const SATURATED_FUNCTION: usize = 20_000;
+/// The loops inside a loop in which more values vary are saturated apart from it.
+const SATURATED_TOGETHER: usize = 6000;
 /// Bounds around a cycle could shrink one by one for ages.
 pub const RANGE_NARROWINGS: u8 = 8;
 /// After this many refinements nothing is merged.
@@ -245,6 +242,10 @@ pub fn generosity(level: Level) -> usize {
     if level == Level::O3 { 3 } else { 1 }
 }
 
+pub fn saturated_together(options: &Options) -> usize {
+    if options.tiny_tiles { 300 } else { SATURATED_TOGETHER * generosity(options.level) }
+}
+
 /// Of an e-graph whose input has this many.
 pub fn e_graph_nodes(level: Level, input: usize) -> usize {
     generosity(level) * (500 + 16 * input)
@@ -264,12 +265,13 @@ pub fn integer_program(level: Level, extractor: Option<Extractor>, is_nest: bool
     }
 }
 
-/// The Presburger queries for a part of the program with this many loads and stores.
-pub fn queries(level: Level, accesses: usize) -> u64 {
-    (if level == Level::O3 { 5_000 } else { 1_000 }) * (accesses as u64).clamp(2, 40)
+/// The loads and stores of a nest that has so many loops.
+pub fn nest_accesses(loops: usize) -> usize {
+    if loops <= NEST_DEPTH { BODY_ACCESSES } else { NEST_ACCESSES }
 }
 
-/// The loops of one program that the expensive passes take.
-pub fn program_loops(level: Level) -> Option<usize> {
-    (level < Level::O3).then_some(PROGRAM_LOOPS)
+/// The Presburger queries for a part of the program with this many loads and stores.
+pub fn queries(level: Level, accesses: usize) -> u64 {
+    let (first, all) = (accesses.clamp(2, SEARCHED_ACCESSES) as u64, accesses as u64);
+    (if level == Level::O3 { 5 } else { 1 }) * (1_000 * first).saturating_add(all.saturating_mul(50)).min(1 << 60)
 }

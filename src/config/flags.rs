@@ -47,9 +47,6 @@ pub struct Compile {
     /// Shrink tiles and drop size thresholds, so that small inputs reach the code meant for large ones
     #[arg(long, hide = true)]
     tiny_tiles: bool,
-    /// Optimize only so many loops, so that small programs reach the code meant for huge ones
-    #[arg(long, hide = true, value_name = "LOOPS")]
-    budget: Option<usize>,
     /// Run each form's verifier after every stage
     #[arg(long, hide = true)]
     check_stages: bool,
@@ -70,7 +67,6 @@ impl Compile {
             debug_lines: self.debug_lines,
             verify: self.verify,
             tiny_tiles: self.tiny_tiles,
-            budget: self.budget,
             probes: self.probes,
             check_stages: plain.check_stages || self.check_stages,
             ..plain

@@ -98,8 +98,6 @@ pub struct Options {
     pub check_stages: bool,
     /// Shrinks tiles and drops size thresholds, so that small inputs reach the code that is meant for large ones.
     pub tiny_tiles: bool,
-    /// What the expensive passes may spend on the whole program, in place of the level's own budget.
-    pub budget: Option<usize>,
     /// Each pass marks the code that it makes with a `Probe`.
     pub probes: bool,
     /// Remarks show the loops that result.
@@ -120,7 +118,6 @@ impl Options {
             verify: false,
             check_stages: cfg!(debug_assertions),
             tiny_tiles: false,
-            budget: None,
             probes: false,
             lists_loops: false,
         }

@@ -8,7 +8,7 @@ use crate::config::audit::{Audit, Unproved};
 use crate::config::options::{Level, Options};
 use crate::config::remark::Remark;
 use crate::ir::{linear, peg, tree};
-use crate::opt::{budget, canonical, checks, inline, lockstep, lower, memory, polyhedral, saturate, threads};
+use crate::opt::{canonical, checks, inline, lockstep, lower, memory, polyhedral, saturate, threads};
 use Stage::{Audited, Trusted};
 
 /// Each stage takes a PEG and leaves a PEG, and asks the options which of its parts run.
@@ -23,7 +23,6 @@ const STAGES: &[(&str, Stage)] = &[
     ("build", Trusted(|_, _, _| {})),
     ("axioms", Trusted(saturate::user::run)),
     ("inline", Trusted(inline::run)),
-    ("budget", Trusted(budget::run)),
     ("zeroing", Trusted(memory::skip_zeroing)),
     ("loops/canonical", Trusted(canonical::run)),
     ("loops/checks", Audited(checks::run)),

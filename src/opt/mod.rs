@@ -1,6 +1,5 @@
 //! The optimizer. Each pass takes a PEG and leaves a PEG; `driver::pipeline` has their order.
 
-pub mod budget;
 pub mod canonical;
 pub mod checks;
 pub mod inline;

@@ -9,6 +9,7 @@ use std::cell::Cell;
 use libtest_mimic::Trial;
 use loopc::testing;
 
+use crate::cli::{Folder, printed};
 use crate::shapes::{SHAPES, Shape, repeat};
 
 pub fn trials() -> Vec<Trial> {
@@ -17,6 +18,8 @@ pub fn trials() -> Vec<Trial> {
         a_call_tree_that_doubles_forty_times_compiles,
         the_longest_sum_and_else_if_chain_compile,
         the_deepest_nesting_compiles_and_more_is_refused,
+        many_nests_are_each_optimized_for_the_same_work,
+        a_long_body_is_optimized_for_the_same_work_per_statement,
     ];
     trials.extend(
         SHAPES
@@ -55,15 +58,38 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+fn work(shape: &Shape, size: usize) -> Result<usize, String> {
+    testing::count_while_compiling((shape.text)(size).as_bytes(), || ALLOCATED.get())
+}
+
 fn grows_linearly(shape: &Shape) -> Result<(), libtest_mimic::Failed> {
-    let work = |size| testing::count_while_compiling((shape.text)(size).as_bytes(), || ALLOCATED.get());
     let size = (shape.large / 200).max(10);
-    let (small, large) = (work(size)?, work(10 * size)?);
+    let (small, large) = (work(shape, size)?, work(shape, 10 * size)?);
     if large <= 15 * small {
         Ok(())
     } else {
         Err(format!("ten times the program took {large} bytes, not {small}").into())
     }
+}
+
+/// At this size, so many loops get vectors, lose their checks and are saturated, for at most 1.5 times the work on each part that a fifth
+/// of the program takes.
+#[track_caller]
+fn has_no_cliff(name: &str, size: usize, loops: usize) {
+    let shape = SHAPES.iter().find(|shape| shape.name == name).unwrap();
+    let report = printed(Folder::new().with("large.loop", &(shape.text)(size)).loopc("explain large.loop"));
+    assert_eq!(report.matches("at a time in vectors").count(), loops, "{report}");
+    assert!(!report.contains("check stays") && !report.contains("too large"), "{report}");
+    let [small, large] = [size / 5, size].map(|size| work(shape, size).unwrap());
+    assert!(2 * large <= 15 * small, "five times the program took {large} bytes, not {small}");
+}
+
+fn many_nests_are_each_optimized_for_the_same_work() {
+    has_no_cliff("simulation", 250, 250);
+}
+
+fn a_long_body_is_optimized_for_the_same_work_per_statement() {
+    has_no_cliff("long_body", 200, 1);
 }
 
 #[track_caller]

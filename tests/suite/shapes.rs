@@ -8,7 +8,7 @@ pub struct Shape {
     pub large: usize,
 }
 
-pub const SHAPES: [Shape; 17] = [
+pub const SHAPES: [Shape; 19] = [
     Shape { name: "functions", text: functions, large: 2_000 },
     Shape { name: "scalar_functions", text: scalar_functions, large: 1_660 },
     Shape { name: "kernels", text: kernels, large: 660 },
@@ -22,6 +22,8 @@ pub const SHAPES: [Shape; 17] = [
     Shape { name: "neighbouring_nests", text: neighbouring_nests, large: 1_000 },
     Shape { name: "loops_in_a_loop", text: loops_in_a_loop, large: 2_000 },
     Shape { name: "stores_in_a_loop", text: stores_in_a_loop, large: 5_000 },
+    Shape { name: "simulation", text: simulation, large: 600 },
+    Shape { name: "long_body", text: long_body, large: 2_000 },
     Shape { name: "temporaries", text: temporaries, large: 2_000 },
     Shape { name: "table", text: table, large: 100_000 },
     Shape { name: "sum", text: sum, large: 5_000 },
@@ -126,6 +128,26 @@ fn stores_in_a_loop(size: usize) -> String {
         "for i in 3..n {{\n{}}}\n",
         repeat(size, |k| format!("a[i - {}] += b[i - {}] ^ {k};", k % 3, k % 4))
     ))
+}
+
+/// Stencils over three fields in one time loop, each nest on a line of its own.
+fn simulation(size: usize) -> String {
+    let nest = |k| {
+        let [to, from, other] = [k, k + 1, k + 2].map(|k| ["u", "v", "w"][k % 3]);
+        let value = format!("0.25 * ({from}[i - 1, j] + {from}[i, j + 1]) + {other}[i, j] / {}.0", k + 3);
+        format!("for i in 1..n - 1 {{ for j in 1..n - 1 {{ {to}[i, j] = {value}; }} }}")
+    };
+    let fields = "var u: [n, n]f32;\nvar v: [n, n]f32;\nvar w: [n, n]f32;\nv[1, 1] = 1;\n";
+    main_with(&format!("{fields}for _ in 0..n {{\n{}}}\nprintln(u);\n", repeat(size, nest)))
+}
+
+/// Reactions among as many species as there are statements, in each cell.
+fn long_body(size: usize) -> String {
+    let reaction = |k| {
+        let (left, right) = ((7 * k + 1) % size, (11 * k + 5) % size);
+        format!("c[{k}, i] = 0.5 * c[{k}, i] + c[{left}, i] * c[{right}, i] * 0.00{k}1 + 1;")
+    };
+    main_with(&format!("var c: [{size}, n]f32;\nfor i in 0..n {{\n{}}}\nprintln(c);\n", repeat(size, reaction)))
 }
 
 fn temporaries(size: usize) -> String {

@@ -38,13 +38,12 @@ impl<'a> Copier<'a> {
 
     /// An empty function with the signature of `from`, and a copier into it.
     pub fn rebuilding(from: &'a Function) -> (Copier<'a>, Function) {
-        let Function { name, position, role, params, is_left_out, .. } = from;
+        let Function { name, position, role, params, .. } = from;
         let mut to = Function {
             name: name.clone(),
             position: *position,
             role: *role,
             params: params.clone(),
-            is_left_out: *is_left_out,
             ..Default::default()
         };
         let mut copier = Copier::new(from, None);

@@ -95,13 +95,11 @@ pub struct LoopSource {
     pub position: Position,
     /// The variable of a `for`.
     pub counter: Option<Arc<str>>,
-    /// `budget` had no budget for it, or for a loop inside it.
-    pub is_left_out: bool,
 }
 
 impl LoopSource {
     pub fn new(position: Position, counter: Option<Arc<str>>) -> LoopSource {
-        LoopSource { position, counter, is_left_out: false }
+        LoopSource { position, counter }
     }
 }
 
@@ -172,10 +170,6 @@ impl Graph {
 
     pub fn new_loop(&mut self, parent: LoopLevel, source: LoopSource) -> LoopId {
         self.loops.push(LoopInfo { parent, depth: self.depth(parent) + 1, source })
-    }
-
-    pub fn is_left_out(&self, id: LoopId) -> bool {
-        self.loops[id].source.is_left_out
     }
 
     pub fn depth(&self, level: LoopLevel) -> u32 {

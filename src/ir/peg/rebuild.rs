@@ -128,8 +128,7 @@ pub fn rewrite<'a, Plan>(
 ) -> Option<Function> {
     let mut plans: FxHashMap<LoopId, Plan> = FxHashMap::default();
     visit_loops(&function.body, true, &mut |repeat, height| {
-        let is_wanted = heights.contains(&height) && !function.graph.is_left_out(repeat.id);
-        plans.extend(is_wanted.then(|| plan(repeat)).flatten().map(|plan| (repeat.id, plan)));
+        plans.extend(heights.contains(&height).then(|| plan(repeat)).flatten().map(|plan| (repeat.id, plan)));
     });
     if plans.is_empty() {
         return None;
@@ -179,10 +178,6 @@ impl<'a, Known> Rebuild<'a, Known> {
 
     pub fn finish(self, body: Block) -> Function {
         self.copier.finish(self.to, body)
-    }
-
-    pub fn is_left_out(&self, stmt: &Stmt) -> bool {
-        matches!(stmt, Stmt::Loop(repeat) if self.copier.from.graph.is_left_out(repeat.id))
     }
 
     /// Copies a block as it is.

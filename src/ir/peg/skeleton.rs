@@ -37,8 +37,6 @@ pub struct Function {
     pub graph: Graph,
     pub body: Block,
     pub results: Vec<Value>,
-    /// `budget` had no budget for its code outside of loops.
-    pub is_left_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

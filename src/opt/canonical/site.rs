@@ -85,9 +85,8 @@ impl<'a> Survey<'a> {
                 }
                 Stmt::Loop(repeat) if self.timeline.accesses(stmt) > 0 => {
                     let (graph, is_plain) = (&self.function.graph, is_plain(self.function, repeat));
-                    let is_taken = !graph.is_left_out(repeat.id);
                     let mut offer = |now: When, facts: &Facts<'a>| {
-                        if now == when && is_taken {
+                        if now == when {
                             self.solver.begin(0);
                             visit(&mut Site { survey: self, graph, facts, stmt, repeat, around, needs: Vec::new() });
                         }
@@ -103,7 +102,7 @@ impl<'a> Survey<'a> {
                     if is_plain || repeat.range.is_none() {
                         offer(When::Inside, facts);
                     }
-                    let inside = if is_taken { [around, &[stmt]].concat() } else { Vec::new() };
+                    let inside = [around, &[stmt]].concat();
                     self.block(&repeat.head, facts, &inside, when, visit);
                     facts.assume(repeat.exit, false);
                     self.block(&repeat.body, facts, &inside, when, visit);

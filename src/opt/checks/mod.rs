@@ -149,8 +149,8 @@ impl<'a> Remover<'a> {
         result
     }
 
-    /// Cuts a block where a loop needs a symbol that the statements before it compute, and around guards and the loops that are
-    /// left out, so that no fallback copies them.
+    /// Cuts a block where a loop needs a symbol that the statements before it compute, and around guards, so that no
+    /// fallback copies them.
     fn runs(&self, block: &'a [Stmt]) -> Vec<&'a [Stmt]> {
         let timeline = self.timeline;
         let (mut runs, mut first) = (Vec::new(), 0);
@@ -161,7 +161,7 @@ impl<'a> Remover<'a> {
                     self.walk.facts.linear(value).vars().map(|var| timeline.ready(var.value())).collect::<Vec<_>>();
                 needs = times.into_iter().filter(|&time| time < now).fold(needs, Time::max);
             };
-            if self.walk.is_left_out(stmt) || matches!(stmt, Stmt::If(If { guard: true, .. })) {
+            if matches!(stmt, Stmt::If(If { guard: true, .. })) {
                 cut_at_lifetimes(&block[first..index], &mut runs);
                 runs.push(&block[index..=index]);
                 first = index + 1;
@@ -276,12 +276,9 @@ fn cut_at_lifetimes<'a>(run: &'a [Stmt], runs: &mut Vec<&'a [Stmt]>) {
 /// One remark for the index checks of each outermost loop that go, and one for each line on which some stay.
 fn report(function: &Function, block: &[Stmt], timeline: &Timeline, findings: &Findings, remarks: &mut Vec<Remark>) {
     for stmt in block {
-        let repeat = match stmt {
-            Stmt::Loop(repeat) if !function.graph.is_left_out(repeat.id) => repeat,
-            _ => {
-                stmt.hot_blocks().for_each(|inner| report(function, inner, timeline, findings, remarks));
-                continue;
-            }
+        let Stmt::Loop(repeat) = stmt else {
+            stmt.hot_blocks().for_each(|inner| report(function, inner, timeline, findings, remarks));
+            continue;
         };
         let (mut proved, mut guarded) = (0, 0);
         walk_hot(std::slice::from_ref(stmt), &mut |inner| {

@@ -87,7 +87,7 @@ pub fn survey<'a>(
     findings: &mut Findings,
 ) -> Guard {
     let function = walk.copier.from;
-    let gains = |stmt| timeline.has_loop(stmt) && timeline.accesses(stmt) > 0 && !walk.is_left_out(stmt);
+    let gains = |stmt| timeline.has_loop(stmt) && timeline.accesses(stmt) > 0;
     let (last_loop, facts) = (run.iter().rposition(gains), &mut walk.facts);
     let (start, checkpoint) = (timeline.start(&run[0]), facts.checkpoint());
     let mut survey =
@@ -168,7 +168,6 @@ impl Survey<'_, '_> {
                     self.facts.restore(checkpoint);
                 }
             }
-            Stmt::Loop(repeat) if self.function.graph.is_left_out(repeat.id) => self.leftovers += 1,
             Stmt::Loop(repeat) => {
                 self.repeat(repeat, Place { guardable: self.timeline.accesses(stmt) > 0, ..place });
                 self.facts.restore(checkpoint);

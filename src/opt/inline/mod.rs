@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::calls::CallGraph;
 use crate::base::index::IdVec;
-use crate::base::semantics::FunctionId;
+use crate::base::semantics::{FunctionId, Position};
 use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::probe::{Part, Probe};
@@ -47,17 +47,16 @@ fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &O
         + effort::INLINED_GROWTH_FACTOR * summaries.values().map(|summary| summary.size).sum::<usize>();
     let mut probed = FxHashMap::default();
     for id in calls.callees_first() {
-        let mut size = summaries[id].size;
+        let (mut size, in_loops) = (summaries[id].size, calls_in_loops(&program.functions[id].body));
         let mut function = program.functions[id].cleaned_inlining(&mut |call: &Call| {
             if !options.runs(Pass::Inline) || call.function == id || kept.contains(&call.function) {
                 return None;
             }
             let (callee, summary) = (&program.functions[call.function], summaries[call.function]);
-            let room = effort::CALLER.saturating_sub(size).min(if summary.size > effort::SMALL_CALLEE {
-                budget
-            } else {
-                effort::SMALL_CALLEE
-            });
+            let mut room = if summary.size > effort::SMALL_CALLEE { budget } else { effort::SMALL_CALLEE };
+            if !in_loops.contains(&call.position) {
+                room = room.min(effort::CALLER.saturating_sub(size));
+            }
             let (verdict, why) = judge(call.function, summary, &calls, room);
             let is_inlined = verdict == Verdict::Applied;
             let message = format!("`{}` is {}inlined: {why}", callee.name, if is_inlined { "" } else { "not " });
@@ -113,6 +112,19 @@ fn calls_of(function: &Function) -> Vec<&Call> {
     let mut calls = Vec::new();
     walk(&function.body, &mut |stmt| calls.extend(if let Stmt::Call(call) = stmt { Some(call) } else { None }));
     calls
+}
+
+fn calls_in_loops(block: &[Stmt]) -> FxHashSet<Position> {
+    let mut positions = FxHashSet::default();
+    for stmt in block {
+        match stmt {
+            Stmt::Loop(_) => walk(std::slice::from_ref(stmt), &mut |inner| {
+                positions.extend(if let Stmt::Call(call) = inner { Some(call.position) } else { None });
+            }),
+            _ => positions.extend(stmt.blocks().flat_map(|inner| calls_in_loops(inner))),
+        }
+    }
+    positions
 }
 
 fn drop_unused(program: &mut Program) {

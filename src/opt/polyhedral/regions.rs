@@ -80,7 +80,7 @@ impl<'a> Rewrite<'a> for Optimizer<'_, 'a> {
 
 impl<'a> Optimizer<'_, 'a> {
     fn is_nest(&self, stmt: &Stmt) -> bool {
-        matches!(stmt, Stmt::Loop(_)) && self.timeline.accesses(stmt) > 0 && !self.walk.is_left_out(stmt)
+        matches!(stmt, Stmt::Loop(_)) && self.timeline.accesses(stmt) > 0
     }
 
     /// The statements at the start of `rest` that may make a region: from a declaration or a nest to a nest, with the
@@ -146,7 +146,7 @@ impl<'a> Optimizer<'_, 'a> {
                 "Some transformations of these loops were not tried, because their proofs ran out of budget.",
             ));
         }
-        self.solver.begin(usize::MAX);
+        self.solver.begin(effort::SEARCHED_ACCESSES.max(statements(&region.trees).len()));
         let outputs: Vec<_> = region.outputs.iter().map(|output| output.1).collect();
         let layouts = storage::choose(&region.model, self.solver, &region.trees, &outputs)?;
         let trace = source.as_ref().and_then(|_| trace(&mut self.walk, &region, &layouts, options));

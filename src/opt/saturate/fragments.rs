@@ -1,8 +1,8 @@
 //! Cuts a function into fragments that are saturated apart, and brings a fragment into an e-graph.
 //!
-//! Each loop nest is a fragment, and so is each fallback inside one; the rest of the function is the first fragment. A value
-//! belongs to the smallest fragment around all of its uses, and is a leaf in the others. So every value is rewritten
-//! once, and a nest may build on the conditions under which it runs.
+//! Each loop nest is a fragment, and so is each fallback inside one, and each nest inside a huge loop; the rest of the
+//! function is the first fragment. A value belongs to the smallest fragment around all of its uses, and is a leaf in the
+//! others. So every value is rewritten once, and a nest may build on the conditions under which it runs.
 
 use egg::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -60,6 +60,8 @@ pub struct Fragments {
     owners: IdVec<Value, Option<FragmentId>>,
     loops: FxHashMap<LoopId, FragmentId>,
     uses: Vec<(Root, FragmentId)>,
+    /// Those whose inner loops are fragments of their own.
+    huge_loops: FxHashSet<LoopId>,
 }
 
 /// Where a statement stands.
@@ -82,13 +84,25 @@ pub fn address_of(graph: &Graph, stmt: &Stmt, level: LoopLevel) -> Option<Root> 
     }
 }
 
+/// The loops in which more than so many values vary.
+fn huge_loops(graph: &Graph, layout: &Layout, most: usize) -> FxHashSet<LoopId> {
+    let mut sizes: IdVec<LoopId, usize> = graph.loops.ids().map(|_| 0).collect();
+    layout.anchors.values().filter_map(|anchor| anchor.level).for_each(|id| sizes[id] += 1);
+    for (id, info) in graph.loops.iter().rev() {
+        info.parent.into_iter().for_each(|parent| sizes[parent] += sizes[id]);
+    }
+    graph.loops.ids().filter(|&id| sizes[id] > most).collect()
+}
+
 impl Fragments {
-    pub fn new(function: &Function, layout: &Layout) -> Fragments {
+    /// A nest of up to `most_together` values stays in one piece.
+    pub fn new(function: &Function, layout: &Layout, most_together: usize) -> Fragments {
         let graph = &function.graph;
         let mut all = Fragments {
             fragments: [Fragment::default()].into_iter().collect(),
             owners: graph.values().map(|_| None).collect(),
             loops: FxHashMap::default(),
+            huge_loops: huge_loops(graph, layout, most_together),
             uses: function.results.iter().map(|&result| ((result, Usage::Value), OUTERMOST)).collect(),
         };
         all.block(function, layout, &function.body, Site { fragment: OUTERMOST, level: None, cold: false });
@@ -103,8 +117,8 @@ impl Fragments {
             match stmt {
                 Stmt::Loop(repeat) => {
                     let mut fragment = site.fragment;
-                    if site.level.is_none() {
-                        let (entry, nest) = (layout.spans[repeat.id].nest, Some(repeat.id));
+                    if site.level.is_none_or(|outer| self.huge_loops.contains(&outer)) {
+                        let (entry, nest) = (layout.spans[repeat.id].start.position, Some(repeat.id));
                         let parent = Some(fragment);
                         fragment = self.fragments.push(Fragment {
                             parent,
@@ -146,7 +160,7 @@ impl Fragments {
         }
     }
 
-    /// A value moves outward at most twice, so this is linear.
+    /// A value moves outward only as often as fragments nest, so this is linear.
     fn find_owners(&mut self, graph: &Graph) {
         let mut waiting: Vec<(Value, FragmentId)> =
             self.uses.iter().map(|&((value, _), fragment)| (value, fragment)).collect();

@@ -23,8 +23,6 @@ pub struct Span {
     pub start: Anchor,
     /// The anchor of the values that leave the loop.
     pub end: Anchor,
-    /// Where the outermost loop around this one starts.
-    pub nest: u32,
     /// A guess at how often an iteration runs in one call.
     pub weight: i64,
 }
@@ -84,10 +82,10 @@ impl Walk {
                 self.allocations.insert(*array, here);
             } else if let Stmt::Loop(repeat) = stmt {
                 inner = Some(repeat.id);
-                let (nest, outside) = level.map_or((position, 1), |id| (self.spans[id].nest, self.spans[id].weight));
+                let outside = level.map_or(1, |id| self.spans[id].weight);
                 let trips = repeat.few_trips.map_or(USUAL_TRIPS, |trips| i64::from(trips).clamp(1, USUAL_TRIPS));
                 let (start, weight) = (Anchor { position, level: inner }, (outside * trips).min(GREATEST_WEIGHT));
-                self.spans[repeat.id] = Span { start, end: here, nest, weight };
+                self.spans[repeat.id] = Span { start, end: here, weight };
             }
             for block in stmt.blocks() {
                 self.block(block, inner);

@@ -22,8 +22,6 @@ mod tests;
 pub mod user;
 mod verify;
 
-use std::cmp::Reverse;
-
 use egg::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -165,22 +163,11 @@ impl<'a> Saturator<'a> {
     fn function(&mut self, function: &Function) -> Changes {
         let layout = Layout::new(function);
         let ranges = Ranges::of(function);
-        let mut fragments = Fragments::new(function, &layout);
-        let mut deepest_first: Vec<&mut Fragment> =
-            fragments.fragments.values_mut().filter(|fragment| !fragment.cold).collect();
-        deepest_first.sort_by_cached_key(|fragment| {
-            Reverse(fragment.loops.iter().map(|&(id, _)| function.graph.loops[id].depth).max())
-        });
-        let mut left = effort::SATURATED_FUNCTION * effort::generosity(self.options.level);
-        for fragment in deepest_first {
+        let mut fragments = Fragments::new(function, &layout, effort::saturated_together(self.options));
+        for fragment in fragments.fragments.values_mut().filter(|fragment| !fragment.cold) {
             let largest = if fragment.nest.is_some() { effort::SATURATED_NEST } else { effort::SATURATED_REST };
-            let is_left_out = fragment.nest.map_or(function.is_left_out, |id| function.graph.is_left_out(id));
-            if !is_left_out && fragment.size <= left.min(largest * effort::generosity(self.options.level)) {
-                left -= fragment.size;
-                continue;
-            }
-            (fragment.cold, fragment.divides) = (true, fragment.divides && fragment.nest.is_some());
-            if !is_left_out {
+            if fragment.size > largest * effort::generosity(self.options.level) {
+                (fragment.cold, fragment.divides) = (true, fragment.divides && fragment.nest.is_some());
                 self.record.fell_short(fragment.line(function, None), "the code here is too large to be saturated");
             }
         }

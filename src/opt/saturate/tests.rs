@@ -114,7 +114,7 @@ fn the_axioms_alone_get_there_in_any_order() {
         Rng::with_seed(seed).shuffle(&mut axioms);
         let function = case(body).function(Stage::Lower);
         let layout = Layout::new(&function);
-        let (ranges, fragments) = (Ranges::of(&function), Fragments::new(&function, &layout));
+        let (ranges, fragments) = (Ranges::of(&function), Fragments::new(&function, &layout, usize::MAX));
         let (id, fragment) = fragments.fragments.iter().find(|(_, fragment)| fragment.nest.is_some()).unwrap();
         let importer = Importer::new(&function.graph, &layout, &ranges, &fragments, id);
         let Imported { mut epeg, roots, branches, .. } = Imported::new(importer, &layout, fragment);

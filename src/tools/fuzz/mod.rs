@@ -134,8 +134,6 @@ fn ways(seed: u64, case: &Case, aarch64_percent: u64) -> [String; 2] {
         (6, "--unchecked"),
         (4, "--extract ilp"),
         (4, "--extract greedy"),
-        (4, "--budget 3"),
-        (4, "--budget 8"),
     ];
     second.extend(extras.into_iter().filter(|&(percent, _)| rng.u8(..100) < percent).map(|(_, flag)| flag.to_owned()));
     // The last bit of a result from the C library may differ between targets.

@@ -181,7 +181,8 @@ pub fn lift<'a>(
 
 impl<'a> Lifter<'_, 'a> {
     fn top_level(&mut self, stmt: &'a Stmt, shapes: &mut Vec<Shape>) -> Result<(), Obstacle> {
-        if self.timeline.accesses(stmt) > effort::NEST_ACCESSES || self.items.len() > effort::REGION_ITEMS {
+        let most = effort::nest_accesses(self.timeline.loop_count(stmt));
+        if self.timeline.accesses(stmt) > most || self.items.len() > effort::REGION_ITEMS {
             return Err("it is too large");
         }
         let first = self.items.len();

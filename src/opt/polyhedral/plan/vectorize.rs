@@ -304,7 +304,8 @@ impl Search<'_, '_, '_, '_> {
         let fits = |lanes: u32, unroll: u32| {
             let group = i64::from(lanes * unroll);
             let fills = candidate.trips.is_none_or(|trips| trips % group == 0 || trips >= 8 * group || unroll == 1);
-            unroll <= most && fills && candidate.terms * (unroll * copies_around) as usize <= effort::UNROLLED_TERMS
+            let copies = (unroll * copies_around) as usize;
+            unroll <= most && fills && (copies == 1 || candidate.terms * copies <= effort::UNROLLED_TERMS)
         };
         let mut choices = Vec::new();
         if let Some(lanes) = candidate.lanes.filter(|_| around.vector.is_none() && around.copies[1].is_none()) {
