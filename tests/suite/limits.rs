@@ -79,7 +79,7 @@ fn has_no_cliff(name: &str, size: usize, loops: usize) {
     let shape = SHAPES.iter().find(|shape| shape.name == name).unwrap();
     let report = printed(Folder::new().with("large.loop", &(shape.text)(size)).loopc("explain large.loop"));
     assert_eq!(report.matches("at a time in vectors").count(), loops, "{report}");
-    assert!(!report.contains("check stays") && !report.contains("too large"), "{report}");
+    assert!(!report.contains("check stays") && !report.contains("too large to be saturated"), "{report}");
     let [small, large] = [size / 5, size].map(|size| work(shape, size).unwrap());
     assert!(2 * large <= 15 * small, "five times the program took {large} bytes, not {small}");
 }

@@ -11,6 +11,7 @@ use std::cmp::Ordering;
 use smallvec::SmallVec;
 
 use super::model::{Access, BufferId, Model, Site, Statement};
+use super::rivals::rivals;
 use crate::analysis::affine::{Affine, Var};
 use crate::analysis::solver::Solver;
 use crate::config::remark::{Verdict, Witness};
@@ -92,19 +93,23 @@ impl<'g> Gate<'g> {
 
     /// Judges a part of a plan by its statements.
     pub fn check(self, sites: &[Site<'g>]) -> Result<(), Flip<'g>> {
-        self.check_where(sites, |_, _| true)
+        rivals(sites).into_iter().try_for_each(|(first, second)| self.check_pair(sites, first, second))
     }
 
     /// As `check`, for the pairs of sites whose order may have changed.
     pub fn check_where(self, sites: &[Site<'g>], moved: impl Fn(usize, usize) -> bool) -> Result<(), Flip<'g>> {
-        for (first, source) in sites.iter().enumerate() {
-            for (second, sink) in sites.iter().enumerate().filter(|&(second, _)| moved(first, second)) {
-                let loops = &source.loops[..source.common(sink)];
-                for pairs in self.dependences(source.statement, sink.statement) {
-                    let steps = loops.iter().map(|nest| (nest.var, nest.group()));
-                    pairs.flipped(steps, first > second).map_or(Ok(()), |flipped| Err(Flip(flipped.into())))?;
-                }
-            }
+        let pairs = (0..sites.len()).flat_map(|first| (0..sites.len()).map(move |second| (first, second)));
+        pairs
+            .filter(|&(first, second)| moved(first, second))
+            .try_for_each(|(first, second)| self.check_pair(sites, first, second))
+    }
+
+    fn check_pair(self, sites: &[Site<'g>], first: usize, second: usize) -> Result<(), Flip<'g>> {
+        let (source, sink) = (&sites[first], &sites[second]);
+        let loops = &source.loops[..source.common(sink)];
+        for pairs in self.dependences(source.statement, sink.statement) {
+            let steps = loops.iter().map(|nest| (nest.var, nest.group()));
+            pairs.flipped(steps, first > second).map_or(Ok(()), |flipped| Err(Flip(flipped.into())))?;
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ mod model;
 mod plan;
 mod reduction;
 mod regions;
+mod rivals;
 mod show;
 mod storage;
 #[cfg(test)]

@@ -1,13 +1,15 @@
 //! Estimates the cycles that one iteration of a loop's body takes under a choice of lanes and copies, on a core that issues a few
 //! operations a cycle, out of order. It weighs throughput, carried latency, strides and registers.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::Planner;
 use crate::analysis::affine::Var;
 use crate::base::semantics::{Op, Scalar};
 use crate::config::machine::{Machine, SIMPLE};
 use crate::config::options::Options;
 use crate::opt::polyhedral::lanes::{Way, vector_cost, ways};
-use crate::opt::polyhedral::model::{Access, Kind, LaneOrder, Model, Statement, Term};
+use crate::opt::polyhedral::model::{Access, Kind, LaneOrder, Model, Statement, Subscript, Term};
 
 /// The busiest port sets the pace, and all other work still counts for a little: cycles for each of theirs.
 const BUSIEST_PORT: f32 = 0.7;
@@ -72,7 +74,13 @@ struct Profiler<'p, 's> {
     body: &'p [&'s Statement],
     /// The bit of the loop that the body stands in, where that is innermost.
     inner: u32,
-    counted: Vec<(&'s Access, bool)>,
+    reads: FxHashSet<&'s Access>,
+    /// The first statement that writes each.
+    writers: FxHashMap<&'s Access, usize>,
+    /// Of each access, the instances that were counted, and whether they write.
+    counted: FxHashMap<&'s Access, Vec<(&'s Access, bool)>>,
+    /// The rows of those, each as an access without the constant of its last subscript.
+    rows: FxHashSet<Access>,
 }
 
 /// Whether the lanes of `across` read rows that `inner` walks, in a body that stores nothing. The back end loads the
@@ -106,7 +114,10 @@ impl Planner<'_, '_> {
             vector: vector.map(|vector| vector.0),
             body,
             inner,
-            counted: Vec::new(),
+            reads: body.iter().flat_map(|statement| &statement.reads).collect(),
+            writers: body.iter().enumerate().rev().map(|(index, statement)| (&statement.write, index)).collect(),
+            counted: FxHashMap::default(),
+            rows: FxHashSet::default(),
         };
         for (index, &order) in orders.iter().enumerate() {
             profiler.statement(index, order);
@@ -210,7 +221,7 @@ impl<'s> Profiler<'_, 's> {
         let ways = match self.vector {
             Some(var) => ways(statement, order, var, options, |read| {
                 is_folded && *read == statement.write
-                    || read.has(var) && self.body[..index].iter().any(|earlier| earlier.write == *read)
+                    || read.has(var) && self.writers.get(read).is_some_and(|&first| first < index)
             }),
             None => vec![Way::Uniform; statement.terms.len()],
         };
@@ -221,7 +232,7 @@ impl<'s> Profiler<'_, 's> {
                 Term::Form(form) => self.bits(|var| statement.forms[form].has(var)),
                 Term::Read(read) => {
                     let read = &statement.reads[read];
-                    let is_written = self.body.iter().any(|writer| writer.write == *read);
+                    let is_written = self.writers.contains_key(read);
                     if is_written { u32::MAX } else { self.bits(|var| read.has(var)) }
                 }
                 _ => 0,
@@ -293,21 +304,20 @@ impl<'s> Profiler<'_, 's> {
     /// Whether it is a private buffer whose values will pass in registers.
     fn is_cell(&self, access: &Access) -> bool {
         let buffer = &self.model.buffers[access.buffer];
-        let is_read_back = || {
-            self.body.iter().any(|writer| writer.write == *access)
-                && self.body.iter().any(|reader| reader.reads.contains(access))
-        };
+        let is_read_back = || self.writers.contains_key(access) && self.reads.contains(access);
         buffer.kind == Kind::Private && (buffer.array.is_none() || is_read_back())
     }
 
     fn access(&mut self, statement: &Statement, access: &'s Access, is_write: bool, by_vector: bool, by_lanes: bool) {
         let is_known = |&(known, written): &(&Access, bool)| {
-            known == access && (written || !is_write) && (written == is_write || !std::ptr::eq(known, &statement.write))
+            (written || !is_write) && (written == is_write || !std::ptr::eq(known, &statement.write))
         };
-        if access.is_affine() && self.counted.iter().any(is_known) {
+        let counted = self.counted.entry(access).or_default();
+        if access.is_affine() && counted.iter().any(is_known) {
             return;
         }
-        self.counted.push((access, is_write));
+        counted.push((access, is_write));
+        let is_new_row = !access.is_affine() || self.rows.insert(row_of(access));
         let buffer = &self.model.buffers[access.buffer];
         let changes = if access.is_affine() { self.bits(|var| access.has(var)) } else { u32::MAX };
         let varies = self.vector.is_some_and(|var| !access.ignores(var));
@@ -328,7 +338,7 @@ impl<'s> Profiler<'_, 's> {
         }
         let neighbours = |var: Var| {
             let is_across = access.stride(var).is_none();
-            !is_write && is_across && self.body.iter().any(|other| other.reads.contains(&access.shifted(var, -1)))
+            !is_write && is_across && self.reads.contains(&access.shifted(var, -1))
         };
         let overlaps = self.bits(neighbours);
         self.profile.work.push(Work {
@@ -338,10 +348,6 @@ impl<'s> Profiler<'_, 's> {
             overlaps: overlaps | self.shared_gather(access),
         });
 
-        let same_row = |other: &Access| {
-            other.offsets_from(access).is_some_and(|offsets| offsets.iter().rev().skip(1).all(|&offset| offset == 0))
-        };
-        let is_new_row = self.counted.iter().filter(|(other, _)| same_row(other)).count() <= 1;
         if !is_new_row || self.inner == 0 || matches!(buffer.kind, Kind::Packed { .. }) {
             return;
         }
@@ -361,25 +367,36 @@ impl<'s> Profiler<'_, 's> {
         let inner = self.profile.loops[self.profile.loops.len() - 1];
         for (index, writer) in self.body.iter().enumerate() {
             let write = &writer.write;
-            if self.body[..index].iter().any(|earlier| earlier.write == *write) {
+            let carried = if write.ignores(inner) { write.clone() } else { write.shifted(inner, -1) };
+            if self.writers[write] < index || !self.reads.contains(&carried) {
                 continue;
             }
-            let carried = if write.ignores(inner) { write.clone() } else { write.shifted(inner, -1) };
             // The element that the trip before has stored stays in a register.
-            let mut ready = vec![(&carried, 0.0)];
+            let (mut ready, mut chain) = (FxHashMap::from_iter([(&carried, 0.0)]), None);
             for statement in self.body {
-                let latency = latency(self.options.machine(), statement, |read| {
-                    ready.iter().rev().find(|known| known.0 == read).map(|known| known.1)
-                });
-                ready.extend(latency.map(|cycles| (&statement.write, cycles)));
+                let waits = statement.reads.iter().any(|read| ready.contains_key(read));
+                let latency =
+                    waits.then(|| latency(self.options.machine(), statement, |read| ready.get(read).copied()));
+                if let Some(cycles) = latency.flatten() {
+                    ready.insert(&statement.write, cycles);
+                    chain = if statement.write == *write { Some(cycles) } else { chain };
+                }
             }
-            let Some(&(_, cycles)) = ready[1..].iter().rev().find(|known| known.0 == write) else { continue };
+            let Some(cycles) = chain else { continue };
             let in_turn = orders[index] == LaneOrder::InTurn && self.vector.is_some();
             let is_folded = matches!(orders[index], LaneOrder::Folded(_));
             let apart = self.bits(|var| if var == inner { is_folded } else { write.has(var) });
             self.profile.chains.push((cycles * if in_turn { self.profile.lanes as f32 } else { 1.0 }, apart));
         }
     }
+}
+
+fn row_of(access: &Access) -> Access {
+    let mut row = access.clone();
+    if let Some(Subscript::Affine(last)) = row.subscripts.last_mut() {
+        *last = last.clone() - last.constant();
+    }
+    row
 }
 
 /// When a statement's value is ready, where it needs a read for which `ready` has a time.

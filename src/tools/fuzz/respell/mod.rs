@@ -99,6 +99,13 @@ pub fn respell(seed: u64, case: &Case) -> Option<Respelled> {
     let dice = Dice::new(seed.rotate_left(32) ^ 0x5EED);
     let mut order = Spelling::ALL.map(|(spelling, _)| spelling);
     dice.shuffle(&mut order);
+    // Most programs have no place for these, so they often get the first try.
+    if dice.chance(40) {
+        use Spelling::*;
+        order.sort_by_key(|spelling| {
+            ![Tiled, Flattened, Accumulator, RowBuffer, CopyBack, Carried, Continue].contains(spelling)
+        });
+    }
     order.chunks(dice.weighted(&[(65, 1), (20, 3), (15, 6)])).find_map(|wanted| {
         let (mut text, mut spellings, mut kinship) = (case.text.clone(), Vec::new(), Kinship::Equal);
         for function in tree.functions.values() {
