@@ -24,7 +24,7 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-fn notes<'t>(text: &'t str, key: &str) -> impl Iterator<Item = Vec<String>> {
+fn notes(text: &str, key: &str) -> impl Iterator<Item = Vec<String>> {
     let values = text.lines().filter_map(move |line| line.strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(':'));
     values.map(|value| value.split_whitespace().map(Into::into).collect())
 }
