@@ -233,6 +233,8 @@ impl<'a> Builder<'a> {
     pub fn at<T>(&mut self, repeat: &Loop, counter: Value, state: &[Value], copy: impl FnOnce(&mut Self) -> T) -> T {
         let checkpoint = self.rebuild.copier.checkpoint();
         self.old().find(&Node::Counter(repeat.id)).into_iter().for_each(|old| self.bind(old, counter));
+        let goes_on = self.graph().constant(false);
+        self.old().find(&Node::Finished(repeat.id)).into_iter().for_each(|old| self.bind(old, goes_on));
         self.thetas(repeat).iter().zip(state).for_each(|(&old, &new)| self.bind(old, new));
         let result = copy(self);
         self.rebuild.copier.forget_since(checkpoint);

@@ -223,3 +223,38 @@ pub fn close_clock<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
         builder.leave(repeat, &last);
     })
 }
+
+/// A wrap-around variable, which holds something of the counter before, such as a last index or a flag for the first time.
+pub fn close_lagging<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
+    let (repeat, range) = (site.repeat, site.range().filter(|range| site.graph.as_i64(range.step) == Some(1))?);
+    let lags = |&theta: &Value| {
+        let next = site.cycle(theta)[1];
+        let is_index = site.graph.ty(theta) == Scalar::Bool.into() || site.is_addressing(theta);
+        let is_affine = |part: &Value| {
+            matches!(site.graph.node(*part), Node::Counter(_) | Node::Op(Op::Add | Op::Sub | Op::Cast(_), _))
+        };
+        is_index && site.sources([next]).iter().all(is_affine)
+    };
+    let theta = site.thetas().iter().copied().find(lags)?;
+    let ([init, next], (first, pace)) = (site.cycle(theta), progression(site, range)?);
+    let remark = format!("Computed from the loop's counter, instead of carried: {}.", site.name(theta));
+    Plan::new(remark, move |builder, out| {
+        let (range, state, first) = (builder.range(range), builder.first_state(repeat), builder.polynomial(&first));
+        let (index, init) = (builder.index_of(repeat, theta), builder.value(init));
+        let left_by =
+            |builder: &mut Builder, counter: Value| builder.at(repeat, counter, &[], |builder| builder.value(next));
+        let mut last = builder.for_loop(repeat, range, &state, out, |builder, counter, mut state, out| {
+            let is_first =
+                if range.reverse { builder.op(Op::Le, first, counter) } else { builder.op(Op::Le, counter, first) };
+            let before = builder.with_number(Op::Sub, counter, pace);
+            let earlier = left_by(builder, before);
+            state[index] = builder.graph().phi(is_first, init, earlier);
+            builder.iteration(repeat, counter, &state, out)
+        });
+        let top = builder.with_number(Op::Sub, range.end, (!range.inclusive).into());
+        let runs = builder.op(if range.inclusive { Op::Le } else { Op::Lt }, range.start, range.end);
+        let latest = left_by(builder, if range.reverse { range.start } else { top });
+        last[index] = builder.graph().phi(runs, latest, init);
+        builder.leave(repeat, &last);
+    })
+}

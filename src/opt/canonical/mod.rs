@@ -14,6 +14,7 @@ mod loads;
 mod occasional;
 mod period;
 mod recurrences;
+mod rows;
 mod short;
 mod site;
 mod stores;
@@ -45,7 +46,9 @@ const RULES: &[(Pass, Rule)] = &[
     (Pass::Eqsat, widen::widen),
     (Pass::Unroll, short::write_out),
     (Pass::Memory, loads::hoist),
-    (Pass::Eqsat, counting::rebase),
+    (Pass::Eqsat, rows::rebase),
+    (Pass::Eqsat, rows::count_rows),
+    (Pass::Eqsat, induction::close_lagging),
     (Pass::Distribution, occasional::set_apart),
     (Pass::Unroll, period::write_out),
     (Pass::Distribution, division::split),

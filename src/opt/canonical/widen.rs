@@ -26,7 +26,12 @@ fn require_exact(site: &mut Site, value: Value, is_certain: bool, opened: &mut F
     let (graph, polynomial) = (site.graph, site.read(value));
     let (ty, varies) = (graph.ty(value).element, |atom: &&Value| graph.level(**atom).is_some());
     for part in polynomial.atoms().filter(|part| is_narrow(graph, *part) && varies(&part)) {
-        let Node::Op(Op::Min | Op::Max | Op::Div | Op::Rem, operands) = graph.node(part) else { continue };
+        let operands = match graph.node(part) {
+            Node::Op(Op::Min | Op::Max | Op::Div | Op::Rem, operands) => &operands[..],
+            Node::Phi([_, arms @ ..]) => arms,
+            _ => continue,
+        };
+        let is_certain = is_certain && !matches!(graph.node(part), Node::Phi(_));
         // Only the least number over -1 tells a narrow quotient from a wide one.
         let is_division = matches!(graph.node(part), Node::Op(Op::Div, _));
         let is_open = !opened.contains(&part)
@@ -129,6 +134,11 @@ fn wide(builder: &mut Builder, value: Value, atoms: &FxHashSet<Value>, made: &mu
         Node::Op(op, operands) => {
             let operands: Vec<Value> = operands.iter().map(|&operand| wide(builder, operand, atoms, made)).collect();
             if let Op::Cast(_) = op { operands[0] } else { builder.graph().op(*op, &operands) }
+        }
+        &Node::Phi([condition, then, otherwise]) => {
+            let [then, otherwise] = [then, otherwise].map(|arm| wide(builder, arm, atoms, made));
+            let condition = builder.value(condition);
+            builder.graph().phi(condition, then, otherwise)
         }
         _ => extended(builder, value),
     };

@@ -146,6 +146,7 @@ fn has_other_forms(graph: &Graph, value: Value) -> bool {
         _ if !graph.ty(value).element.is_integer() => false,
         Node::Phi([condition, ..]) => is_operator(graph, *condition),
         Node::Op(Op::Mul, _) => has_operand(Op::Div),
+        Node::Op(Op::Rem, operands) => matches!(graph.node(operands[0]), Node::Counter(_)),
         Node::Op(Op::Or, _) => has_operand(Op::Shl),
         _ => false,
     }
@@ -180,6 +181,8 @@ impl Importer<'_> {
                 if let Some(truth) = self.decided(value) {
                     let truth = self.epeg.constant(truth.into(), 1);
                     self.epeg.graph.union(class, truth);
+                } else if let Some(dividend) = self.whole_remainder(value) {
+                    self.epeg.graph.union(class, self.classes[&dividend]);
                 }
                 class
             }
@@ -190,6 +193,15 @@ impl Importer<'_> {
         };
         self.classes.insert(value, class);
         class
+    }
+
+    /// The dividend of a remainder, where it is below the divisor.
+    fn whole_remainder(&self, value: Value) -> Option<Value> {
+        let Subject { facts, timeline, solver, start, .. } = *self.subject;
+        let Node::Op(Op::Rem, operands) = facts.graph.node(value) else { return None };
+        let goals = [facts.exact(operands[1]) - facts.exact(operands[0]) - 1, facts.exact(operands[0])];
+        let holds = |goal: &Affine| !goal.overflowed() && facts.proves(solver, goal);
+        (timeline.ready(value) <= start && goals.iter().all(holds)).then_some(operands[0])
     }
 
     /// The outcome of a comparison of counters and symbols, where Presburger arithmetic finds one.

@@ -228,6 +228,11 @@ pub const TABLES: &[Table] = &[
         ("up-to-last",      "phi(x < y, z, y + -1) => phi(x <= y + -1, z, y + -1) where y >= 0"),
     ]),
     table(Topic::Clamps, INTEGERS, &[
+        ("floored-difference", "phi(y < x, x - y, 0) => max(x, y) - y"),
+        ("floored-or-equal", "phi(y <= x, x - y, 0) => max(x, y) - y"),
+        ("floored-below",   "phi(x < y, 0, x - y) => max(x, y) - y"),
+        ("floored-step",    "phi(0 < x, x + -1, 0) => max(x, 1) - 1"),
+        ("floored-at-zero", "phi(x == 0, 0, x + -1) => max(x, 1) - 1 where x >= 0"),
         ("past-limit",      "phi(c <= x, d, z) => phi(d < x, d, z) where d < c && d + 1 == c"),
         ("up-to-limit",     "phi(x < c, z, d) => phi(x <= d, z, d) where d < c && d + 1 == c"),
         ("short-of-limit",  "phi(x <= c, d, z) => phi(x < d, d, z) where c < d && c + 1 == d"),

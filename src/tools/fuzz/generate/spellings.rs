@@ -17,6 +17,21 @@ fn counting(draft: &Draft, i: &str, ty: Scalar, size: &str) -> (String, String) 
     // It may wrap, but then it must still end.
     let limit = if ty.bits() < 32 { format!("min({size}, 100)") } else { size };
     let forms = [
+        (
+            format!("var {i} = {zero};\nwhile `true¦{i} < 9¦{i} != 5` {{\nif {i} `>=¦==¦>` {limit} {{\nbreak;\n}}"),
+            format!("{i} += 1;"),
+        ),
+        (format!("var {i} = {zero};\nwhile {i} < {limit} && {i}` + 2¦` `<¦<=` 30 {{"), format!("{i} += `1¦2`;")),
+        (
+            format!("var {i} = {zero};\nwhile true {{"),
+            format!("{i} += `1¦2`;\nif {i} `>=¦>=~>` {limit} {{\nbreak;\n}}"),
+        ),
+        (
+            format!(
+                "var {i} = {zero};\nfor {i}_all in 0..`50¦n¦=m` {{\nif `{i}_all as {ty}¦{i}` >= {limit} {{\nbreak;\n}}"
+            ),
+            format!("{i} += 1;"),
+        ),
         (format!("var {i} = {zero};\nwhile {i} `<¦<¦!=~<=` {limit} {{"), format!("{i} += 1;")),
         (format!("var {i} = {zero};\nwhile {i}` + 1¦ + 2¦` < {limit} {{"), format!("{i} += `1¦2¦3`;")),
         (format!("var {i} = {zero};\nwhile ({i} as i64) < {limit} as i64 {{"), format!("{i} += `1¦2`;")),
@@ -83,7 +98,7 @@ pub fn running_indices(draft: &mut Draft) {
             for i in `¦¦rev ``0¦0¦1`..{n}`¦¦ step 2` {{
                 for j in `¦¦rev ``0..{m}¦0..{m}¦1..{m} - 1¦0..=min(i, {m} - 1)¦0..i¦i..{m}~0..={m}``¦¦¦ step 3` {{
                     `{flat}[k] += {grid}[i, j];¦{grid}[i, j] = {flat}[k];`
-                    k += `1¦1¦2~s as {ty}~j as {ty}`;
+                    `k += 1¦k += 1¦k += 2¦k = (j + 1) as {ty}¦k += {m} as {ty}~k += s as {ty}~k += j as {ty}`;
                 }}
                 `¦¦k += 1;~k -= d as {ty};`
             }}
@@ -98,7 +113,16 @@ pub fn divided_counters(draft: &mut Draft) {
     let (flat, note) = (draft.apart(&["n * m"], &[]), noted(draft, "c"));
     draft.reach_depth(2);
     let width = draft.dice.resolve("`m¦m¦m¦8¦16¦s * m¦m / 2~d~x`");
-    let text = match draft.dice.below(4) {
+    let text = match draft.dice.below(5) {
+        4 => format!(
+            "for j in 0..`m~=m` {{
+                var at = `j¦j¦0~j + 1`;
+                `for c in at..n * m step m {{¦while at < n * m {{\nlet c = at;\nat += m;`
+                    {flat}[c] += {grid}[0, j];
+                    `¦{note}`
+                }}
+            }}"
+        ),
         0 => format!(
             "for i in `0~-1`..n {{
                 for c in `¦rev `i * {width}`..¦..~..=`(i + 1) * {width}`¦¦ step 2` {{
