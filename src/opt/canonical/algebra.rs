@@ -63,6 +63,12 @@ pub fn quotient(dividend: &Polynomial, divisor: &Polynomial) -> Option<Polynomia
     None
 }
 
+/// The small negative number that an addend of an unsigned type stands for.
+pub fn decrement(graph: &Graph, addend: Value) -> Option<i64> {
+    let constant = graph.as_constant(addend)?;
+    Some((constant.bits() | !constant.ty().mask()) as i64).filter(|less| (-16..0).contains(less))
+}
+
 pub struct Reader<'a> {
     graph: &'a Graph,
     known: RefCell<FxHashMap<Value, Polynomial>>,
@@ -92,6 +98,7 @@ impl<'a> Reader<'a> {
         };
         let (from, operand) = (self.graph.ty(operands[0]).element, |index: usize| self.read(operands[index]));
         match op {
+            Op::Add if let Some(less) = decrement(self.graph, operands[1]) => operand(0).plus(&number(less)),
             Op::Add => operand(0).plus(&operand(1)),
             Op::Sub => operand(0).minus(&operand(1)),
             Op::Mul => operand(0).times(&operand(1)),

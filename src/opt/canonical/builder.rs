@@ -277,3 +277,10 @@ impl<'a> Builder<'a> {
         self.leave(repeat, &last);
     }
 }
+
+/// Marks the loop that ends a block as a border or a remainder, which is not split again.
+pub fn mark_as_short(block: &mut Block, trips: u32) {
+    if let Some(Stmt::Loop(short)) = block.last_mut() {
+        short.few_trips = Some(trips);
+    }
+}

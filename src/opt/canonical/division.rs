@@ -6,12 +6,12 @@
 //! ```
 
 use super::algebra::{Polynomial, linear_in, number, quotient};
-use super::builder::{Builder, Plan, State};
+use super::builder::{Builder, Plan, State, mark_as_short};
 use super::guard::SMALL;
 use super::site::Site;
 use crate::analysis::interval::Interval;
 use crate::base::semantics::{Op, Scalar};
-use crate::ir::peg::{Block, Node, Range, Stmt, Value};
+use crate::ir::peg::{Block, Node, Range, Value};
 
 /// A shorter inner loop would not repay its start.
 const SHORTEST_ROW: i64 = 8;
@@ -45,7 +45,7 @@ impl Division {
         };
         let dividend = site.read(operands[0]);
         let (scale, offset) = linear_in(&dividend, site.counter()?)?;
-        let scale = scale.as_constant().filter(|scale| (1..=SHORTEST_ROW as u64).contains(&scale.unsigned_abs()))?;
+        let scale = scale.as_constant().filter(|scale| (1..1 << 16).contains(&scale.unsigned_abs()))?;
         let (is_quotient, floors) = (matches!(op, Op::Div | Op::Shr), matches!(op, Op::Shr | Op::And));
         site.is_fixed(&offset).then_some(Division { value, is_quotient, floors, dividend, scale, offset, divisor })
     }
@@ -67,11 +67,13 @@ pub fn split<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     // Each must start with the remainder 0.
     let first = |own: &Division| quotient(&own.offset.plus(&start)?, &own.divisor);
     divisions.retain(|own| own.scale == 1 && first(own).is_some());
+    let has_at_most =
+        |rows: i64, width: &Polynomial| width.scaled(rows).minus(&span).is_some_and(|room| site.proves(&room));
     let is_wanted = |own: &&Division| {
-        let has_few_rows = own.divisor.scaled(2).minus(&span).is_some_and(|room| site.proves(&room));
         let has_short_rows = own.divisor.as_constant().is_some_and(|width| width < SHORTEST_ROW) && site.is_innermost();
-        let is_whole = || quotient(&span, &own.divisor).is_some_and(|rows| rows != number(1));
-        subscripts.contains(&own.value) && (!has_few_rows || is_whole()) && !has_short_rows
+        // The lifter cuts a range in which a subscript wraps around once.
+        let has_rows = || quotient(&span, &own.divisor).is_some() || !has_at_most(2, &own.divisor);
+        subscripts.contains(&own.value) && (has_at_most(1, &own.divisor) || has_rows() && !has_short_rows)
     };
     let divided =
         |own: &&Division| divisions.iter().filter(|other| quotient(&own.divisor, &other.divisor).is_some()).count();
@@ -79,6 +81,7 @@ pub fn split<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     // With the quotient at the start, and what it grows by in a row.
     let parts = |own: &Division| Some((own.clone(), first(own)?, quotient(&width, &own.divisor)?));
     let divisions: Vec<_> = divisions.iter().filter_map(parts).collect();
+    let is_one_row = has_at_most(1, &width);
     let positive = Interval::new(1, SMALL.hi);
     site.require_within(&width, positive)?;
     for (own, ..) in &divisions {
@@ -89,7 +92,10 @@ pub fn split<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
         site.require_within(part, SMALL)?;
     }
     let rows = quotient(&span, &width);
-    let remark = "The counter is divided, so the loop became one over the quotient and one over the remainder.";
+    let remark = match is_one_row {
+        true => "The counter stays below its divisor, and is its own remainder.",
+        false => "The counter is divided, so the loop became one over the quotient and one over the remainder.",
+    };
     Plan::new(remark, move |builder, out| {
         let [start, span, size] = [&start, &span, &width].map(|part| builder.polynomial(part));
         let row = |builder: &mut Builder<'a>, row: Value, length: Value, state: &[Value], out: &mut Block| -> State {
@@ -117,6 +123,11 @@ pub fn split<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
                 })
             })
         };
+        if is_one_row {
+            let (zero, first) = (builder.number(0), builder.first_state(repeat));
+            let last = row(builder, zero, span, &first, out);
+            return builder.leave(repeat, &last);
+        }
         let whole = if let Some(rows) = &rows { builder.polynomial(rows) } else { builder.op(Op::Div, span, size) };
         let (range, first) = (builder.up_to(whole), builder.first_state(repeat));
         let mut last = builder.for_loop(repeat, range, &first, out, |builder, number, state, out| {
@@ -127,9 +138,7 @@ pub fn split<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
         if rows.is_none() {
             let left = builder.op(Op::Rem, span, size);
             last = row(builder, whole, left, &last, out);
-            if let Some(Stmt::Loop(remainder)) = out.last_mut() {
-                remainder.few_trips = Some(REMAINDER_TRIPS);
-            }
+            mark_as_short(out, REMAINDER_TRIPS);
         }
         builder.leave(repeat, &last);
     })

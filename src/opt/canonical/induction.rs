@@ -10,6 +10,7 @@ use super::builder::{Builder, Plan};
 use super::counting::step_of;
 use super::guard::SMALL;
 use super::site::Site;
+use crate::analysis::interval::Interval;
 use crate::analysis::ranges::comparison;
 use crate::base::semantics::{Op, Scalar};
 use crate::ir::peg::{Node, Range, Value};
@@ -198,7 +199,7 @@ pub fn close_clock<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
         _ => false,
     };
     let rows: Vec<Value> = site.thetas().iter().copied().filter(is_row).collect();
-    site.require_within(&period, crate::analysis::interval::Interval::new(1, SMALL.hi))?;
+    site.require_within(&period, Interval::new(1, SMALL.hi))?;
     for bound in [range.start, range.end] {
         site.require_within(&site.read(bound), SMALL)?;
     }

@@ -5,6 +5,7 @@
 //! that needs a value not to wrap asks for a `guard`, which stands before the outermost loop in which it is invariant.
 
 mod algebra;
+mod borders;
 mod builder;
 mod counting;
 mod division;
@@ -50,6 +51,8 @@ const RULES: &[(Pass, Rule)] = &[
     (Pass::Eqsat, rows::count_rows),
     (Pass::Eqsat, induction::close_lagging),
     (Pass::Distribution, occasional::set_apart),
+    (Pass::Distribution, borders::peel),
+    (Pass::Eqsat, period::count_steps),
     (Pass::Unroll, period::write_out),
     (Pass::Distribution, division::split),
     (Pass::Eqsat, induction::close_clock),

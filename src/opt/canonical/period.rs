@@ -8,9 +8,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::algebra::number;
+use super::algebra::{number, quotient};
 use super::builder::{Builder, Plan};
-use super::division::Division;
+use super::division::{self, Division};
+use super::guard::SMALL;
 use super::site::Site;
 use crate::analysis::interval::Interval;
 use crate::base::semantics::{Constant, Op, Scalar};
@@ -51,9 +52,39 @@ fn periodic(site: &Site, period: i64) -> Vec<Value> {
     }
 }
 
+/// After so many iterations the remainder is the same again.
+fn period_of(division: &Division) -> Option<i64> {
+    let divisor = division.divisor.as_constant().filter(|divisor| (2..1 << 16).contains(divisor))?;
+    Some(divisor / num_integer::gcd(divisor, division.scale)).filter(|&period| period <= effort::PERIOD)
+}
+
+/// A counter that is divided by its own step first has to count its steps.
+pub fn count_steps<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
+    let (repeat, range) = (site.repeat, site.range().filter(|range| !range.reverse)?);
+    let step = site.graph.as_i64(range.step).filter(|step| (2..1 << 12).contains(step))?;
+    let is_periodic = |own: Division| {
+        site.is_addressing(own.value) && period_of(&Division { scale: own.scale * step, ..own }) == Some(1)
+    };
+    Division::all(site).into_iter().any(is_periodic).then_some(())?;
+    let bounds = [site.read(range.start), site.read(range.end).plus(&number(range.inclusive.into()))?];
+    bounds.iter().try_for_each(|bound| site.require_within(bound, SMALL))?;
+    let span = bounds[1].minus(&bounds[0])?;
+    let (whole, rounded) = (quotient(&span, &number(step)), span.plus(&number(step - 1))?);
+    Plan::new("The counter is divided by its step, so the loop now counts its steps.", move |builder, out| {
+        let (old, first, rounded) = (builder.range(range), builder.first_state(repeat), builder.polynomial(&rounded));
+        let count =
+            if let Some(whole) = &whole { builder.polynomial(whole) } else { builder.op(Op::Div, rounded, old.step) };
+        let steps = builder.up_to(count);
+        let last = builder.for_loop(repeat, steps, &first, out, |builder, number, state, out| {
+            let counter = builder.stepped(old.start, number, old.step);
+            builder.iteration(repeat, counter, &state, out)
+        });
+        builder.leave(repeat, &last);
+    })
+}
+
 pub fn write_out<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     let (repeat, range) = (site.repeat, site.rising_range().filter(|_| site.repeat.few_trips.is_none())?);
-    let period_of = |own: &Division| own.divisor.as_constant().filter(|divisor| (2..=effort::PERIOD).contains(divisor));
     let mut divisions = Division::all(site);
     divisions.retain(|own| period_of(own).is_some());
     let steady = periodic(site, 1);
@@ -78,12 +109,24 @@ pub fn write_out<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     for own in divisions.iter().filter(|own| own.is_quotient || !own.floors) {
         site.require_within(&own.dividend, if own.floors { any } else { Interval::new(0, any.hi) })?;
     }
+    let is_small = |site: &mut Site| {
+        [range.start, range.end].iter().try_for_each(|&bound| site.require_within(&site.read(bound), SMALL))
+    };
+    let multiple = division::span(site, range).and_then(|span| quotient(&span, &number(period)));
+    let multiple = multiple.filter(|_| site.attempt(true, is_small));
     let span = site.exact(range.end).minus(&site.exact(range.start))?.plus(&number(range.inclusive.into()))?;
-    site.require_within(&span, any)?;
-    let remark = format!("Takes {period} iterations at a time, in each of which its remainders and flags are known.");
+    if multiple.is_none() {
+        site.require_within(&span, any)?;
+    }
+    let remark = match period {
+        1 => "Each step of the counter is a whole step of its quotient.".to_owned(),
+        _ => format!("Takes {period} iterations at a time, in each of which its remainders and flags are known."),
+    };
     Plan::new(remark, move |builder, out| {
         let (start, span, size) = (builder.value(range.start), builder.polynomial(&span), builder.number(period));
-        let (whole, first) = (builder.op(Op::Div, span, size), builder.first_state(repeat));
+        let whole =
+            if let Some(whole) = &multiple { builder.polynomial(whole) } else { builder.op(Op::Div, span, size) };
+        let first = builder.first_state(repeat);
         let reset = |builder: &Builder, state: &mut [Value]| {
             flags.iter().map(|&flag| builder.index_of(repeat, flag)).for_each(|index| state[index] = first[index]);
         };
@@ -94,7 +137,8 @@ pub fn write_out<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
                 .at(repeat, earliest, state, |builder| divisions.iter().map(|own| builder.value(own.value)).collect());
             builder.at(repeat, counter, state, |builder| {
                 for (own, first) in divisions.iter().zip(in_first_round) {
-                    let growth = period_of(own).filter(|_| own.is_quotient).map_or(0, |by| own.scale * period / by);
+                    let growth =
+                        own.divisor.as_constant().filter(|_| own.is_quotient).map_or(0, |by| own.scale * period / by);
                     let growth = builder.number(growth);
                     let new = builder.stepped(first, round, growth);
                     builder.bind(own.value, new);
@@ -109,7 +153,7 @@ pub fn write_out<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
         });
         reset(builder, &mut state);
         let (left, mut last) = (builder.op(Op::Rem, span, size), state.clone());
-        for phase in 0..period - 1 {
+        for phase in (0..period - 1).filter(|_| multiple.is_none()) {
             let (number, mut then) = (builder.number(phase), Block::new());
             let condition = builder.op(Op::Lt, number, left);
             state = iteration(builder, whole, phase, &state, &mut then);

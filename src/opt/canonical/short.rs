@@ -8,19 +8,48 @@
 use super::algebra::number;
 use super::builder::Plan;
 use super::site::Site;
+use crate::analysis::affine::all_of;
+use crate::analysis::interval::Interval;
 use crate::base::semantics::Op;
 use crate::config::effort;
-use crate::ir::peg::{Node, Stmt, Value};
+use crate::ir::peg::rebuild::push_if;
+use crate::ir::peg::{Block, If, Node, Range, Stmt, Value};
 
 /// A loop that reads no table is a window, and a longer one is better run in vectors itself.
 const WIDEST_WINDOW: i64 = 9;
 
+/// A few values in a row, of which a range may be cut short by clamps.
+pub struct Window {
+    start: Value,
+    span: i64,
+    /// The other operands of the `max` at its start and of the `min` at its end.
+    limits: [Option<Value>; 2],
+}
+
+pub fn window(site: &Site, range: Range) -> Option<Window> {
+    let step = site.graph.as_i64(range.step).filter(|step| (1..1 << 20).contains(step))?;
+    let readings = |bound: Value, clamp: Op| match site.graph.node(bound) {
+        Node::Op(op, sides) if *op == clamp && step == 1 => {
+            vec![(bound, None), (sides[0], Some(sides[1])), (sides[1], Some(sides[0]))]
+        }
+        _ => vec![(bound, None)],
+    };
+    let ends = readings(range.end, Op::Min);
+    let mut pairs =
+        readings(range.start, Op::Max).into_iter().flat_map(|start| ends.iter().map(move |&end| (start, end)));
+    pairs.find_map(|((start, least), (end, most))| {
+        let span = site.read(end).minus(&site.read(start))?.plus(&number(range.inclusive.into()))?.as_constant()?;
+        // A range that is cut only at its end is a tile.
+        let is_short = (1..=step * effort::SHORT_LOOP_TRIPS).contains(&span) && (least.is_some() || most.is_none());
+        is_short.then_some(Window { start, span, limits: [least, most] })
+    })
+}
+
 pub fn write_out<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     let (graph, repeat, range) = (site.graph, site.repeat, site.range().filter(|_| site.is_innermost())?);
-    let (counter, step) = (site.counter()?, graph.as_i64(range.step).filter(|step| (1..1 << 20).contains(step))?);
-    let start = site.read(range.start);
-    let span = site.read(range.end).minus(&start)?.plus(&number(range.inclusive.into()))?.as_constant()?;
-    let trips = (1..=step * effort::SHORT_LOOP_TRIPS).contains(&span).then(|| (span + step - 1) / step)?;
+    let (counter, step, Window { start, span, limits }) =
+        (site.counter()?, graph.as_i64(range.step)?, window(site, range)?);
+    let trips = (span + step - 1) / step;
     if graph.loops[repeat.id].parent.is_none() || site.accesses() * trips as usize > effort::SHORT_LOOP_ACCESSES {
         return None;
     }
@@ -45,17 +74,28 @@ pub fn write_out<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
         }
         _ => false,
     };
-    let is_window = trips <= WIDEST_WINDOW && (site.values().iter().any(hides) || tests.into_iter().any(is_counted));
+    let is_window = trips <= WIDEST_WINDOW
+        && (limits[0].is_some() || site.values().iter().any(hides) || tests.into_iter().any(is_counted));
     (is_quiet && (offsets || is_window)).then_some(())?;
     // The end is then the start and the span, and not what they wrap to.
-    let room = crate::analysis::interval::Interval::new(i64::MIN.into(), (i64::MAX - span).into());
-    site.require_within(&start, room)?;
+    let room = Interval::new(i64::MIN.into(), (i64::MAX - span).into());
+    site.require_within(&site.read(start), room)?;
     Plan::new(format!("Wrote out the loop's {trips} iterations."), move |builder, out| {
-        let (start, mut state) = (builder.value(range.start), builder.first_state(repeat));
+        let (start, mut state) = (builder.value(start), builder.first_state(repeat));
         for trip in 0..trips {
             let counter =
                 builder.with_number(Op::Add, start, step * if range.reverse { trips - 1 - trip } else { trip });
-            state = builder.iteration(repeat, counter, &state, out);
+            let [least, most] = limits.map(|limit| limit.map(|limit| builder.value(limit)));
+            let below = if range.inclusive { Op::Le } else { Op::Lt };
+            let tests = [
+                least.map(|least| builder.op(Op::Le, least, counter)),
+                most.map(|most| builder.op(below, counter, most)),
+            ];
+            let (condition, mut then) =
+                (all_of(builder.graph(), &Vec::from_iter(tests.into_iter().flatten())), Block::new());
+            let next = builder.iteration(repeat, counter, &state, &mut then);
+            state.iter_mut().zip(next).for_each(|(own, next)| *own = builder.graph().phi(condition, next, *own));
+            push_if(&builder.rebuild.to, If { condition, then, otherwise: Block::new(), guard: false }, out);
         }
         builder.leave(repeat, &state);
     })

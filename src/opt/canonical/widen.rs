@@ -7,7 +7,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::algebra::atom;
+use super::algebra::{atom, decrement};
 use super::builder::{Builder, Plan};
 use super::site::Site;
 use crate::analysis::interval::Interval;
@@ -130,6 +130,10 @@ fn wide(builder: &mut Builder, value: Value, atoms: &FxHashSet<Value>, made: &mu
         Node::Op(Op::Shl, operands) if let Some(count) = graph.as_constant(operands[1]) => {
             let shifted = wide(builder, operands[0], atoms, made);
             builder.with_number(Op::Mul, shifted, 1 << (count.bits() % u64::from(bits(value))))
+        }
+        Node::Op(Op::Add, operands) if let Some(less) = decrement(graph, operands[1]) => {
+            let more = wide(builder, operands[0], atoms, made);
+            builder.with_number(Op::Add, more, less)
         }
         Node::Op(op, operands) => {
             let operands: Vec<Value> = operands.iter().map(|&operand| wide(builder, operand, atoms, made)).collect();

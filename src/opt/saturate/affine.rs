@@ -20,7 +20,7 @@ use super::epeg::{self, Epeg, Kind, Term, Topic};
 use super::layout::Anchor;
 use super::remarks::Record;
 use super::{Budget, saturate};
-use crate::analysis::affine::Affine;
+use crate::analysis::affine::{Affine, Var};
 use crate::analysis::facts::Facts;
 use crate::analysis::solver::Solver;
 use crate::analysis::timeline::{Time, Timeline};
@@ -94,7 +94,8 @@ impl<'a> Saturator<'a> {
         // The loop optimizer knows a bounds check by its cast to `u64`.
         let is_root = |&value: &Value| match graph.node(value) {
             Node::Op(Op::Cast(Scalar::U64), _) => false,
-            _ => graph.ty(value).element.is_integer() && is_operator(graph, value),
+            _ if graph.ty(value).element.is_integer() => is_operator(graph, value),
+            _ => narrows && truncates_data(subject, value),
         };
         let roots: Vec<Value> = subject.values.iter().copied().filter(is_root).collect();
         roots.iter().for_each(|&root| _ = importer.import(root, effort::CANONICAL_INVARIANT_DEPTH));
@@ -146,19 +147,24 @@ fn has_other_forms(graph: &Graph, value: Value) -> bool {
         _ if !graph.ty(value).element.is_integer() => false,
         Node::Phi([condition, ..]) => is_operator(graph, *condition),
         Node::Op(Op::Mul, _) => has_operand(Op::Div),
-        Node::Op(Op::Rem, operands) => matches!(graph.node(operands[0]), Node::Counter(_)),
         Node::Op(Op::Or, _) => has_operand(Op::Shl),
         _ => false,
     }
 }
 
+/// Whether it takes a few bits, or a truth, from wider arithmetic on data.
 fn truncates_data(subject: &Subject, value: Value) -> bool {
-    let graph = subject.facts.graph;
-    let Node::Op(Op::Cast(to), wide) = graph.node(value) else { return false };
-    is_operator(graph, value)
-        && is_operator(graph, wide[0])
-        && to.bits() < graph.ty(wide[0]).element.bits()
-        && subject.timeline.ready(value) > subject.start
+    let (graph, is_data) = (subject.facts.graph, subject.timeline.ready(value) > subject.start);
+    let Node::Op(op, operands) = graph.node(value) else { return false };
+    let is_wide = |&wide: &Value| {
+        let from = graph.ty(wide).element;
+        let narrows = match op {
+            Op::Cast(to) => to.bits() < from.bits(),
+            _ => op.is_comparison() && from.bits() > 16 && from != Scalar::U64,
+        };
+        narrows && is_operator(graph, wide)
+    };
+    is_data && is_operator(graph, value) && operands.iter().any(is_wide)
 }
 
 impl Importer<'_> {
@@ -181,8 +187,6 @@ impl Importer<'_> {
                 if let Some(truth) = self.decided(value) {
                     let truth = self.epeg.constant(truth.into(), 1);
                     self.epeg.graph.union(class, truth);
-                } else if let Some(dividend) = self.whole_remainder(value) {
-                    self.epeg.graph.union(class, self.classes[&dividend]);
                 }
                 class
             }
@@ -195,21 +199,12 @@ impl Importer<'_> {
         class
     }
 
-    /// The dividend of a remainder, where it is below the divisor.
-    fn whole_remainder(&self, value: Value) -> Option<Value> {
-        let Subject { facts, timeline, solver, start, .. } = *self.subject;
-        let Node::Op(Op::Rem, operands) = facts.graph.node(value) else { return None };
-        let goals = [facts.exact(operands[1]) - facts.exact(operands[0]) - 1, facts.exact(operands[0])];
-        let holds = |goal: &Affine| !goal.overflowed() && facts.proves(solver, goal);
-        (timeline.ready(value) <= start && goals.iter().all(holds)).then_some(operands[0])
-    }
-
     /// The outcome of a comparison of counters and symbols, where Presburger arithmetic finds one.
     fn decided(&self, value: Value) -> Option<bool> {
         let Subject { facts, timeline, solver, start, .. } = *self.subject;
         let Node::Op(op @ (Op::Lt | Op::Le), sides) = facts.graph.node(value) else { return None };
         let gap: Affine = facts.exact(sides[1]) - facts.exact(sides[0]) - i64::from(*op == Op::Lt);
-        let is_counted = |var: crate::analysis::affine::Var| !matches!(facts.graph.node(var.value()), Node::Theta(..));
+        let is_counted = |var: Var| !matches!(facts.graph.node(var.value()), Node::Theta(..));
         if timeline.ready(value) > start || gap.overflowed() || !gap.vars().all(is_counted) {
             return None;
         }

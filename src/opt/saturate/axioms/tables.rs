@@ -252,13 +252,15 @@ pub const TABLES: &[Table] = &[
         ("low-bits-phi",    "phi(p, x, y) as U => phi(p, x as U, y as U) where exact(0 as U) && bits(x as U) < bits(x)"),
     ]),
     // Here `OP` is a type.
-    Table { topic: Topic::Narrowing, domain: WIDE, operators: &["u16", "i16", "i32"], axioms: &[
+    Table { topic: Topic::Narrowing, domain: WIDE, operators: &["u8", "u16", "i16", "i32"], axioms: &[
         ("narrow-div",      "x / c => (x as OP / c as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(c as OP) && c > 0"),
         ("narrow-rem",      "x % c => (x as OP % c as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(c as OP) && c > 0"),
         ("narrow-shr",      "x >> c => (x as OP >> c as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && c >= 0 && c < bits(x as OP)"),
         ("narrow-min",      "min(x, y) => min(x as OP, y as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
         ("narrow-max",      "max(x, y) => max(x as OP, y as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
         ("narrow-abs",      "abs(x) => abs(x as OP) as T where bits(x as OP) < bits(x) && exact(x as OP) && exact(abs(x) as OP)"),
+        ("narrow-equal",    "x == y => x as OP == y as OP where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
+        ("narrow-unequal",  "x != y => x as OP != y as OP where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
         ("narrow-less",     "x < y => x as OP < y as OP where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
         ("narrow-at-most",  "x <= y => x as OP <= y as OP where bits(x as OP) < bits(x) && exact(x as OP) && exact(y as OP)"),
     ]},

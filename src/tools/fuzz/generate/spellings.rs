@@ -137,7 +137,7 @@ pub fn divided_counters(draft: &mut Draft) {
             }}"
         ),
         _ => format!(
-            "for c in `0¦0¦0¦{width}~1~d~-{width}``..¦..~..=``n * m¦n * m - 1¦n * {width}¦n + m` {{
+            "for c in `0¦0¦0¦{width}~1~d~-{width}``..¦..~..=``n * m¦n * m - 1¦n * {width}¦n + m¦m``¦¦¦¦ step 8` {{
                 let row = `c / ({width})¦c / ({width})¦c >> 3¦(c + {width}) / ({width}) - 1`;
                 let column = `c % ({width})¦c - row * ({width})¦c & 7`;
                 `{grid}[row, column] += {flat}[c];¦{grid}[row % n, column % m] += 1;¦for j in 0..t {{\n{flat}[row] += {grid}[0, column];\n}}`
@@ -162,7 +162,7 @@ pub fn periods(draft: &mut Draft) {
     draft.write(format!(
         "{{
             var flag = `0¦0¦1~d` as {ty};
-            for r in `0¦0¦1¦d % 5~-3``..¦..=``n¦n¦n - 3` {{
+            for r in `0¦0¦1¦d % 5~-3``..¦..=``n¦n¦n - 3¦2 * (n - 4)``¦¦¦ step 2` {{
                 {before}
                 let now = `r % 2¦r & 1¦(r + 1) % 3¦flag as i64¦flag as i64¦r / 2 % 2¦(r >> 1) & 1¦(n - r) % 2¦0`;
                 `for j in 1..m {{\n{layers}[now + 1, j] += {layers}[now, j - 1];\n}}¦if now == 0 {{\nfor j in 0..m {{\n{layers}[0, j] += {layers}[1, j];\n}}\n}} else {{\n{note}\n}}¦for j in 0..m {{\nif (r + j) % 2 == now {{\n{layers}[2, j] += {layers}[3, j / 2];\n}}\n}}`
@@ -191,6 +191,9 @@ pub fn windows(draft: &mut Draft) {
         "if c `>~>=` m - 1 {\nc = m - 1;\n} else if c `<¦<=` 0 {\nc = `0~1`;\n}",
         "c = if c < 0 { c + m } else if c >= m { c - m } else { c };",
         "c = min(max(c, 0), m - 1);",
+        "c = `(c + m) % m¦(c % m + m) % m¦(c + 2 * m) % m~c % m~(c + m) % (m + 1)`;",
+        "if c < 0 {\nc += m;\n}\nif c `>=~>` m {\nc -= m;\n}",
+        "if `c == -1¦c < 0¦0 > c + 1` {\ncontinue;\n}\nif `c > m - 1¦c == m¦m <= c` || i + k == n {\ncontinue;\n}",
         "if c < 0 || c >= m {\ncontinue;\n}",
     ];
     let clamp = draft.dice.pick(&clamps);
@@ -200,15 +203,15 @@ pub fn windows(draft: &mut Draft) {
             {local}
             for i in 0..n {{
                 for j in 0..m`¦¦~ + 2` {{
-                    `¦if i == 0 || j == 0 || i == n - 1 || j == m - 1 {{\ncontinue;\n}}`
+                    `¦¦if i == 0 || j == 0 || i == n - 1 || j == m - 1 {{\ncontinue;\n}}`
                     var sum = `0¦1¦300` as {wide};
-                    for k in `¦rev ``0..3¦0..=2¦0..3 step 2~0..4` {{
+                    for k in `¦rev ``0..3¦0..=2¦0..3 step 2¦max(0, 1 - j)..min(3, m - j + 1)¦max(1 - i, 0)..=2~0..4` {{
                         var c = `j + {table}[k]¦j + k - 1¦j - 2 * k`;
                         {clamp}
                         sum `+=¦+=¦-=` {image}[`i¦i¦{rows}[i] as i64 % n~{rows}[i]`, c] as {wide}`¦¦ * 3¦ * 300¦ << 7`;
                     }}
                     let result = `sum / 3¦sum >> 2¦sum % 7¦min(sum, 255)¦abs(sum - 100)¦if sum < 5 {{ 5 }} else if sum >= 256 {{ 255 }} else {{ sum }}`;
-                    `{out}[i, j] = result as {narrow};¦if result > 9 {{\n{out}[i, j] = 9;\n}} else {{\n{out}[i, j] = result as {narrow};\n}}`
+                    `{out}[i, j] = result as {narrow};¦if result > 9 || sum == 3 {{\n{out}[i, j] = 9;\n}} else {{\n{out}[i, j] = result as {narrow};\n}}`
                 }}
             }}
         }}"
