@@ -37,9 +37,9 @@ impl Facts<'_> {
             })
     }
 
-    /// The points at which `goal` may fail.
-    pub fn failures(&self, solver: &Solver, goal: &Affine) -> Vec<Affine> {
-        self.closure(solver, vec![goal.negated()], effort::PROOF_CASE_SPLITS)
+    /// The constraints, with what is known about their variables.
+    pub fn points(&self, solver: &Solver, constraints: Vec<Affine>) -> Vec<Affine> {
+        self.closure(solver, constraints, effort::PROOF_CASE_SPLITS)
     }
 
     /// Adds what is known about the variables of `constraints`, and about the variables that this brings in.

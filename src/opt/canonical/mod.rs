@@ -3,6 +3,7 @@
 //! Saturation picks the forms of values (`saturate::affine`). Then rounds of restructuring read those as polynomials, which
 //! hides how sums, products, shifts and casts are arranged. In a round each loop is offered to the `RULES` in turn. A rule
 //! that needs a value not to wrap asks for a `guard`, which stands before the outermost loop in which it is invariant.
+//! `docs/saturation.md` lists the rules.
 
 mod algebra;
 mod borders;

@@ -46,7 +46,8 @@ pub fn window(site: &Site, range: Range) -> Option<Window> {
 }
 
 pub fn write_out<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
-    let (graph, repeat, range) = (site.graph, site.repeat, site.range().filter(|_| site.is_innermost())?);
+    let (graph, repeat, range) =
+        (site.graph, site.repeat, site.range().filter(|_| site.is_innermost() && site.repeat.few_trips.is_none())?);
     let (counter, step, Window { start, span, limits }) =
         (site.counter()?, graph.as_i64(range.step)?, window(site, range)?);
     let trips = (span + step - 1) / step;

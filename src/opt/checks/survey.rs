@@ -74,6 +74,8 @@ struct Survey<'s, 'a> {
     removes: bool,
     start: Time,
     requirements: Vec<Requirement>,
+    /// What the branches and the remainder loops around say. They are often skipped, so a guard must not count on them.
+    path: Vec<Affine>,
     /// Counts what a guard further in might settle.
     leftovers: usize,
 }
@@ -90,8 +92,18 @@ pub fn survey<'a>(
     let gains = |stmt| timeline.has_loop(stmt) && timeline.accesses(stmt) > 0;
     let (last_loop, facts) = (run.iter().rposition(gains), &mut walk.facts);
     let (start, checkpoint) = (timeline.start(&run[0]), facts.checkpoint());
-    let mut survey =
-        Survey { facts, findings, function, timeline, solver, removes, start, requirements: Vec::new(), leftovers: 0 };
+    let mut survey = Survey {
+        facts,
+        findings,
+        function,
+        timeline,
+        solver,
+        removes,
+        start,
+        requirements: Vec::new(),
+        path: Vec::new(),
+        leftovers: 0,
+    };
     for (index, stmt) in run.iter().enumerate() {
         survey.stmt(
             stmt,
@@ -156,6 +168,7 @@ impl Survey<'_, '_> {
 
     fn stmt(&mut self, stmt: &Stmt, place: Place) {
         let (checkpoint, leftovers, time) = (self.facts.checkpoint(), self.leftovers, self.timeline.start(stmt));
+        let path = self.path.len();
         match stmt {
             // Its fast arm gets a survey of its own, and its fallback none.
             Stmt::If(branch) if branch.guard => self.leftovers += 1,
@@ -164,12 +177,15 @@ impl Survey<'_, '_> {
                     let known = self.facts.conjunction(branch.condition, truth);
                     let affine = !known.partial && known.constraints.iter().all(|form| self.is_affine(form));
                     self.facts.assume(branch.condition, truth);
+                    self.path.extend(known.constraints.into_iter().filter(|_| affine));
                     self.block(arm, Place { certain: place.certain && place.in_loop && affine, ..place });
+                    self.path.truncate(path);
                     self.facts.restore(checkpoint);
                 }
             }
             Stmt::Loop(repeat) => {
                 self.repeat(repeat, Place { guardable: self.timeline.accesses(stmt) > 0, ..place });
+                self.path.truncate(path);
                 self.facts.restore(checkpoint);
             }
             Stmt::Check { holds, trap, .. } if self.removes => {
@@ -213,6 +229,9 @@ impl Survey<'_, '_> {
         let inside = Place { certain, in_loop: true, ..place };
         self.facts.enter(repeat, &self.timeline.loops[repeat.id].thetas);
         self.block(&repeat.head, inside);
+        if let Some(range) = repeat.range.filter(|_| certain && repeat.few_trips.is_some()) {
+            self.path.push(self.facts.exact(range.end) - self.facts.exact(range.start) - i64::from(!range.inclusive));
+        }
         self.facts.assume(repeat.exit, false);
         self.block(&repeat.body, inside);
     }
@@ -233,14 +252,19 @@ impl Survey<'_, '_> {
             (!found.partial).then_some(found.constraints)
         };
         let open = goals.map(|goals| self.unproved(goals));
-        if open.as_ref().is_some_and(Vec::is_empty) {
+        let is_never_reached =
+            || !self.path.is_empty() && self.solver.refutes(&self.facts.points(self.solver, self.path.clone()));
+        if open.as_ref().is_some_and(Vec::is_empty) || is_never_reached() {
             self.findings.proved.insert(time);
             return;
         }
         let wanted =
             (place.certain && place.guardable && self.requirements.len() < effort::GUARD_REQUIREMENTS).then(|| {
                 let by_projection = || open.filter(|_| place.in_loop).and_then(|goals| self.rule_out(&goals));
-                let as_it_is = |this: &Self| this.is_symbol(holds).then(|| vec![Requirement::Holds(holds)]);
+                let as_it_is = |this: &Self| {
+                    (this.is_symbol(holds) && (this.path.is_empty() || !matches!(trap, Trap::Index { .. })))
+                        .then(|| vec![Requirement::Holds(holds)])
+                };
                 by_projection().or_else(|| as_it_is(self)).or_else(|| self.rule_out_flat(trap))
             });
         match wanted.flatten() {
@@ -285,9 +309,14 @@ impl Survey<'_, '_> {
         projection.iter().all(|form| computable(self, form)).then_some(projection)
     }
 
+    /// The points at which a goal may fail.
+    fn failures(&self, goal: &Affine) -> Vec<Affine> {
+        self.facts.points(self.solver, [&[goal.negated()], &self.path[..]].concat())
+    }
+
     fn rule_out(&mut self, goals: &[Affine]) -> Option<Vec<Requirement>> {
         let outside = |goal: &Affine| {
-            let failures = self.is_affine(goal).then(|| self.facts.failures(self.solver, goal))?;
+            let failures = self.is_affine(goal).then(|| self.failures(goal))?;
             let mut projection = self.projection(&failures, None)?;
             // Where it fails whenever it is reached, the fast arm would only serve runs that skip it.
             let reached: Vec<Affine> =
@@ -310,7 +339,7 @@ impl Survey<'_, '_> {
         let goals = vec![self.facts.exact(flat.width) - &flat.column - 1, flat.column, flat.row.clone()];
         let mut requirements = self.rule_out(&self.unproved(goals))?;
         let row = Var(self.function.graph.len() as u32);
-        let mut reached = self.facts.failures(self.solver, &flat.row.negated());
+        let mut reached = self.failures(&flat.row.negated());
         reached.extend([flat.row.clone() - row, Affine::from(row) - &flat.row]);
         let projection = self.projection(&reached, Some(row))?;
         let last_row = projection.iter().find(|form| form.coefficient(row) == -1)?.without(row);

@@ -1,6 +1,6 @@
 //! Recognizes the statements that fold values into one cell: sums, products, extremes and hashes.
 
-use super::model::{Fold, Statement, Term};
+use super::model::{Fold, LaneOrder, Statement, Term};
 use crate::analysis::affine::Var;
 use crate::base::semantics::Op;
 
@@ -20,6 +20,12 @@ impl Statement {
     /// Whether it folds along `var` only where floats may be reordered.
     pub fn is_float_sum(&self, var: Var) -> bool {
         self.fold(var, true).is_some() && self.fold(var, false).is_none()
+    }
+
+    /// Whether it follows Horner's rule down an array. Its partial results then keep the array's order, not the loop's.
+    pub fn folds_backwards(&self, var: Var) -> bool {
+        let is_horner = matches!(self.order, LaneOrder::Folded(Fold::Horner { .. }));
+        is_horner && self.reads.iter().any(|read| read.stride(var) == Some(-1))
     }
 
     fn horner(&self, recurrent: &[bool]) -> Option<Fold> {

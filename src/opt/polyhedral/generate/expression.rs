@@ -133,6 +133,7 @@ impl Instance<'_, '_, '_> {
         let write = &self.statement.write;
         let group = write.forms().next_back().map_or(1, |form| form.constant());
         let (factor, addend, partial) = (self.lane(factor, 0), self.vector(addend), self.out.cell(write));
+        let addend = self.out.reversed_if(self.statement.folds_backwards(self.var), addend);
         let value = self.out.horner_step(partial, factor, group as u32, addend);
         self.out.cells.insert(write.clone(), value);
     }

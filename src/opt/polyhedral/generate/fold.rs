@@ -1,6 +1,7 @@
 //! Reductions in a vector loop: each lane of each unrolled copy keeps a partial result.
 
 use super::Generator;
+use crate::analysis::affine::Var;
 use crate::base::semantics::{Constant, Op};
 use crate::ir::peg::{Node, Value};
 use crate::opt::polyhedral::model::{Access, Fold, LaneOrder, Statement, Subscript, Tree};
@@ -12,11 +13,12 @@ pub struct Partials {
     factor: Option<Value>,
     /// One vector for each copy, in order.
     cells: Vec<Access>,
+    is_reversed: bool,
 }
 
 impl Generator<'_, '_> {
     /// Turns the reductions in the copies of a loop's body to cells of their own.
-    pub(super) fn begin_folds(&mut self, copies: &mut [Vec<Tree>], lanes: u8) -> Vec<Partials> {
+    pub(super) fn begin_folds(&mut self, copies: &mut [Vec<Tree>], var: Var, lanes: u8) -> Vec<Partials> {
         let (mut all, group) = (Vec::<Partials>::new(), copies.len() as i64 * i64::from(lanes));
         for (copy, trees) in copies.iter_mut().enumerate() {
             for tree in trees {
@@ -28,13 +30,15 @@ impl Generator<'_, '_> {
                 let (total, mut partial) = (statement.write.clone(), statement.write.clone());
                 partial.subscripts.extend([copy as i64, group].map(|number| Subscript::Affine(number.into())));
                 let is_last = (copy as i64 + 1) * i64::from(lanes) == group;
-                let start = self.first_partial(&total, fold, lanes, is_last);
+                let (start, is_reversed) =
+                    (self.first_partial(&total, fold, lanes, is_last), statement.folds_backwards(var));
+                let start = self.reversed_if(is_reversed, start);
                 self.cells.insert(partial.clone(), start);
                 match all.iter_mut().find(|partials| partials.total == total) {
                     Some(partials) => {
                         partials.cells.extend((!partials.cells.contains(&partial)).then(|| partial.clone()))
                     }
-                    None => all.push(self.partials(statement, fold, partial.clone())),
+                    None => all.push(self.partials(statement, fold, partial.clone(), is_reversed)),
                 }
                 statement
                     .accesses_mut()
@@ -45,10 +49,14 @@ impl Generator<'_, '_> {
         all
     }
 
-    fn partials(&mut self, statement: &Statement, fold: Fold, first: Access) -> Partials {
+    fn partials(&mut self, statement: &Statement, fold: Fold, first: Access, is_reversed: bool) -> Partials {
         let factor =
             if let Fold::Horner { factor, .. } = fold { Some(self.invariant(statement, factor)) } else { None };
-        Partials { total: statement.write.clone(), fold, factor, cells: vec![first] }
+        Partials { total: statement.write.clone(), fold, factor, cells: vec![first], is_reversed }
+    }
+
+    pub(super) fn reversed_if(&mut self, is_reversed: bool, vector: Value) -> Value {
+        if is_reversed { self.graph().add(Node::Reverse(vector)) } else { vector }
     }
 
     /// What leaves the others unchanged, but for the very last lane, which takes the total so far.
@@ -77,7 +85,7 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn end_folds(&mut self, all: Vec<Partials>, lanes: u8) {
-        for Partials { total, fold, factor, cells } in all {
+        for Partials { total, fold, factor, cells, is_reversed } in all {
             let combine = |this: &mut Self, mut parts: Vec<Value>, mut apart: u32| {
                 while parts.len() > 1 {
                     let join = |pair: &[Value]| match (fold, factor) {
@@ -93,6 +101,7 @@ impl Generator<'_, '_> {
             };
             let vectors = cells.iter().filter_map(|cell| self.cells.shift_remove(cell)).collect();
             let vector = combine(self, vectors, lanes.into());
+            let vector = self.reversed_if(is_reversed, vector);
             let scalars = (0..lanes).map(|lane| self.graph().add(Node::Lane(lane, vector))).collect();
             let result = combine(self, scalars, 1);
             self.cells.insert(total, result);

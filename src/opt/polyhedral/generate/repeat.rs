@@ -73,7 +73,8 @@ impl Generator<'_, '_> {
         }
         let offsets: Vec<i64> = (0..stage.unroll).map(|copy| i64::from(copy * stage.lanes)).collect();
         let mut copies: Vec<Vec<Tree>> = offsets.iter().map(|&offset| shifted(nest, offset)).collect();
-        let partials = if stage.lanes > 1 { self.begin_folds(&mut copies, stage.lanes as u8) } else { Vec::new() };
+        let partials =
+            if stage.lanes > 1 { self.begin_folds(&mut copies, nest.var, stage.lanes as u8) } else { Vec::new() };
         let body = if nest.is_innermost() { copies.concat() } else { jammed(copies) };
         let outside = self.vector;
         self.counted(nest, stage, &body, |this| {
