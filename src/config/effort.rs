@@ -64,6 +64,8 @@ pub const PERIOD_ACCESSES: usize = 160;
 /// The same for a short loop that hides its subscripts.
 pub const SHORT_LOOP_TRIPS: i64 = 27;
 pub const SHORT_LOOP_ACCESSES: usize = 128;
+/// The last sums of a loop that are asked whether they are a window.
+pub const WINDOW_SUMS: usize = 8;
 /// In iterations.
 pub const BORDER_WIDTH: u64 = 8;
 

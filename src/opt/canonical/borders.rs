@@ -113,8 +113,7 @@ impl Interior {
 pub fn peel<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     let (repeat, range) =
         (site.repeat, site.rising_range().filter(|_| site.accesses() <= effort::SHORT_LOOP_ACCESSES)?);
-    let is_border = |stmt: &&Stmt| matches!(stmt, Stmt::Loop(own) if own.few_trips.is_some());
-    if site.around.iter().chain([&site.stmt]).any(is_border) {
+    if site.is_border() {
         return None;
     }
     let (start, end) = (site.read(range.start), site.read(range.end).plus(&number(range.inclusive.into()))?);

@@ -16,7 +16,7 @@ use crate::ir::peg::rebuild::{Rebuild, Rewrite, push_if};
 use crate::ir::peg::{ArrayId, Block, If, Node, Stmt, Value};
 
 /// The arrays that the loop may change.
-fn changed(site: &Site) -> FxHashSet<ArrayId> {
+pub fn changed(site: &Site) -> FxHashSet<ArrayId> {
     let mut arrays = FxHashSet::default();
     site.walk(|stmt| match stmt {
         Stmt::Store { place, .. } => _ = arrays.insert(place.array),

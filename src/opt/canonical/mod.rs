@@ -17,6 +17,7 @@ mod occasional;
 mod period;
 mod recurrences;
 mod rows;
+mod separable;
 mod short;
 mod site;
 mod stores;
@@ -63,6 +64,9 @@ const RULES: &[(Pass, Rule)] = &[
     (Pass::Memory, stores::merge),
 ];
 
+/// These wait until data has its narrowest type.
+const LAST_RULES: &[(Pass, Rule)] = &[(Pass::Distribution, separable::share_columns)];
+
 /// The line, the pass and the message of each remark. The copies of one loop share theirs.
 type Applied = BTreeSet<(u32, Pass, String)>;
 
@@ -74,19 +78,26 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
     for function in program.used_functions().filter(|function| function.graph.loops.ids().next().is_some()) {
         let largest = effort::CANONICAL_GROWTH + effort::CANONICAL_GROWTH_FACTOR * function.graph.len();
         let mut rounds = 0..effort::CANONICAL_ROUNDS;
-        for saturation in 0..effort::CANONICAL_SATURATIONS {
-            let is_respelled = options.runs(Pass::Eqsat) && saturate(function, options, &mut saturator);
+        // Says whether any loop has changed.
+        let mut restructure = |function: &mut Function, rules: &[(Pass, Rule)]| {
             let mut changed = false;
-            while (is_respelled || saturation == 0)
-                && function.graph.len() <= largest
-                && rounds.next().is_some()
-                && let Some(new) = restructured(function, &Tables::new(function, &constants), options, &mut applied)
+            while function.graph.len() <= largest
+                && !rounds.is_empty()
+                && let Some(new) = round(function, rules, &Tables::new(function, &constants), options, &mut applied)
             {
                 (*function, changed) = (new.cleaned(), true);
+                rounds.next();
             }
-            if !changed {
+            changed
+        };
+        for saturation in 0..effort::CANONICAL_SATURATIONS {
+            let is_respelled = options.runs(Pass::Eqsat) && saturate(function, options, &mut saturator);
+            if saturation > 0 && !is_respelled || !restructure(function, RULES) {
                 break;
             }
+        }
+        if separable::may_apply(function) {
+            restructure(function, LAST_RULES);
         }
     }
     saturator.finish(remarks);
@@ -101,7 +112,10 @@ fn saturate(function: &mut Function, options: &Options, saturator: &mut Saturato
             id: site.repeat.id,
             start: site.start(),
             values: site.values(),
-            may_run_in_vectors: is_plain(function, site.repeat) && site.is_innermost() && options.runs(Pass::Simd),
+            may_run_in_vectors: is_plain(function, site.repeat)
+                && site.is_innermost()
+                && !site.is_border()
+                && options.runs(Pass::Simd),
             facts: site.facts,
             timeline: &timeline,
             solver: &site.survey.solver,
@@ -116,14 +130,20 @@ fn saturate(function: &mut Function, options: &Options, saturator: &mut Saturato
 }
 
 /// One round, unless no rule applies.
-fn restructured(function: &Function, tables: &Tables, options: &Options, applied: &mut Applied) -> Option<Function> {
+fn round(
+    function: &Function,
+    rules: &[(Pass, Rule)],
+    tables: &Tables,
+    options: &Options,
+    applied: &mut Applied,
+) -> Option<Function> {
     let timeline = Timeline::new(function);
     let (mut plans, mut needs, mut reads_tables) = (FxHashMap::default(), guard::Needs::default(), false);
     let mut survey = Survey::new(function, &timeline, options);
     survey.tables = Some(tables);
     survey.visit(When::Before, &mut |site| {
         reads_tables |= site.reads_known_entry();
-        for &(pass, rule) in RULES.iter().filter(|rule| options.runs(rule.0)) {
+        for &(pass, rule) in rules.iter().filter(|rule| options.runs(rule.0)) {
             site.needs.clear();
             let Some(plan) = rule(site) else { continue };
             // The guard may stand further out once a loop around this one has been rewritten.

@@ -174,6 +174,11 @@ impl<'s, 'a> Site<'s, 'a> {
         !self.repeat.head.iter().chain(&self.repeat.body).any(|stmt| self.survey.timeline.has_loop(stmt))
     }
 
+    /// Whether it is, or stands in, the few iterations that another loop has left.
+    pub fn is_border(&self) -> bool {
+        self.around.iter().chain([&self.stmt]).any(|stmt| matches!(stmt, Stmt::Loop(own) if own.few_trips.is_some()))
+    }
+
     pub fn accesses(&self) -> usize {
         self.survey.timeline.accesses(self.stmt)
     }

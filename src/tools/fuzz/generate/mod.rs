@@ -32,7 +32,7 @@ use super::text::mentions;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 39] = [
+const TEMPLATES: [(u32, Template); 40] = [
     (18, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -67,6 +67,7 @@ const TEMPLATES: [(u32, Template); 39] = [
     (5, spellings::divided_counters),
     (5, spellings::periods),
     (5, spellings::windows),
+    (3, spellings::window_sums),
     (5, spellings::hashes),
     (5, escapes::escape_times),
     (4, escapes::huge_trips),

@@ -218,6 +218,27 @@ pub fn windows(draft: &mut Draft) {
     ));
 }
 
+/// Sums over a window of four by four, whose weights mostly are a row times a column.
+pub fn window_sums(draft: &mut Draft) {
+    let (narrow, wide) = (draft.dice.pick(&[Scalar::U8, Scalar::I8, Scalar::I16]), draft.dice.integer_type());
+    let [image, out] = [(); 2].map(|()| draft.shared(narrow, &["n", "m"]));
+    draft.reach_depth(2);
+    draft.write(format!(
+        "for i in 0..`n - 3¦n - 3~n - 2` {{
+            for j in 0..`m - 3¦m - 4~m - 2` {{
+                var sum = `0¦j` as {wide};
+                for v in 0..4 {{
+                    for u in 0..4 {{
+                        let weight = (`1¦1¦(v + 1) * (2 - u)¦u + 1~v + u`) as {wide};
+                        sum `+=¦-=` {image}[`i + v¦min(i + 2 * v, n - 1)`, `j + u¦max(j + u - 2, 0)`] as {wide} * weight;
+                    }}
+                }}
+                {out}[i, j] = (sum` / 16¦ >> 1¦`) as {narrow};
+            }}
+        }}"
+    ));
+}
+
 /// Linear recurrences in every spelling, with bounds that are loaded.
 pub fn hashes(draft: &mut Draft) {
     let ty = draft.dice.weighted(&[(2, Scalar::I64), (1, draft.dice.integer_type())]);
