@@ -91,7 +91,9 @@ const NEST_ACCESSES: usize = 400;
 /// Or it has a long body, which has nothing to fall back on.
 const BODY_ACCESSES: usize = 10_000;
 pub const NEST_DEPTH: usize = 8;
-pub const STATEMENT_TERMS: usize = 1500;
+/// A statement holds all of the scalar code that it needs, so statements that share a long computation each repeat it.
+pub const STATEMENT_TERMS: usize = 20_000;
+pub const REGION_TERMS: usize = 300_000;
 /// The `&&` and `||` of one condition on counters.
 pub const CONDITION_TESTS: u32 = 7;
 pub const STATEMENT_CASES: usize = 48;

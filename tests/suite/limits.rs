@@ -90,6 +90,7 @@ fn many_nests_are_each_optimized_for_the_same_work() {
 
 fn a_long_body_is_optimized_for_the_same_work_per_statement() {
     has_no_cliff("long_body", 200, 1);
+    has_no_cliff("long_sum_in_a_loop", 200, 1);
 }
 
 #[track_caller]

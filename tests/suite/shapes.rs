@@ -8,7 +8,7 @@ pub struct Shape {
     pub large: usize,
 }
 
-pub const SHAPES: [Shape; 19] = [
+pub const SHAPES: [Shape; 20] = [
     Shape { name: "functions", text: functions, large: 2_000 },
     Shape { name: "scalar_functions", text: scalar_functions, large: 1_660 },
     Shape { name: "kernels", text: kernels, large: 660 },
@@ -24,6 +24,7 @@ pub const SHAPES: [Shape; 19] = [
     Shape { name: "stores_in_a_loop", text: stores_in_a_loop, large: 5_000 },
     Shape { name: "simulation", text: simulation, large: 600 },
     Shape { name: "long_body", text: long_body, large: 2_000 },
+    Shape { name: "long_sum_in_a_loop", text: long_sum_in_a_loop, large: 2_000 },
     Shape { name: "temporaries", text: temporaries, large: 2_000 },
     Shape { name: "table", text: table, large: 100_000 },
     Shape { name: "sum", text: sum, large: 5_000 },
@@ -148,6 +149,13 @@ fn long_body(size: usize) -> String {
         format!("c[{k}, i] = 0.5 * c[{k}, i] + c[{left}, i] * c[{right}, i] * 0.00{k}1 + 1;")
     };
     main_with(&format!("var c: [{size}, n]f32;\nfor i in 0..n {{\n{}}}\nprintln(c);\n", repeat(size, reaction)))
+}
+
+/// A long body that ends in a single store.
+fn long_sum_in_a_loop(size: usize) -> String {
+    let terms = repeat(size, |k| format!("sum += max(x[i - {}] - 0.{k}1, y[i] * 0.{k}3) * 0.{k}7;", k % 5));
+    let arrays = "var x: [n]f32;\nvar y: [n]f32;\nx[0] = 1;\n";
+    main_with(&format!("{arrays}for i in 4..n {{\nvar sum: f32;\n{terms}y[i] = sum;\n}}\nprintln(y);\n"))
 }
 
 fn temporaries(size: usize) -> String {

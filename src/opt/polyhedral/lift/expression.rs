@@ -290,7 +290,8 @@ impl Builder<'_, '_, '_> {
         if let Some(&term) = self.values.get(&value) {
             return Ok(term);
         }
-        if self.terms.len() > effort::STATEMENT_TERMS {
+        self.lifter.terms += 1;
+        if self.terms.len() > effort::STATEMENT_TERMS || self.lifter.terms > effort::REGION_TERMS {
             return Err(TOO_COMPLEX.into());
         }
         let graph = &self.lifter.function.graph;

@@ -115,6 +115,8 @@ struct Lifter<'l, 'a> {
     items: Vec<Item<'a>>,
     /// What each item has become. An item that saves a leaf becomes nothing until the leaf needs it.
     statements: Vec<Vec<Statement>>,
+    /// Of all the statements so far.
+    terms: usize,
     leaves: FxHashMap<Value, Leaf<'a>>,
     arrays: FxHashMap<ArrayId, BufferId>,
     writes: FxHashMap<BufferId, Vec<usize>>,
@@ -150,6 +152,7 @@ pub fn lift<'a>(
         scope: Scope::default(),
         items: Vec::new(),
         statements: Vec::new(),
+        terms: 0,
         leaves: FxHashMap::default(),
         arrays: FxHashMap::default(),
         writes: FxHashMap::default(),
