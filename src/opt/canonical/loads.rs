@@ -49,6 +49,15 @@ pub fn hoist_head<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     })
 }
 
+/// Whether the value is compared with the loop's counter.
+fn cuts_range(site: &Site, loaded: Value) -> bool {
+    site.values().iter().any(|&value| {
+        let Node::Op(Op::Lt | Op::Le | Op::Eq | Op::Ne, sides) = site.graph.node(value) else { return false };
+        let has = |wanted| sides.iter().any(|&side| site.read(side).atoms().any(|atom| Some(atom) == wanted));
+        site.graph.ty(sides[0]).element.is_integer() && has(Some(loaded)) && has(site.counter())
+    })
+}
+
 pub fn hoist<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     let (stmt, function) = (site.stmt, site.range().map(|_| site.survey.function)?);
     let mut loads = Vec::new();
@@ -56,7 +65,7 @@ pub fn hoist<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
         if let Stmt::Load { result, place } = own
             && site.graph.ty(*result).element.is_integer()
             && place.at.values().iter().all(|&index| site.is_invariant(index))
-            && site.is_addressing(*result)
+            && (site.is_addressing(*result) || cuts_range(site, *result))
             // The entries of a table are folded, once its subscript is known.
             && !(site.is_table(place.array) && place.at.values().iter().all(|&index| matches!(site.graph.node(index), Node::Const(_))))
         {

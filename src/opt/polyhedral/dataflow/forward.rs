@@ -1,4 +1,4 @@
-//! Reads an element where a scalar only holds a copy of it, and nothing has overwritten it since.
+//! Reads an element where a temporary only holds a copy of it, and nothing has overwritten it since.
 //!
 //! ```text
 //! prev = 0; for i { y[i] = x[i] - prev; prev = x[i]; }      y[0] = x[0] - 0; for i in 1.. { y[i] = x[i] - x[i - 1]; }
@@ -9,6 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Normalizer, replace_statements};
 use crate::config::effort;
 use crate::opt::polyhedral::model::{Access, BufferId, Statement, Tree, statements};
+
+const MOST_USERS_OF_AN_ARRAY: usize = 4;
 
 impl Normalizer<'_, '_> {
     pub(super) fn forward_copies(&mut self, trees: &mut Vec<Tree>) {
@@ -26,18 +28,21 @@ impl Normalizer<'_, '_> {
         }
     }
 
-    /// Whether the buffer is a scalar that gets only elements and constants, and takes them into a loop or around one.
+    /// Whether the buffer gets only elements and constants. A scalar must take them into a loop or around one. An array must
+    /// be read about as often as it is written, since a copy that is read many times may be there for the caches.
     fn is_copy(&self, all: &[&Statement], buffer: BufferId, users: &[usize]) -> bool {
         let is_element = |access: &Access| access.is_affine() && self.model.buffers[access.buffer].array.is_some();
         let writers: Vec<&Statement> =
             users.iter().map(|&user| all[user]).filter(|user| user.write.buffer == buffer).collect();
         let Some(depth) = writers.iter().map(|writer| writer.time.len()).min() else { return false };
-        self.model.buffers[buffer].array.is_none()
-            && users.len() <= effort::DATAFLOW_STATEMENTS
-            && writers.iter().all(|writer| {
-                writer.check.is_none() && (writer.reads.is_empty() || writer.copied().is_some_and(is_element))
-            })
-            && users.iter().any(|&user| all[user].time.len() > depth)
+        let goes_deeper = users.iter().any(|&user| all[user].time.len() > depth);
+        let pays = match self.model.buffers[buffer].array {
+            None => goes_deeper && users.len() <= effort::DATAFLOW_STATEMENTS,
+            Some(_) => !goes_deeper && users.len() <= MOST_USERS_OF_AN_ARRAY,
+        };
+        pays && writers.iter().all(|writer| {
+            writer.check.is_none() && (writer.reads.is_empty() || writer.copied().is_some_and(is_element))
+        })
     }
 
     /// What becomes of each statement that uses the buffer.

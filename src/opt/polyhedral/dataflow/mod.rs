@@ -2,7 +2,7 @@
 //!
 //! | step | removes |
 //! |---|---|
-//! | `forward` | scalars that only hold a copy of an element, also from an earlier iteration |
+//! | `forward` | temporaries that only hold copies of elements, also from an earlier iteration |
 //! | `coalesce` | accumulators and row buffers, which move into the cells that they end in |
 //! | `hoist` | the repetitions of a check |
 //! | `untile` | tile loops |

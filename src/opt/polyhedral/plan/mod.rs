@@ -15,6 +15,7 @@ mod schedule;
 mod separate;
 mod simplify;
 mod split;
+mod straighten;
 mod tile;
 mod vectorize;
 mod webs;
@@ -46,6 +47,7 @@ pub fn plan(region: &mut Region, hot_depth: usize, solver: &Solver, options: &Op
     let neighbours = planner.judge_neighbours(&trees);
     planner.drop_unread(&mut trees, &outputs);
     planner.drop_empty(&mut trees);
+    planner.straighten(&mut trees);
     trees = planner.sink_short(trees);
     trees = planner.unroll_short(trees);
     trees = planner.arrange(trees);

@@ -65,7 +65,10 @@ impl Planner<'_, '_> {
         let cost = |level: usize| {
             deepest.iter().map(|site| self.stride_cost(site.statement, site.loops[level].var)).sum::<u32>()
         };
-        if deepest.len() > MOST_STATEMENTS || nest.is_innermost() || nest.has_effects() {
+        // Checks outside the deepest loops get a loop of their own, and the gate keeps their order.
+        let is_pinned = sites.iter().flat_map(|site| &site.loops).any(|inner| inner.swap.is_some())
+            || deepest.iter().any(|site| site.statement.check.is_some());
+        if deepest.len() > MOST_STATEMENTS || nest.is_innermost() || is_pinned {
             return None;
         }
         let inner = deepest[0].loops[depth - 1].var;
