@@ -44,7 +44,7 @@ fn check(family: &str, name: &str, program: &str) -> Result<(), String> {
     if notes(family, "behind").flatten().any(|spelling| spelling == name) {
         return Ok(());
     }
-    let applied = testing::applied_passes(program.as_bytes())?;
+    let applied = testing::applied_passes(program.as_bytes(), &["main", "fill", "checksum"])?;
     match notes(family, "passes").flatten().find(|pass| !applied.contains(pass)) {
         Some(pass) => Err(format!("`{pass}` was not applied")),
         None => Ok(()),

@@ -94,15 +94,15 @@ pub fn notes_of(outcome: &Outcome) -> Vec<String> {
     notes
 }
 
-/// The passes that change something at `-O2` in a function other than `main`, `fill` and `checksum`.
-pub fn applied_passes(source: &[u8]) -> Result<Vec<String>, String> {
+/// The passes that change something at `-O2` outside the functions that are `ignored`.
+pub fn applied_passes(source: &[u8], ignored: &[&str]) -> Result<Vec<String>, String> {
     let options = parse_options("-O2")?;
     pipeline::with_large_stack(|| {
         let tree = Source::new("program.loop", source).check(Colour(false))?;
         let (remarks, report) = (pipeline::optimize(&tree, &options, None).remarks, Report::new(&tree, Vec::new()));
         let is_in_kernel = |remark: &Remark| {
             let mut functions = remark.lines.iter().filter_map(|&line| report.function_at(line));
-            functions.any(|(_, name)| !["main", "fill", "checksum"].contains(&name.as_str()))
+            functions.any(|(_, name)| !ignored.contains(&name.as_str()))
         };
         let applied = remarks.into_iter().filter(|remark| remark.verdict == Verdict::Applied).filter(is_in_kernel);
         Ok(applied.map(|remark| remark.pass.name().to_owned()).collect())

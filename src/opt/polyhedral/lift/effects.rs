@@ -35,7 +35,7 @@ impl<'a> Lifter<'_, 'a> {
     /// Finds the statements that must stay behind the checks before them.
     pub(super) fn bind_to_checks(&mut self) {
         let checks = self.items.iter().filter_map(|item| match item.source {
-            Source::Check(Stmt::Check { holds, .. }) => Some(*holds),
+            Source::Check(Stmt::Check { holds, .. }) => Some((*holds, item.scope.loops.clone())),
             _ => None,
         });
         let checks: Vec<_> = checks.collect();
@@ -43,12 +43,14 @@ impl<'a> Lifter<'_, 'a> {
             return;
         }
         // Other checks may have gone because of what one that compares integers has shown.
-        let gave_facts = checks.iter().any(|&holds| !self.facts.conjunction(holds, true).constraints.is_empty());
+        let gave_facts = checks.iter().any(|check| !self.facts.conjunction(check.0, true).constraints.is_empty());
         for item in 0..self.items.len() {
             let awaits = |statement: &Statement| {
                 let is_safe =
                     |access: &Access| access.is_affine() && (!gave_facts || self.is_in_bounds(statement, access));
-                !statement.accesses().all(is_safe) || !statement.source_loops().all(|var| self.is_walked(var))
+                // Work without a bound must not hold up a trap. A loop around all the checks is never taken from them.
+                let is_bounded = |var: Var| checks.iter().all(|check| check.1.contains(&var)) || self.is_walked(var);
+                !statement.accesses().all(is_safe) || !statement.source_loops().all(is_bounded)
             };
             let verdicts: Vec<bool> = self.statements[item].iter().map(awaits).collect();
             self.statements[item]

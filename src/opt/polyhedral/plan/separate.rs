@@ -8,7 +8,7 @@ use crate::config::effort;
 use crate::config::options::Pass;
 use crate::config::remark::Verdict;
 use crate::opt::polyhedral::bounds::most_trips;
-use crate::opt::polyhedral::model::{Nest, Tree, for_each_statement, statements};
+use crate::opt::polyhedral::model::{Nest, Statement, Tree, for_each_statement, statements};
 
 impl Planner<'_, '_> {
     pub(super) fn separate_each(&mut self, trees: Vec<Tree>) -> Vec<Tree> {
@@ -55,17 +55,27 @@ impl Planner<'_, '_> {
         }
     }
 
-    /// A constraint of one statement that another's domain rules out, and that can be tested at this loop.
+    /// A constraint of one statement that another's domain rules out, and that can be tested at this loop. Or else, in an
+    /// innermost loop, one that lies far inside another's range.
     fn boundary(&self, nest: &Nest) -> Option<Affine> {
         let all = Some(statements(&nest.body)).filter(|all| all.len() <= effort::SEPARATED_STATEMENTS)?;
         let is_open = |var: Var| var == nest.var || self.is_outer(var);
         // Inner loops that are under different conditions are apart already.
         let is_testable = |form: &&Affine| form.vars().all(is_open) && (form.has(nest.var) || nest.is_innermost());
-        let mut constraints = all.iter().flat_map(|statement| &statement.domain).filter(is_testable);
+        let constraints = all.iter().flat_map(|statement| &statement.domain).filter(is_testable);
         let parts = |cut: &&Affine| {
             let outside = cut.negated();
             all.iter().any(|statement| plainly_implies(&statement.domain, &outside))
         };
-        constraints.find(parts).cloned()
+        let lies_inside = |cut: &&Affine| {
+            let is_near = |bound: &Affine| bound.offset_from(cut).is_some();
+            let crosses = |statement: &&Statement| {
+                let sides = [(*cut).clone(), cut.negated()];
+                !statement.domain.iter().any(is_near)
+                    && sides.iter().all(|side| !self.solver.refutes(statement.domain.iter().chain([side])))
+            };
+            nest.is_innermost() && nest.members.len() == 1 && cut.has(nest.var) && all.iter().any(crosses)
+        };
+        constraints.clone().find(parts).or_else(|| constraints.clone().find(lies_inside)).cloned()
     }
 }

@@ -15,8 +15,8 @@ impl Planner<'_, '_> {
     pub(super) fn straighten(&mut self, trees: &mut [Tree]) {
         for tree in trees {
             let Tree::Loop(nest) = tree else { continue };
-            if let Some(slide) = self.slide(nest).filter(|_| self.options.runs(Pass::Skewing)) {
-                substitute(&mut nest.body, nest.var, &(slide + nest.var));
+            if let Some(drift) = self.drift(nest).filter(|_| self.options.runs(Pass::Skewing)) {
+                substitute(&mut nest.body, nest.var, &(drift + nest.var));
             }
             if self.options.runs(Pass::Interchange) && walks_down(nest) {
                 self.reverse(nest);
@@ -26,16 +26,16 @@ impl Planner<'_, '_> {
     }
 
     /// What the outer counters add to every bound of the loop.
-    fn slide(&self, nest: &Nest) -> Option<Affine> {
+    fn drift(&self, nest: &Nest) -> Option<Affine> {
         let all = statements(&nest.body);
         let is_own =
             |bound: &&Affine| bound.has(nest.var) && bound.vars().all(|var| var == nest.var || self.is_outer(var));
-        let mut slides = all.iter().flat_map(|statement| &statement.domain).filter(is_own).map(|bound| {
+        let mut drifts = all.iter().flat_map(|statement| &statement.domain).filter(is_own).map(|bound| {
             let keep = |var: Var| if self.outer.contains(&var) { var.into() } else { Affine::default() };
             bound.solved_for(nest.var).map(|value| value.map(keep) - value.constant())
         });
-        let first = slides.next()??;
-        (first.as_constant().is_none() && slides.all(|slide| slide.as_ref() == Some(&first))).then_some(first)
+        let first = drifts.next()??;
+        (first.as_constant().is_none() && drifts.all(|drift| drift.as_ref() == Some(&first))).then_some(first)
     }
 
     fn reverse(&mut self, nest: &mut Nest) {
