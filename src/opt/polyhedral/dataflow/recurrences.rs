@@ -201,7 +201,7 @@ impl Normalizer<'_, '_> {
     /// Whether an array has an element for each row, so that a new one may too.
     fn walks_rows(&self, system: &System) -> bool {
         let mut accesses = system.all[system.inside.clone()].iter().flat_map(|statement| statement.accesses());
-        accesses.any(|access| self.model.buffers[access.buffer].kind == Kind::Array && access.has(system.loops[0]))
+        accesses.any(|access| self.model.written_vars(access).contains(&system.loops[0]))
     }
 
     fn buffer_like(&mut self, buffer: BufferId) -> BufferId {

@@ -15,7 +15,7 @@ use crate::config::effort;
 use crate::config::options::Pass;
 use crate::opt::polyhedral::bounds::{Scope, VALUE};
 use crate::opt::polyhedral::model::{
-    Access, BufferId, Kind, Nest, Statement, Subscript, Tree, for_each_statement, nested, statements, substitute,
+    Access, BufferId, Nest, Statement, Subscript, Tree, for_each_statement, nested, statements, substitute,
 };
 
 /// The variables from here on stand for the subscripts of a cell.
@@ -29,6 +29,15 @@ struct Move {
     cells: Cells,
     /// Each array that it changes, with the array whose values that gets.
     sources: Vec<(BufferId, BufferId)>,
+}
+
+/// An array that changes roles.
+struct Rotated<'s> {
+    buffer: BufferId,
+    /// The subscripts before its own.
+    lead: &'s [Subscript],
+    /// Nothing uses it after the loop.
+    ends_here: bool,
 }
 
 impl Move {
@@ -91,7 +100,13 @@ impl Normalizer<'_, '_> {
         let round = self.model.derived_var(time, "_round");
         let begins = Affine::from(round) * period + &start;
         let is_whole_period = end.clone() - &begins - (period - 1);
-        let rim = self.equal_rims(&sweeps, &moves, &class, &leads, end.clone() - &start - (period - 1), time)?;
+        let (all, last) = (statements(trees), statements(&trees[..=index]).len());
+        let users = self.temporaries(&all);
+        let ends_here = |buffer: BufferId| users[buffer].last().is_some_and(|&user| user < last);
+        let arrays: Vec<Rotated> = (class.iter().zip(&leads))
+            .map(|(&buffer, lead)| Rotated { buffer, lead, ends_here: ends_here(buffer) })
+            .collect();
+        let rim = self.equal_rims(&sweeps, &moves, &arrays, end.clone() - &start - (period - 1), time)?;
         let (mut names, mut body) = ((0..class.len()).collect::<Vec<_>>(), Vec::new());
         for step in 0..period {
             for (tree, moved) in nest.body.iter().zip(&moves) {
@@ -250,14 +265,13 @@ impl Normalizer<'_, '_> {
         moves.iter().enumerate().all(each)
     }
 
-    /// Where sweeps read cells that no move touches, the temporary that is to stand in for their array needs them too. Gives
+    /// Where sweeps read cells that no move touches, the temporaries that are to stand in for their array need them too. Gives
     /// the loops that copy them, which run where `condition` holds.
     fn equal_rims(
         &mut self,
         sweeps: &[&Statement],
         moves: &[Option<Move>],
-        class: &[BufferId],
-        leads: &[Vec<Subscript>],
+        arrays: &[Rotated],
         condition: Affine,
         time: Var,
     ) -> Option<Vec<Tree>> {
@@ -273,18 +287,17 @@ impl Normalizer<'_, '_> {
             self.holds(&moved.cells, &known)
         };
         let reads = sweeps.iter().flat_map(|&sweep| sweep.reads.iter().map(move |read| (sweep, read)));
-        let beyond: Vec<(&Statement, &Access)> =
-            reads.filter(|&(sweep, read)| class.contains(&read.buffer) && !is_inside(sweep, read)).collect();
+        let beyond: Vec<(&Statement, &Access)> = reads
+            .filter(|&(sweep, read)| arrays.iter().any(|it| it.buffer == read.buffer) && !is_inside(sweep, read))
+            .collect();
         if beyond.is_empty() {
             return Some(Vec::new());
         }
-        let (&[(array, temporary)], [.., Some(_)], 1) = (&moved.sources[..], moves, moves.iter().flatten().count())
-        else {
-            return None;
-        };
-        let (declared, other) = (self.model.buffers[array].clone(), &self.model.buffers[temporary]);
-        let is_own = other.kind == Kind::Private && !self.shared.contains(&temporary) && other.sizes == declared.sizes;
-        if !is_own || beyond.iter().any(|(_, read)| read.buffer != array || !read.is_affine()) {
+        let ([.., Some(_)], 1) = (moves, moves.iter().flatten().count()) else { return None };
+        let (array, declared) = (beyond[0].1.buffer, self.model.buffers[beyond[0].1.buffer].clone());
+        let (grid, temporaries): (Vec<&Rotated>, Vec<_>) = arrays.iter().partition(|it| it.buffer == array);
+        let is_own = |it: &&Rotated| it.ends_here && self.model.buffers[it.buffer].sizes == declared.sizes;
+        if !temporaries.iter().all(is_own) || beyond.iter().any(|(_, read)| read.buffer != array || !read.is_affine()) {
             return None;
         }
         let (mut vars, mut domain) = (Vec::new(), vec![condition]);
@@ -299,15 +312,12 @@ impl Normalizer<'_, '_> {
             bounds.iter_mut().for_each(|bound| bound.substitute(VALUE, &var.into()));
             bounds.into_iter().for_each(|bound| constrain(&mut domain, bound));
         }
-        let [from, to] = [array, temporary].map(|buffer| {
-            let lead = leads[usize::from(buffer != class[0])].iter().cloned();
-            Access {
-                buffer,
-                subscripts: lead.chain(vars.iter().map(|&var| Subscript::Affine(var.into()))).collect(),
-                width: None,
-            }
-        });
-        Some(nested(&vars, vec![Tree::Statement(Statement::copy(to, from, declared.element, domain))]))
+        let cell = |it: &Rotated| {
+            let own = vars.iter().map(|&var| Subscript::Affine(var.into()));
+            Access { buffer: it.buffer, subscripts: it.lead.iter().cloned().chain(own).collect(), width: None }
+        };
+        let copy = |to: &&Rotated| Statement::copy(cell(to), cell(grid[0]), declared.element, domain.clone());
+        Some(nested(&vars, temporaries.iter().map(copy).map(Tree::Statement).collect()))
     }
 }
 

@@ -17,9 +17,11 @@ mod expression;
 mod layout;
 mod locals;
 mod loops;
+mod orders;
 mod scalar;
 mod spellings;
 mod stencils;
+mod storage;
 mod subscripts;
 mod tensors;
 mod views;
@@ -32,7 +34,7 @@ use super::text::mentions;
 type Template = fn(&mut Draft);
 
 /// Each with its weight.
-const TEMPLATES: [(u32, Template); 40] = [
+const TEMPLATES: &[(u32, Template)] = &[
     (18, loops::neighbours),
     (9, loops::lanes),
     (9, loops::nest),
@@ -53,6 +55,11 @@ const TEMPLATES: [(u32, Template); 40] = [
     (2, tensors::resampling),
     (3, locals::reduced_products),
     (3, locals::rows_of_samples),
+    (12, storage::dynamic_program),
+    (10, storage::rotating_steps),
+    (10, storage::accumulators),
+    (8, orders::solves),
+    (8, orders::checked_nest),
     (6, cells::fixed_cells),
     (4, cells::partly_written),
     (4, cells::strides),
@@ -94,7 +101,7 @@ enum Sizes {
 pub fn generate(seed: u64, large: bool) -> Case {
     let mut draft = Draft::new(Dice::new(seed));
     for _ in 0..draft.dice.weighted(&[(80, 1), (17, 2), (3, 3)]) {
-        draft.dice.weighted(&TEMPLATES)(&mut draft);
+        draft.dice.weighted(TEMPLATES)(&mut draft);
     }
     let dice = &draft.dice;
     let constants: Vec<_> = ["n", "m", "p", "t", "d", "s"]

@@ -35,15 +35,19 @@ impl Planner<'_, '_> {
                 let is_short =
                     most_trips(&statement.domain, nest.var).is_some_and(|trips| trips <= effort::WRITTEN_OUT_TRIPS);
                 is_short
-                    && statement.domain.iter().filter(|form| form.has(nest.var)).count() == 2
                     && statement.write.ignores(nest.var)
                     && statement.reads.contains(&statement.write)
                     && self.model.buffers[statement.write.buffer].array.is_some()
             };
             let wanted =
                 self.options.runs(Pass::Interchange) && self.options.runs(Pass::Unroll) && !nest.is_innermost();
-            let sunk = (wanted && !is_imperfect(&nest) && statements(&nest.body).iter().all(adds_up))
-                .then(|| sink(&nest, &nest.body));
+            // Where its cases depend on the innermost loop, it cannot be written out, and takes a row at a time.
+            let is_plain =
+                |statement: &&Statement| statement.domain.iter().filter(|form| form.has(nest.var)).count() == 2;
+            let depth =
+                nest.depth() - if statements(&nest.body).iter().all(is_plain) { 1 } else { 2 }.min(nest.depth());
+            let sunk = (depth > 0 && wanted && !is_imperfect(&nest) && statements(&nest.body).iter().all(adds_up))
+                .then(|| sink(&nest, &nest.body, depth));
             match sunk.filter(|sunk| self.allows(sunk)) {
                 Some(sunk) => {
                     let message = format!(
@@ -85,7 +89,7 @@ impl Planner<'_, '_> {
         if distributes && !self.options.runs(Pass::Distribution) {
             return None;
         }
-        let mut sunk = sink(nest, &nest.body);
+        let mut sunk = sink(nest, &nest.body, depth);
         let expanded = self.expanded(&sunk);
         if expanded.iter().any(|access| self.model.buffers[access.buffer].rank > 0) {
             return None;
@@ -166,12 +170,12 @@ fn is_imperfect(nest: &Nest) -> bool {
     !nest.is_innermost() && (nest.body.len() > 1 || nest.loops().any(is_imperfect))
 }
 
-/// `body`, with `moving` around each of its runs of statements.
-fn sink(moving: &Nest, body: &[Tree]) -> Vec<Tree> {
+/// `body`, with `moving` around each of its runs of statements, or around what lies inside so many `levels` of its loops.
+fn sink(moving: &Nest, body: &[Tree], levels: usize) -> Vec<Tree> {
     let part = |run: &[Tree]| {
         let mut nest = match &run[0] {
-            Tree::Loop(inner) => inner.around(sink(moving, &inner.body)),
-            Tree::Statement(_) => moving.around(run.to_vec()),
+            Tree::Loop(inner) if levels > 0 => inner.around(sink(moving, &inner.body, levels - 1)),
+            _ => moving.around(run.to_vec()),
         };
         nest.note(Pass::Interchange);
         if run.len() < body.len() {

@@ -28,10 +28,11 @@ impl Planner<'_, '_> {
         let (steps, sizes) = self.time_tile(rank, self.model.buffers[first.write.buffer].element.bytes().into())?;
         let (steps, time_tile) = (self.tile_size(steps), self.model.derived_var(nest.var, "_tile"));
         let step_in_tile = Affine::from(nest.var) - Affine::from(time_tile) * steps;
-        let (mut body, mut tiles) = (nest.body.clone(), vec![time_tile]);
+        let (mut body, mut tiles, mut is_skewed) = (nest.body.clone(), vec![time_tile], false);
         confine(&mut body, |_| nest.var.into(), time_tile, steps);
         for (dimension, size) in sizes.into_iter().enumerate() {
             let Some(skew) = self.coordinate(&sweeps, dimension, Some(nest.var)) else { break };
+            is_skewed |= skew.slope != 0;
             let named =
                 sweeps.iter().find_map(|sweep| sweep.position[dimension].vars().find(|&var| !self.is_outer(var)))?;
             let tile = self.model.derived_var(named, "_tile");
@@ -46,10 +47,11 @@ impl Planner<'_, '_> {
         if tiles.len() == 1 || !self.allows(&tiled) {
             return None;
         }
-        // The sweeps stay apart, which keeps their loops plain; their data is in the cache anyway.
+        // Skewed sweeps stay apart, which keeps their loops plain; their data is in the cache anyway.
         let body = self.inside(&[&tiles[..], &[nest.var]].concat(), |this| {
             let in_order = this.replace_each(body, Self::interchange);
-            this.arrange_insides(in_order)
+            let joined = if is_skewed { in_order } else { this.fuse(in_order) };
+            this.arrange_insides(joined)
         });
         tiled = band(&tiles, vec![Tree::Loop(Nest { is_tile: true, ..nest.around(body) })]);
         for_each_nest(&mut tiled, &mut |inner| inner.note(Pass::Skewing));
