@@ -197,7 +197,7 @@ impl<'u> Uses<'u> {
                         let is_constant = |side: &Side| side.common().iter().any(|bound| bound.terms().len() == 1);
                         let is_small =
                             sides.iter().all(is_constant) && (width.is_some() || shift.as_constant().is_none());
-                        (is_small || buffer.is_bounded).then_some(Extent::Between(sides, shift))
+                        (is_small || buffer.is_bounded && is_last).then_some(Extent::Between(sides, shift))
                     };
                     shifts.chain([Affine::default()]).find_map(between)?
                 }

@@ -271,13 +271,20 @@ impl Normalizer<'_, '_> {
         };
         let is_edge =
             |statement: &&Statement| system.loops.iter().any(|&var| most_trips(&statement.domain, var) == Some(1));
+        let is_behind = |statement: &Statement, read: &Access| {
+            let own = Access { buffer: read.buffer, ..statement.write.clone() };
+            let offsets = read.offsets_from(&own);
+            !system.values[system.main.clone()].contains(&Some(read.buffer))
+                || offsets.is_some_and(|offsets| matches!(offsets[..], [.., ..0, _] | [.., 0, 0]))
+        };
+        let mut inner = recurrence.iter().filter(|statement| !is_edge(statement));
         let later = || others.iter().flatten().flatten().filter(|it| it.copied() != Some(&it.write));
         let is_moved_past = |statement: &Statement| later().any(|other| other.write.buffer == statement.write.buffer);
         // The final readers write the arrays that others still read as the nest found them.
         let is_stale =
             |read: &Access| system.expanded.contains(&read.buffer) && !system.temporary.contains(&read.buffer);
         recurrence.len() <= effort::SCHEDULED_STATEMENTS
-            && recurrence.iter().filter(|statement| !is_edge(statement)).flat_map(Statement::accesses).all(lies_along)
+            && inner.all(|it| it.accesses().all(lies_along) && it.reads.iter().all(|read| is_behind(it, read)))
             && !recurrence.iter().any(is_moved_past)
             && !others[system.inside.end..]
                 .iter()

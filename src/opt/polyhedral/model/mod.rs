@@ -54,7 +54,7 @@ pub struct Buffer {
     pub is_local: bool,
     /// The region starts by making it, full of zeros.
     pub is_zero: bool,
-    /// Whoever made it has seen to it that its storage is no larger than the source's, whatever its subscripts are.
+    /// Whoever made it has seen to it that its last subscript spans no more than some array of the source.
     pub is_bounded: bool,
 }
 
