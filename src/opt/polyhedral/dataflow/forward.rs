@@ -28,21 +28,28 @@ impl Normalizer<'_, '_> {
         }
     }
 
-    /// Whether the buffer gets only elements and constants. A scalar must take them into a loop or around one. An array must
-    /// be read about as often as it is written, since a copy that is read many times may be there for the caches.
+    /// Whether the buffer gets only elements and constants, or only the terms of one sum deep in a nest.
     fn is_copy(&self, all: &[&Statement], buffer: BufferId, users: &[usize]) -> bool {
-        let is_element = |access: &Access| access.is_affine() && self.model.buffers[access.buffer].array.is_some();
-        let writers: Vec<&Statement> =
-            users.iter().map(|&user| all[user]).filter(|user| user.write.buffer == buffer).collect();
+        let is_array = |access: &Access| self.model.buffers[access.buffer].array.is_some();
+        let is_element = |access: &Access| access.is_affine() && is_array(access);
+        let (writers, readers): (Vec<&Statement>, Vec<_>) =
+            users.iter().map(|&user| all[user]).partition(|user| user.write.buffer == buffer);
         let Some(depth) = writers.iter().map(|writer| writer.time.len()).min() else { return false };
         let goes_deeper = users.iter().any(|&user| all[user].time.len() > depth);
-        let pays = match self.model.buffers[buffer].array {
-            None => goes_deeper && users.len() <= effort::DATAFLOW_STATEMENTS,
-            Some(_) => !goes_deeper && users.len() <= MOST_USERS_OF_AN_ARRAY,
-        };
-        pays && writers.iter().all(|writer| {
+        let copies = writers.iter().all(|writer| {
             writer.check.is_none() && (writer.reads.is_empty() || writer.copied().is_some_and(is_element))
-        })
+        });
+        if self.model.buffers[buffer].array.is_none() {
+            // Within one iteration a scalar is in no loop's way, unless it hands the element on to another.
+            let hands_on = readers.iter().any(|reader| reader.copied().is_some() && !is_array(&reader.write));
+            return copies && (goes_deeper || hands_on) && users.len() <= effort::DATAFLOW_STATEMENTS;
+        }
+        let feeds_sum = matches!((&writers[..], &readers[..]), ([writer], [reader])
+            if writer.reads.iter().all(|read| is_element(read) && read.buffer != buffer)
+                && reader.reads.contains(&reader.write)
+                && reader.source_loops().filter(|&var| reader.write.has(var) && writer.write.has(var)).count() >= 2);
+        // A copy that is read many times may be there for the caches.
+        (copies || feeds_sum) && !goes_deeper && users.len() <= MOST_USERS_OF_AN_ARRAY
     }
 
     /// What becomes of each statement that uses the buffer.

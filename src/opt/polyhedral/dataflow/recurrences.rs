@@ -128,7 +128,7 @@ impl Normalizer<'_, '_> {
         let is_row = |statement: &&Statement| {
             let write = &statement.write;
             self.model.buffers[write.buffer].array.is_some()
-                && write.stride(inner.var).is_some_and(|stride| stride.abs() == 1)
+                && write.forms().any(|form| form.coefficient(inner.var).abs() == 1)
         };
         let flows = |writer: &Statement, reader: &Statement, var: Var, tied: &[Var]| {
             let meetings =

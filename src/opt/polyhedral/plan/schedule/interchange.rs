@@ -72,7 +72,9 @@ impl Planner<'_, '_> {
         // Checks outside the deepest loops get a loop of their own, and the gate keeps their order.
         let is_pinned = sites.iter().flat_map(|site| &site.loops).any(|inner| inner.swap.is_some())
             || deepest.iter().any(|site| site.statement.check.is_some());
-        if deepest.len() > MOST_STATEMENTS || nest.is_innermost() || is_pinned {
+        // The cases of one statement share its time.
+        let count = deepest.chunk_by(|a, b| a.statement.time == b.statement.time).count();
+        if count > MOST_STATEMENTS || nest.is_innermost() || is_pinned {
             return None;
         }
         let inner = deepest[0].loops[depth - 1].var;
