@@ -48,7 +48,7 @@ impl std::fmt::Display for Tally {
         write!(
             f,
             "verified: removed checks: {checks}; statements of loop nests: {statements}; values after extraction: {values}\n\
-             not covered: the axioms, inlining, modelling, checks left to a first iteration, vector and unrolled code, \
+             not covered: the axioms, inlining, the canonical form, modelling, checks left to a first iteration, vector and unrolled code, \
              load forwarding, lowering, machine code"
         )
     }
