@@ -32,6 +32,7 @@ pub const PROJECTED_CONSTRAINTS: usize = 200;
 
 /// It is nearly always inlined.
 pub const SMALL_CALLEE: usize = 48;
+pub const CALLEE_IN_A_LOOP: usize = 200;
 pub const CALLEE_WITH_LOOPS: usize = 600;
 /// Outside its loops, a caller takes in only small functions without loops beyond this size, since register allocation
 /// slows down on huge ones.

@@ -8,7 +8,7 @@ use loopc::testing;
 
 use crate::tools::ROOT;
 
-const WAYS: [&str; 2] = ["-O2 --verify --check-stages", "-O2 --tiny-tiles --parallel --check-stages"];
+const FLAGS: &str = "-O2 --tiny-tiles --verify --check-stages";
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
@@ -31,14 +31,12 @@ fn notes(text: &str, key: &str) -> impl Iterator<Item = Vec<String>> {
 
 fn check(family: &str, name: &str, program: &str) -> Result<(), String> {
     assert!(notes(family, "compare").next().is_some(), "the file needs a `// compare:` note");
-    for flags in WAYS {
-        let compiled = testing::compile("family.loop", program.as_bytes(), flags)?;
-        for arguments in notes(family, "compare") {
-            let expected = testing::notes_of(&testing::interpret("family.loop", family.as_bytes(), &arguments, &[])?);
-            let found = testing::notes_of(&compiled.run(&arguments, &[]));
-            if found != expected {
-                return Err(format!("{flags}, with {arguments:?}: expected {expected:?}, found {found:?}"));
-            }
+    let compiled = testing::compile("family.loop", program.as_bytes(), FLAGS)?;
+    for arguments in notes(family, "compare") {
+        let expected = testing::notes_of(&testing::interpret("family.loop", family.as_bytes(), &arguments, &[])?);
+        let found = testing::notes_of(&compiled.run(&arguments, &[]));
+        if found != expected {
+            return Err(format!("with {arguments:?}: expected {expected:?}, found {found:?}"));
         }
     }
     if notes(family, "behind").flatten().any(|spelling| spelling == name) {

@@ -7,6 +7,12 @@
 //!
 //! It is right for any PEG that verifies: an effect of a branch that did not run reads as zero. The back end runs with
 //! its optimizer off, so what comes out of here is what runs.
+//!
+//! Placement is global code motion (Click, 1995), on the tree of regions in place of the dominator tree.
+//!
+//! ```text
+//! for i { y[i] = φ(p, a * b, x[i] / c); }      t = a * b; for i { if p { y[i] = t; } else { y[i] = x[i] / c; } }
+//! ```
 
 mod emit;
 mod flow;

@@ -2,6 +2,11 @@
 //!
 //! A guard bounds the run's symbols and rules out every way in which a removed check could fail. Its fast arm is the
 //! run without those checks; its fallback is the run as written, so traps come in their order.
+//! It is loop versioning for bounds checks (Moreira, Midkiff and Gupta, 2000), with the guard found by projection.
+//!
+//! ```text
+//! for i in 0..n { check(i + d < m); y[i] = x[i + d]; }      if n + d <= m { for i { y[i] = x[i + d]; } } else { as written }
+//! ```
 
 pub mod repeated;
 mod survey;

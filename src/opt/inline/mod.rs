@@ -2,7 +2,7 @@
 //!
 //! Functions are done callees first, so each is judged by its size after its own calls were inlined and its constants
 //! folded. A small function is nearly always inlined, which costs a bounded amount for each call in the source. A larger one is
-//! inlined where it has one call, or where it has loops that the loop optimizer should see beside the caller's; these
+//! inlined where it has one call, or where it has loops or a call in a loop, which the loop optimizer should see through; these
 //! draw on a budget in proportion to the program. Every function is also cleaned, with inlining on or off.
 
 mod depth;
@@ -54,10 +54,11 @@ fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &O
             }
             let (callee, summary) = (&program.functions[call.function], summaries[call.function]);
             let mut room = if summary.size > effort::SMALL_CALLEE { budget } else { effort::SMALL_CALLEE };
-            if !in_loops.contains(&call.position) {
+            let is_in_loop = in_loops.contains(&call.position);
+            if !is_in_loop {
                 room = room.min(effort::CALLER.saturating_sub(size));
             }
-            let (verdict, why) = judge(call.function, summary, &calls, room);
+            let (verdict, why) = judge(call.function, summary, &calls, room, is_in_loop);
             let is_inlined = verdict == Verdict::Applied;
             let message = format!("`{}` is {}inlined: {why}", callee.name, if is_inlined { "" } else { "not " });
             remarks.push(Remark::new(Pass::Inline, vec![call.position.line], verdict, message));
@@ -81,20 +82,33 @@ fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &O
     }
 }
 
-fn judge(callee: FunctionId, summary: Summary, calls: &CallGraph, room: usize) -> (Verdict, &'static str) {
+fn judge(
+    callee: FunctionId,
+    summary: Summary,
+    calls: &CallGraph,
+    room: usize,
+    is_in_loop: bool,
+) -> (Verdict, &'static str) {
     let has_one_call = calls.call_counts[callee] == 1;
+    let largest = match (summary.has_loops, is_in_loop) {
+        (true, _) => effort::CALLEE_WITH_LOOPS,
+        (false, true) => effort::CALLEE_IN_A_LOOP,
+        (false, false) => effort::SMALL_CALLEE,
+    };
     if calls.is_recursive[callee] {
         (Verdict::Unsupported, "it is recursive")
     } else if summary.size <= effort::SMALL_CALLEE && (!summary.has_loops || summary.size <= room) {
         (Verdict::Applied, "it is small")
-    } else if !(has_one_call || summary.has_loops && summary.size <= effort::CALLEE_WITH_LOOPS) {
+    } else if !has_one_call && summary.size > largest {
         (Verdict::Unprofitable, "it is large and has other calls")
     } else if summary.size > room {
         (Verdict::Budget, "the code has grown as much as it may")
     } else if has_one_call {
         (Verdict::Applied, "this is its only call")
-    } else {
+    } else if summary.has_loops {
         (Verdict::Applied, "its loops can then be optimized with their neighbours")
+    } else {
+        (Verdict::Applied, "the loop around the call can then be optimized")
     }
 }
 

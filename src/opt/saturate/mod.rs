@@ -5,6 +5,12 @@
 //! counters, and the `axioms` run until nothing is new or the budget is spent. Then `extract` chooses by the target's
 //! costs, and the choice replaces the input if it is cheaper. Statements are never moved, added or removed, apart from
 //! loops that are left with nothing to do.
+//!
+//! The method is that of Tate, Stepp, Tatlock and Lerner (2009), on the e-graphs of egg (Willsey and others, 2021).
+//!
+//! ```text
+//! for i { use(i * 5); }      j = 0; for i { use(j); j += 5; }
+//! ```
 
 pub mod affine;
 mod axioms;

@@ -301,7 +301,6 @@ impl Normalizer<'_, '_> {
             return None;
         }
         let (mut vars, mut domain) = (Vec::new(), vec![condition]);
-        domain.extend(moved.cells.iter().filter(|bound| self.is_fixed(bound)).cloned());
         for (dimension, size) in declared.sizes?.into_iter().enumerate() {
             let var = *vars.push_mut(self.model.derived_var(time, &format!("_cell{dimension}")));
             let forms = beyond
@@ -316,8 +315,14 @@ impl Normalizer<'_, '_> {
             let own = vars.iter().map(|&var| Subscript::Affine(var.into()));
             Access { buffer: it.buffer, subscripts: it.lead.iter().cloned().chain(own).collect(), width: None }
         };
-        let copy = |to: &&Rotated| Statement::copy(cell(to), cell(grid[0]), declared.element, domain.clone());
-        Some(nested(&vars, temporaries.iter().map(copy).map(Tree::Statement).collect()))
+        let inside: Vec<Affine> = (moved.cells.iter())
+            .map(|bound| bound.map(|var| var.0.checked_sub(CELL).map_or(var, |place| vars[place as usize]).into()))
+            .collect();
+        let copies = |rim: Vec<Affine>| {
+            let copy = |to: &&Rotated| Statement::copy(cell(to), cell(grid[0]), declared.element, rim.clone());
+            nested(&vars, temporaries.iter().map(copy).map(Tree::Statement).collect())
+        };
+        Some(self.outside(&domain, &inside).into_iter().flat_map(copies).collect())
     }
 }
 

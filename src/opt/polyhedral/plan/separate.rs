@@ -1,5 +1,10 @@
 //! Cuts a loop's range where one case of a condition on counters ends and another begins, as at the border of a grid.
 //! Each part then runs only its own statements, without tests. The order of instances stays as it is.
+//! It is index-set splitting.
+//!
+//! ```text
+//! for i { if i == 0 { A } else { B } }      for i in 0..1 { A } for i in 1..n { B }
+//! ```
 
 use super::Planner;
 use crate::analysis::affine::{Affine, Var};

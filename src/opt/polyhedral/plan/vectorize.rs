@@ -1,5 +1,10 @@
 //! Chooses for each nest which loop runs in vectors, which is unrolled and jammed, and by how much: the cheapest
 //! choice by the cost model that the gate accepts.
+//! These are outer-loop vectorization (Nuzman and Zaks, 2008) and unroll-and-jam (Carr and Kennedy, 1994).
+//!
+//! ```text
+//! for i { for k { y[i] += w[k] * x[i + k]; } }      for i step 16 { for k { y[i..i + 8] += …; y[i + 8..i + 16] += …; } }
+//! ```
 
 use std::cell::RefCell;
 
