@@ -130,13 +130,13 @@ impl<'q> Question<'q> {
     }
 
     /// The instance of one site of the plan may run before that of another.
-    pub fn may_precede(&mut self, case: &Case, sites: [usize; 2], points: [Point; 2], marks: Groups) -> FormulaId {
+    pub fn may_precede(&mut self, case: &Case, sites: [usize; 2], points: [Point; 2], groups: Groups) -> FormulaId {
         let [first, second] = sites.map(|site| &case.sites[site]);
         let mut order = self.join(Vec::new(), sites[0] < sites[1]);
         for (pair, nest) in self.counters(first, first.common(second), points).iter().zip(&first.loops).rev() {
-            let group = if marks == Groups::Heeded { nest.group() } else { 1 };
+            let group = if groups == Groups::Heeded { nest.group() } else { 1 };
             order = self.decides(pair, Some(i128::from(group) - 1), order);
-            if nest.parallel && marks == Groups::Heeded {
+            if nest.parallel && groups == Groups::Heeded {
                 let cases = vec![order, self.ordered(&pair[1], i128::from(group), &pair[0], true)];
                 order = self.any(cases);
             }
