@@ -23,9 +23,12 @@ const fn dividing(work: i64, latency: i64, divider: i64) -> Price {
 }
 
 impl Price {
-    /// The operations that it issues, where one on floats or vectors counts as 1. Simple ones have a port more.
+    /// The operations that it issues, where one on floats or vectors counts as 1. A single instruction counts for
+    /// something even where it needs no port, and a sequence for more than its work.
     pub fn operations(self) -> f32 {
-        (self.work - DIVIDER_CYCLE * self.divider) as f32 / FLOAT_WORK as f32
+        let work = self.work - DIVIDER_CYCLE * self.divider;
+        let unit = if work < 2 * SIMPLE.work { FLOAT_WORK + ISSUE_WORK } else { FLOAT_WORK };
+        (work + ISSUE_WORK) as f32 / unit as f32
     }
 
     /// About the cycles that are lost where it is computed for nothing.
@@ -35,6 +38,7 @@ impl Price {
 }
 
 const FLOAT_WORK: i64 = 12;
+const ISSUE_WORK: i64 = 4;
 const DIVIDER_CYCLE: i64 = 13;
 /// An integer division by a constant, once it is a multiplication and shifts.
 const DIVIDE_BY_CONSTANT: Price = price(56, 8);
@@ -175,6 +179,10 @@ impl Machine {
             Op::Neg | Op::Abs if ty.is_float() => SIMPLE,
             // An addition needs no constant beside it, and is never slower.
             Op::Mul if ty.is_float() => price(table.float.work + 1, table.float.latency),
+            // The cores that end at AVX2 add faster than they multiply.
+            Op::Add | Op::Sub if ty.is_float() && self.is_x86() && self.target.cpu == Cpu::X86V3 => {
+                price(FLOAT_WORK, 3)
+            }
             _ if ty.is_float() => table.float,
             Op::Mul => table.multiply,
             Op::MulHigh => table.multiply_high,

@@ -214,7 +214,10 @@ impl<'a> Optimizer<'_, 'a> {
                 format!("Array `{}` {fate}.", buffer.name),
             ));
         }
-        for tree in region.trees.iter().filter(|_| self.options.lists_loops) {
+        // The first remark gets the main nest, and not a border or a version for small sizes.
+        let mut listed: Vec<&Tree> = region.trees.iter().filter(|_| self.options.lists_loops).collect();
+        listed.sort_by_key(|tree| tree.as_loop().is_some_and(|nest| nest.stays));
+        for tree in listed {
             let lines: Vec<u32> = statements(std::slice::from_ref(tree))
                 .iter()
                 .flat_map(|statement| &statement.counters)

@@ -80,12 +80,13 @@ impl Planner<'_, '_> {
             let search = Search { planner: self, candidates, worthwhile, profiles: RefCell::default() };
             let factors = search.best(0, Shape::default()).1;
             candidates = search.candidates;
-            if factors.first().is_none_or(|chosen| chosen.0 != 0) {
+            if factors.is_empty() {
                 self.explain_plain(nest, &candidates[0]);
                 return None;
             }
-            let widened = self.with_factors(nest, &factors);
-            let Err(flip) = self.gate().check(&widened.sites()) else { return Some(self.announced(widened)) };
+            // A choice among the inner loops is asked about too: where it is illegal, this loop may be the best after all.
+            let (widened, is_own) = (self.with_factors(nest, &factors), factors[0].0 == 0);
+            let Err(flip) = self.gate().check(&widened.sites()) else { return is_own.then(|| self.announced(widened)) };
             let verdict = nest.is_innermost().then(|| flip.verdict());
             let fails_alone =
                 |&&chosen: &&Factors| self.gate().check(&self.with_factors(nest, &[chosen]).sites()).is_err();

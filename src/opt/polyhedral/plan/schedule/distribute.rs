@@ -32,33 +32,36 @@ impl Planner<'_, '_> {
             versions.push(Tree::Loop(Nest { stays: true, ..nest.restricted(&is_small) }));
             large = nest.restricted(&is_small.negated());
         }
-        let tiled = self.distributed(&large, &mut versions).and_then(|parts| {
-            let mut is_tiled = false;
-            let parts = self.tile_parts(parts, &mut is_tiled);
-            is_tiled.then_some(parts)
-        });
+        let mut verdict = Verdict::Unsupported;
+        let parts = self.distributed(&large, &mut versions).map(|parts| self.tile_parts(parts, &mut verdict));
+        let tiled = parts.filter(|_| verdict == Verdict::Applied);
         if tiled.is_none() {
             self.remarks.truncate(said);
             if product.is_some() {
                 let message = "The nest reuses its data, but cannot be cut into tiles.";
-                self.remark(Pass::Tiling, &[nest.var], Verdict::Unsupported, message);
+                self.remark(Pass::Tiling, &[nest.var], verdict, message);
             }
         }
         Some([versions, tiled?].concat())
     }
 
-    fn tile_parts(&mut self, parts: Vec<Tree>, is_tiled: &mut bool) -> Vec<Tree> {
+    /// `verdict` becomes `Applied` where any part is tiled, and else the first refusal that says more than `Unsupported`.
+    fn tile_parts(&mut self, parts: Vec<Tree>, verdict: &mut Verdict) -> Vec<Tree> {
         self.replace_each(parts, |this, part| {
             if part.is_tile {
                 let body = this.inside(&[part.var], |this| {
-                    let inner = this.tile_parts(part.body.clone(), is_tiled);
+                    let inner = this.tile_parts(part.body.clone(), verdict);
                     this.arrange_insides(inner)
                 });
                 return Some(vec![Tree::Loop(part.around(body))]);
             }
-            let tiled = this.tile_product(part).or_else(|| this.tile_cells(part));
-            *is_tiled |= tiled.is_some();
-            tiled.or_else(|| this.interchange(part))
+            let tiled = this.tile_product(part).or_else(|refusal| this.tile_cells(part).ok_or(refusal));
+            match &tiled {
+                Ok(_) => *verdict = Verdict::Applied,
+                Err(refusal) if *verdict == Verdict::Unsupported => *verdict = refusal.clone(),
+                Err(_) => {}
+            }
+            tiled.ok().or_else(|| this.interchange(part))
         })
     }
 

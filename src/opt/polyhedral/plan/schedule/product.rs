@@ -77,11 +77,11 @@ impl Planner<'_, '_> {
     }
 
     /// For a nest of updates that have the same loops, in the same roles.
-    pub(super) fn tile_product(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
+    pub(super) fn tile_product(&mut self, nest: &Nest) -> Result<Vec<Tree>, Verdict> {
         let sites = nest.sites();
-        let roles = self.roles(&sites[0])?;
+        let roles = self.roles(&sites[0]).ok_or(Verdict::Unsupported)?;
         if !sites.iter().all(|site| sites[0].common(site) == site.loops.len() && self.roles(site) == Some(roles)) {
-            return None;
+            return Err(Verdict::Unsupported);
         }
         let others: Vec<&Nest> = sites[0].loops.iter().copied().filter(|inner| !roles.includes(inner.var)).collect();
         let around = |body: Vec<Tree>| {
@@ -101,9 +101,8 @@ impl Planner<'_, '_> {
         let sizes = [(roles.depth, height), (roles.row, self.tile_size(rows)), (roles.column, width)];
         let [depths, rows, columns] = sizes.map(|(var, size)| self.cut(&mut updates, var, size));
         let plain = around(band(&[depths.0, rows.0, columns.0], points(updates.clone(), roles)));
-        if !self.allows(&plain) || !self.allows(&few_rows) {
-            return None;
-        }
+        self.judge(&plain)?;
+        self.judge(&few_rows)?;
         let outer: Vec<Var> = others.iter().map(|other| other.var).chain([depths.0, rows.0]).collect();
         let blocked = self.inside(&outer, |this| {
             let (mut body, mut panels) = (Vec::new(), Vec::new());
@@ -133,7 +132,7 @@ impl Planner<'_, '_> {
             self.quoted(roles.depth)
         );
         self.remark(Pass::Tiling, &[nest.var], Verdict::Applied, message);
-        Some([few_rows, around(band(&[depths.0, rows.0], blocked))].concat())
+        Ok([few_rows, around(band(&[depths.0, rows.0], blocked))].concat())
     }
 
     /// The condition under which there are only a few rows, where the operand that they share lies along them.
