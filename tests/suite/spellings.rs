@@ -33,8 +33,9 @@ fn check(family: &str, name: &str, program: &str) -> Result<(), String> {
     assert!(notes(family, "compare").next().is_some(), "the file needs a `// compare:` note");
     let compiled = testing::compile("family.loop", program.as_bytes(), FLAGS)?;
     for arguments in notes(family, "compare") {
-        let expected = testing::notes_of(&testing::interpret("family.loop", family.as_bytes(), &arguments, &[])?);
-        let found = testing::notes_of(&compiled.run(&arguments, &[]));
+        let outcomes =
+            [testing::interpret("family.loop", family.as_bytes(), &arguments, &[])?, compiled.run(&arguments, &[])];
+        let [expected, found] = outcomes.map(|it| (it.status, String::from_utf8_lossy(&it.output).into_owned()));
         if found != expected {
             return Err(format!("with {arguments:?}: expected {expected:?}, found {found:?}"));
         }

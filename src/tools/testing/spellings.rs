@@ -2,15 +2,16 @@
 
 /// Each function named `as_…`, and a program that holds it alone and calls it in place of the first.
 pub fn spellings(family: &str) -> Vec<(String, String)> {
-    let items: Vec<&str> = family.split_inclusive("\n}\n\n").collect();
-    let name_of = |item: &str| {
-        let (name, _) = item.lines().find_map(|line| line.strip_prefix("fn as_"))?.split_once('(')?;
-        Some(format!("as_{name}"))
+    // Each piece but the first starts with a spelling, and has what follows that up to the next.
+    let mut pieces = family.split("\nfn as_");
+    let start = pieces.next().unwrap_or_default();
+    let parts: Vec<(&str, &str)> = pieces.filter_map(|piece| piece.split_once("\n}\n")).collect();
+    let name_of = |function: &str| format!("as_{}", function.split('(').next().unwrap_or_default());
+    let rest: String = parts.iter().map(|part| part.1).collect();
+    let alone = |&(function, _): &(&str, &str)| {
+        let (name, first) = (name_of(function), name_of(parts[0].0));
+        let rest = rest.replace(&format!("{first}("), &format!("{name}("));
+        (name, format!("{start}\nfn as_{function}\n}}\n{rest}"))
     };
-    let names: Vec<String> = items.iter().filter_map(|item| name_of(item)).collect();
-    let alone = |name: &String| {
-        let kept = items.iter().copied().filter(|item| name_of(item).is_none_or(|own| own == *name));
-        (name.clone(), kept.collect::<String>().replace(&format!("{}(", names[0]), &format!("{name}(")))
-    };
-    names.iter().map(alone).collect()
+    parts.iter().map(alone).collect()
 }

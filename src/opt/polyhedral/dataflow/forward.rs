@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Normalizer, replace_statements};
 use crate::config::effort;
+use crate::config::options::Pass;
 use crate::opt::polyhedral::model::{Access, BufferId, Statement, Tree, statements};
 
 const MOST_USERS_OF_AN_ARRAY: usize = 4;
@@ -20,9 +21,15 @@ impl Normalizer<'_, '_> {
             let users = self.temporaries(&all);
             let forwarded = users.iter().find_map(|(buffer, users)| {
                 let is_new = self.is_copy(&all, buffer, users) && tried.insert(buffer);
-                is_new.then(|| self.forwarded(&all, buffer, users))?
+                let replaced = is_new.then(|| self.forwarded(&all, buffer, users))??;
+                Some((buffer, users[0], replaced))
             });
-            let Some(mut replaced) = forwarded else { return };
+            let Some((buffer, first, mut replaced)) = forwarded else { return };
+            if let (Some(_), Some(counter)) = (self.model.buffers[buffer].array, all[first].counters.last()) {
+                let name = &self.model.buffers[buffer].name;
+                let message = format!("Array `{name}` needs no memory: its readers go to where its values come from.");
+                self.remark(Pass::Contraction, counter.0, message);
+            }
             replace_statements(trees, &mut 0, &mut |place| replaced.remove(&place));
             self.retime(trees);
         }
@@ -48,8 +55,10 @@ impl Normalizer<'_, '_> {
             if writer.reads.iter().all(|read| is_element(read) && read.buffer != buffer)
                 && reader.reads.contains(&reader.write)
                 && reader.source_loops().filter(|&var| reader.write.has(var) && writer.write.has(var)).count() >= 2);
-        // A copy that is read many times may be there for the caches.
-        (copies || feeds_sum) && !goes_deeper && users.len() <= MOST_USERS_OF_AN_ARRAY
+        // Other temporaries are left to fusion, and a copy that is read many times may be there for the caches.
+        let is_gathered = copies && writers.iter().all(|writer| writer.copied().is_some());
+        let is_inner = writers[0].write.subscripts.len() > self.model.buffers[buffer].rank;
+        (is_gathered || feeds_sum) && is_inner && !goes_deeper && users.len() <= MOST_USERS_OF_AN_ARRAY
     }
 
     /// What becomes of each statement that uses the buffer.
