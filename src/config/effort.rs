@@ -230,6 +230,10 @@ pub const DUPLICATED_HEADER: usize = 12;
 pub const THREADING_ROUNDS: usize = 4;
 /// A round goes over all blocks, so a huge function gets only as many as visit this number, or else one.
 pub const THREADED_BLOCKS: usize = 20_000;
+/// The scalar uses of mathematical functions that one function has written out in place, outside loops and inside them.
+/// The others call one copy.
+pub const INLINED_MATH: usize = 4;
+pub const INLINED_MATH_IN_LOOPS: usize = 128;
 /// Of a nest that the wide back end takes.
 pub const LEAF_BLOCKS: usize = 1000;
 

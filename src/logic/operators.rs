@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::term::{BOOL, Head, Node, Operands, Sort, Term, Terms};
-use crate::base::semantics::{Constant, Op, Scalar};
+use crate::base::semantics::{Constant, Math, Op, Scalar};
 
 impl Terms {
     pub fn constant(&mut self, constant: impl Into<Constant>) -> Term {
@@ -136,8 +136,9 @@ impl Terms {
         let constants: Option<Vec<Constant>> = operands.iter().map(typed).collect();
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         let simpler = match (op, constants) {
-            (Op::Library(_), _) => None,
             (_, Some(constants)) => Some(self.constant(op.apply(&constants))),
+            (Op::Math(Math::Power(2)), _) => Some(a),
+            (Op::Math(Math::Power(4)), _) => Some(self.apply(Op::Mul, ty, &[a, a])),
             (Op::Gt, _) => Some(self.apply(Op::Lt, ty, &[b, a])),
             (Op::Ge, _) => Some(self.apply(Op::Le, ty, &[b, a])),
             (Op::Ne, _) => {

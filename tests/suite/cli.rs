@@ -34,6 +34,7 @@ pub fn trials() -> Vec<Trial> {
         presburger_answers_each_line,
         bench_times_each_contender,
         bench_times_a_c_compiler_and_checks_its_output,
+        bench_lets_the_c_library_round_differently,
         bench_feeds_input_to_every_run,
         bench_refuses_a_program_that_fails,
         bash_completes_commands_and_options,
@@ -349,6 +350,15 @@ fn bench_times_a_c_compiler_and_checks_its_output() {
     assert_fails(&folder.loopc("bench square.loop --against ./linker"), 1, "the outputs differ on line 1");
     assert_fails(&folder.loopc("bench square.loop --against cc,nocc"), 1, "`nocc` was not found");
     assert_eq!(folder.names(), ["linker", "other.c", "square.loop"]);
+}
+
+fn bench_lets_the_c_library_round_differently() {
+    let source = "fn main(y: mut [500]f64) { for i in 0..500 { y[i] = tanh(i as f64 / 300); } println(y); }";
+    let folder = Folder::new().with("tanh.loop", source);
+    let table = printed(folder.loopc("bench tanh.loop --runs 1 --against cc -- y.npy"));
+    assert!(table.contains("numbers may differ by 1e-10"), "{table}");
+    let folder = folder.with_linker("exec cc \"$@\" -Dtanh=sinh");
+    assert_fails(&folder.loopc("bench tanh.loop --against ./linker -- y.npy"), 1, "on line 1, by more than 1e-10");
 }
 
 fn bench_feeds_input_to_every_run() {

@@ -23,6 +23,7 @@ mod fuzz;
 mod layers;
 mod libraries;
 mod limits;
+mod mathematics;
 mod memory;
 mod notes;
 mod outputs;
@@ -37,6 +38,7 @@ fn main() -> std::process::ExitCode {
     let trials: Vec<Trial> = [
         fuzz::trials(),
         limits::trials(),
+        mathematics::trials(),
         memory::trials(),
         layers::trials(),
         programs::trials(),

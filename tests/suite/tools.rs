@@ -32,6 +32,7 @@ pub enum Tool {
     Cxx,
     Gdb,
     NumPy,
+    Python,
     Sanitizers,
 }
 
@@ -47,12 +48,13 @@ impl Tool {
             Tool::Cxx => ("c++ --version", "g++"),
             Tool::Gdb => ("gdb -nx -batch -ex run true", "gdb"),
             Tool::NumPy => ("python3 -c 'import numpy'", "python3-numpy"),
+            Tool::Python => ("python3 --version", "python3"),
             Tool::Sanitizers => ("echo 'int main() {}' | cc -fsanitize=address,undefined -x c -", "gcc"),
         }
     }
 
     pub fn is_there(self) -> bool {
-        static FOUND: [OnceLock<bool>; 6] = [const { OnceLock::new() }; 6];
+        static FOUND: [OnceLock<bool>; 7] = [const { OnceLock::new() }; 7];
         *FOUND[self as usize].get_or_init(|| {
             let ((command, packages), folder) = (self.probe(), tempfile::tempdir().unwrap());
             let works = outcome(Command::new("sh").args(["-c", command]).current_dir(&folder), "").status == 0;

@@ -81,6 +81,7 @@ pub fn jit(program: &Program, source_name: &str, options: &Options) -> Result<Ji
     if options.target.arch != Arch::HOST {
         return Err(format!("this machine cannot run {} code; `loopc build` can write it", options.target.arch.name()));
     }
+    let program = &*super::math::expand(program, options);
     let isa = isa::build(options.target, Placement::InMemory, options);
     let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
     let no_memory = |error: &dyn std::error::Error| format!("cannot get memory for the code: {error}");

@@ -17,6 +17,7 @@ mod entry;
 mod function;
 mod isa;
 mod jit;
+mod math;
 mod parallel;
 mod pool;
 mod runtime;
@@ -42,7 +43,7 @@ pub use jit::{Captured, Jit, Observed, jit, run_in_place_of_main};
 
 /// An object that defines C's `main`, for `link::executable`.
 pub fn object(program: &Program, source_name: &str, options: &Options) -> Result<Vec<u8>, String> {
-    let main = main_of(program, source_name)?;
+    let (main, program) = (main_of(program, source_name)?, &*math::expand(program, options));
     let mut module = object_module(Placement::Relocatable, options);
     let mut unit = Unit::new(&mut module, program, &[&[main], &program.main_sizes[..]].concat(), options);
     unit.define_functions()?;
@@ -69,6 +70,7 @@ pub fn library_object(
     source_name: &str,
     options: &Options,
 ) -> Result<Vec<u8>, String> {
+    let program = &*math::expand(program, options);
     let roots: Vec<_> = exports.iter().map(|export| export.function).chain(size_functions.iter().copied()).collect();
     let mut module = object_module(Placement::Relocatable, options);
     let mut unit = Unit::new(&mut module, program, &roots, options);
@@ -100,6 +102,7 @@ pub fn may_call(name: &str) -> bool {
 }
 
 fn list(program: &Program, listing: Listing, options: &Options) -> Result<String, String> {
+    let program = &*math::expand(program, options);
     let all: Vec<_> = program.functions.ids().filter(|&id| program.functions[id].is_some()).collect();
     let mut module = object_module(Placement::Listed, options);
     let mut unit = Unit::new(&mut module, program, &all, options);

@@ -82,12 +82,11 @@ macro_rules! addresses {
     }};
 }
 
-/// All that code in memory may call: the runtime, the language's C functions, and Cranelift's for older CPUs.
+/// All that code in memory may call: the runtime, and the C functions that Cranelift needs on older CPUs.
 pub fn symbols() -> Vec<(&'static str, *const u8)> {
     addresses! {
         loopc_trap loopc_allocate loopc_free loopc_parallel loopc_print_text loopc_print_scalar loopc_print_array
         loopc_select_stream loopc_read_integer loopc_read_float loopc_read_byte loopc_eof loopc_shape_arrays
-        exp log sin cos tan tanh atan2 pow expf logf sinf cosf tanf tanhf atan2f powf
         floor ceil trunc nearbyint fma floorf ceilf truncf nearbyintf fmaf
     }
 }

@@ -61,10 +61,6 @@ impl Emitter<'_, '_> {
             // The schedule asks for a register of its own, which only an instruction gets that no address takes in.
             Op::Bitcast(to) if to == ty => self.builder.ins().bor(a, a),
             Op::Bitcast(to) => self.bitcast(to, a),
-            Op::Library(function) => {
-                let name = format!("{}{}", function.name(), if ty == Scalar::F32 { "f" } else { "" });
-                self.call_c(&name, operands, Some(scalar_type(ty)))[0]
-            }
             Op::Not if ty == Scalar::Bool => match self.definition(a) {
                 Some(InstructionData::IntCompare { cond, args: [a, b], .. }) => {
                     self.builder.ins().icmp(cond.complement(), a, b)

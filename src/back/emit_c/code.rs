@@ -4,7 +4,7 @@
 //! where the result surely fits, as in `i + 1` below a loop's bound, C's operator is used, and elsewhere a helper.
 
 use super::support::{Support, c_type};
-use crate::base::semantics::{Constant, Op, Scalar};
+use crate::base::semantics::{Constant, Math, Op, Scalar};
 use crate::ir::interpret;
 
 /// The least and the greatest value.
@@ -135,7 +135,9 @@ fn function(op: Op, operands: &[Code], support: &mut Support) -> Option<String> 
     let helper = match op {
         Op::Abs if ty.is_float() => return library("fabs"),
         Op::Round => return library("rint"),
-        Op::Sqrt | Op::Floor | Op::Ceil | Op::Trunc | Op::Fma | Op::Library(_) => return library(op.name()),
+        Op::Math(Math::Remainder) => return library("fmod"),
+        Op::Math(Math::Copysign) => "copy_sign",
+        Op::Sqrt | Op::Floor | Op::Ceil | Op::Trunc | Op::Fma | Op::Math(_) => return library(op.name()),
         Op::Min if ty.is_float() => "minimum",
         Op::Max if ty.is_float() => "maximum",
         Op::Cast(to) if ty.is_float() && to.is_integer() => "saturate",
@@ -159,9 +161,7 @@ fn function(op: Op, operands: &[Code], support: &mut Support) -> Option<String> 
 /// The order of the operands must not matter.
 pub fn operate(op: Op, operands: &[Code], support: &mut Support) -> Code {
     let (ty, first) = (operands[0].ty, &operands[0]);
-    if let Some(values) = operands.iter().map(|operand| operand.constant).collect::<Option<Vec<_>>>()
-        && !matches!(op, Op::Library(_))
-    {
+    if let Some(values) = operands.iter().map(|operand| operand.constant).collect::<Option<Vec<_>>>() {
         return Code::literal(op.apply(&values));
     }
     if op == Op::Abs && ty.is_integer() && !ty.is_signed() {

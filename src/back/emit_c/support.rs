@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::semantics::Scalar;
+use crate::base::semantics::{Math, Scalar};
 
 const HELPERS: &str = include_str!("support.txt");
 
@@ -11,8 +11,7 @@ const RESERVED: &str = "alignas alignof asm auto bool break case char const cons
     else enum extern false float for goto if inline int long nullptr register restrict return short signed sizeof \
     static static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile \
     while errno linux unix math_errhandling stdin stdout stderr free printf fabs sqrt floor ceil trunc rint \
-    fma exp log sin cos tan tanh atan2 pow fabsf sqrtf floorf ceilf truncf rintf fmaf expf logf sinf cosf tanf tanhf \
-    atan2f powf fail allocate last_trip unsigned_nan shortest eof read_byte padded binary scientific \
+    fma fmod fabsf sqrtf floorf ceilf truncf rintf fmaf fmodf fail allocate last_trip unsigned_nan shortest eof read_byte padded binary scientific \
     fprintf fflush memcpy va_arg va_copy va_end va_list va_start";
 
 pub fn c_type(ty: Scalar) -> String {
@@ -54,6 +53,10 @@ fn type_suffix(name: &str) -> Option<Scalar> {
     Scalar::ALL.into_iter().find(|ty| ty.name() == suffix)
 }
 
+fn is_math(name: &str) -> bool {
+    Math::NAMED.iter().any(|function| matches!(name.strip_prefix(function.name()), Some("" | "f")))
+}
+
 fn instantiate(template: &str, ty: Scalar) -> String {
     let limit = c_type(ty).trim_end_matches("_t").to_uppercase();
     template
@@ -79,7 +82,7 @@ impl Names {
             "_" => "turn".to_string(),
             _ if like_a_macro || wanted.starts_with("fn_") || wanted.starts_with("table_") => format!("v_{wanted}"),
             _ if wanted.ends_with("_t") || type_suffix(wanted).is_some() => format!("{wanted}_"),
-            _ if RESERVED.split(' ').any(|word| word == wanted) => format!("{wanted}_"),
+            _ if RESERVED.split(' ').any(|word| word == wanted) || is_math(wanted) => format!("{wanted}_"),
             _ => wanted.to_string(),
         };
         let mut name = base.clone();

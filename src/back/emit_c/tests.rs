@@ -44,7 +44,7 @@ fn every_operator_on_the_edges_of_every_type() {
         let (values, own) = if ty.is_float() {
             (
                 "0, -0, 0.1, -2.5, 3e9, 1e19, 1 / 0, 0 / 0".to_string(),
-                "a / b; round(a); sqrt(a); fma(a, b, a); floor(a)",
+                "a / b; round(a); sqrt(a); fma(a, b, a); floor(a); a % b; copysign(a, b); pow(a, 2)",
             )
         } else {
             let own = "if b == 0 { 0 } else { a / b }; if b == 0 { 0 } else { a % b }; a % 7 * 9; a / 2 + b / 2; !a; \

@@ -3,11 +3,13 @@
 mod effect;
 mod files;
 mod format;
+mod math;
 mod op;
 mod types;
 
 pub use effect::{DataArray, FunctionId, Input, MainParam, Position, Table, TableId, Trap};
 pub use files::FileMap;
 pub use format::{Format, Notation, Padding, Stream};
-pub use op::{Library, Op};
+pub use math::{Formula, Math, Step, StepId};
+pub use op::Op;
 pub use types::{Constant, Scalar, Type, parse_decimal};

@@ -1,25 +1,6 @@
 //! The pure operators, and the one definition of what each computes.
 
-use super::{Constant, Scalar};
-
-/// A function of the target's C library. The optimizer never folds these: the host's library may differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Library {
-    Exp,
-    Log,
-    Sin,
-    Cos,
-    Tan,
-    Tanh,
-    Atan2,
-    Pow,
-}
-
-impl Library {
-    pub fn name(self) -> &'static str {
-        ["exp", "log", "sin", "cos", "tan", "tanh", "atan2", "pow"][self as usize]
-    }
-}
+use super::{Constant, Math, Scalar};
 
 /// A total operator. All operands have one type, shift counts too, and that type decides width and signedness.
 /// On vectors it works lane by lane.
@@ -63,7 +44,7 @@ pub enum Op {
     Trunc,
     Round,
     Fma,
-    Library(Library),
+    Math(Math),
     /// The language's `as`.
     Cast(Scalar),
     /// The same bits as another type of the same size.
@@ -91,14 +72,6 @@ macro_rules! apply_float {
             Op::Trunc => a.trunc(),
             Op::Round => a.round_ties_even(),
             Op::Fma => a.mul_add(at(1), at(2)),
-            Op::Library(Library::Exp) => a.exp(),
-            Op::Library(Library::Log) => a.ln(),
-            Op::Library(Library::Sin) => a.sin(),
-            Op::Library(Library::Cos) => a.cos(),
-            Op::Library(Library::Tan) => a.tan(),
-            Op::Library(Library::Tanh) => a.tanh(),
-            Op::Library(Library::Atan2) => a.atan2(at(1)),
-            Op::Library(Library::Pow) => a.powf(at(1)),
             other => unreachable!("{other:?} does not take floats"),
         };
         Constant::from(value)
@@ -141,7 +114,7 @@ impl Op {
             Op::Trunc => "trunc",
             Op::Round => "round",
             Op::Fma => "fma",
-            Op::Library(function) => function.name(),
+            Op::Math(function) => function.name(),
             Op::Cast(_) => "as",
             Op::Bitcast(_) => "bitcast",
         }
@@ -151,9 +124,9 @@ impl Op {
         use Op::*;
         match self {
             Fma => 3,
-            Library(self::Library::Atan2 | self::Library::Pow) => 2,
+            Math(function) => function.arity(),
             Neg | Not | Abs | Popcount | Clz | Ctz | Sqrt | Floor | Ceil | Trunc | Round => 1,
-            Library(_) | Cast(_) | Bitcast(_) => 1,
+            Cast(_) | Bitcast(_) => 1,
             _ => 2,
         }
     }
@@ -176,7 +149,7 @@ impl Op {
             Add | Sub | Mul | Div | Neg | Min | Max | Abs | Lt | Le | Gt | Ge => operand != Scalar::Bool,
             Not | And | Or | Xor => !operand.is_float(),
             MulHigh | Rem | Shl | Shr | Rotl | Rotr | Popcount | Clz | Ctz => operand.is_integer(),
-            Sqrt | Floor | Ceil | Trunc | Round | Fma | Library(_) => operand.is_float(),
+            Sqrt | Floor | Ceil | Trunc | Round | Fma | Math(_) => operand.is_float(),
             Cast(to) => to.is_integer() || to.is_float() && operand != Scalar::Bool,
             Bitcast(to) => to.bits() == operand.bits() && to != Scalar::Bool && operand != Scalar::Bool,
         }
@@ -194,6 +167,7 @@ impl Op {
         let ty = operands[0].ty();
         let float = |k: usize| operands[k].to_float();
         match self {
+            Op::Math(function) => function.apply(operands),
             Op::Cast(to) => cast(operands[0], to),
             Op::Bitcast(to) => Constant::from_bits(to, operands[0].bits()),
             _ if self.is_comparison() && ty.is_float() => self.compare(float(0), float(1)),

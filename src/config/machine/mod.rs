@@ -1,6 +1,7 @@
 //! The one model of the machine: widths, registers, ports and caches here, and what instructions cost in `prices` and
 //! `vectors`. It follows from the target and `--cpu` alone, so a build is the same wherever it is made.
 
+mod math;
 mod prices;
 mod vectors;
 

@@ -165,7 +165,7 @@ impl Machine {
     fn scalar_op(self, op: Op, ty: Scalar) -> Price {
         let table = self.table();
         match op {
-            Op::Library(_) => price(400, 40),
+            Op::Math(function) => self.scalar_math(function, ty, table.float),
             // Without AVX-512 it takes a branch on the top bit.
             Op::Cast(to) if ty == Scalar::U64 && to.is_float() && self.is_x86() => price(40, 7),
             Op::Cast(to) | Op::Bitcast(to) if ty.is_float() || to.is_float() => price(20, 5),

@@ -1,5 +1,6 @@
 //! Which operators have vector instructions, and how many.
 
+use super::math;
 use crate::base::semantics::{Op, Scalar};
 use crate::config::target::{Arch, Cpu, Target};
 
@@ -15,7 +16,8 @@ impl Target {
         Some(match op {
             Cast(to) => return self.vector_cast_cost(element, to),
             Bitcast(_) => 0,
-            Library(_) | Rem | Clz | Ctz => return None,
+            Math(function) => math::instructions(function, element, |op, ty| self.narrow_cost(op, ty)),
+            Rem | Clz | Ctz => return None,
             Floor | Ceil | Trunc | Round => return has(Cpu::X86V2).then_some(1),
             Fma => return has(Cpu::X86V3).then_some(1),
             Min | Max if element.is_float() => self.choose(8, 1),
@@ -77,7 +79,8 @@ impl Target {
                 resizing + converting
             }
             Bitcast(_) => 0,
-            Library(_) | Rem => return None,
+            Math(function) => math::instructions(function, element, |op, ty| self.wide_cost(op, ty)),
+            Rem => return None,
             Min if element.is_float() => 3,
             Max if element.is_float() => 5,
             _ if element.is_float() || element == Scalar::Bool => 1,

@@ -4,7 +4,7 @@ use super::expr::{Inferred, constant};
 use super::scope::Meaning;
 use super::{Checked, Checker};
 use crate::base::diagnostic::Span;
-use crate::base::semantics::{Constant, FunctionId, Input, Library, Op, Scalar, Stream};
+use crate::base::semantics::{Constant, FunctionId, Input, Math, Op, Scalar, Stream};
 use crate::front::syntax::ast;
 use crate::ir::tree::{Expr, ExprKind};
 
@@ -33,10 +33,10 @@ pub enum FloatFunction {
 
 /// No item may take one of these names.
 fn reserved_functions() -> impl Iterator<Item = (&'static str, Callee)> {
-    use {self::Library::*, Op::*};
+    use {self::Math::*, Op::*};
     let exact = [Min, Max, Abs, Sqrt, Floor, Ceil, Trunc, Round, Fma, Popcount, Clz, Ctz, Rotl, Rotr];
-    let library = [Exp, Log, Sin, Cos, Tan, Tanh, Atan2, Pow].map(Op::Library);
-    exact.into_iter().chain(library).map(|op| (op.name(), Callee::Pure(op))).chain([
+    let rounded = [Exp, Log, Sin, Cos, Tan, Tanh, Atan2, Pow].map(Op::Math);
+    exact.into_iter().chain(rounded).map(|op| (op.name(), Callee::Pure(op))).chain([
         ("read_i64", Callee::Input(Input::Integer)),
         ("read_f64", Callee::Input(Input::Float)),
         ("read_byte", Callee::Input(Input::Byte)),
@@ -47,7 +47,7 @@ fn reserved_functions() -> impl Iterator<Item = (&'static str, Callee)> {
     ])
 }
 
-/// These give way to a program's own function of the same name.
+/// These give way to a program's own function of the same name, as do the other mathematical functions.
 const YIELDING_FUNCTIONS: [(&str, Callee); 11] = [
     ("len", Callee::Length),
     ("swap", Callee::Swap),
@@ -63,7 +63,8 @@ const YIELDING_FUNCTIONS: [(&str, Callee); 11] = [
 ];
 
 pub fn functions() -> impl Iterator<Item = (&'static str, Callee)> {
-    reserved_functions().chain(YIELDING_FUNCTIONS)
+    let mathematical = Math::NAMED.map(|function| (function.name(), Callee::Pure(Op::Math(function))));
+    reserved_functions().chain(YIELDING_FUNCTIONS).chain(mathematical)
 }
 
 pub fn function(name: &str) -> Option<Callee> {
@@ -127,6 +128,7 @@ pub fn foreign_function(name: &str) -> Option<&'static str> {
         "int" | "float" | "double" => "a conversion is written `x as i64` or `x as f64`",
         "range" => "a range is written `0..n`",
         "scanf" | "input" | "getchar" => "input is read with `read_i64()`, `read_f64()` and `read_byte()`",
+        "fmod" => "the remainder of floats is `x % y`",
         "ln" => "the natural logarithm is `log`",
         "isinf" | "is_inf" => "write `is_infinite`",
         "not" => "write `!`",

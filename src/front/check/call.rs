@@ -8,7 +8,7 @@ use super::scope::Context;
 use super::view::array_type;
 use super::{Checked, Checker, Global, Reported, all};
 use crate::base::diagnostic::{Diagnostic, Span, counted, excerpt};
-use crate::base::semantics::{FunctionId, Op, Scalar};
+use crate::base::semantics::{FunctionId, Scalar};
 use crate::front::syntax::ast;
 use crate::ir::tree::{Argument, Call, Expr, ExprKind, Stmt, View};
 
@@ -93,12 +93,9 @@ impl<'a> Checker<'a> {
         let takes_array = |id| self.signatures[id].params.iter().any(|param| param.ty.sizes.is_some());
         let (place, reason) = match (self.scope.context, callee) {
             (Context::Body, _) => return Ok(()),
-            (Context::Constant, Callee::Pure(Op::Library(_))) => {
-                ("a constant", "its last bit depends on the target's C library; use `let` in a function")
-            }
             (_, Callee::Pure(_) | Callee::Float(_) | Callee::Length) => return Ok(()),
             (Context::Constant, _) => {
-                ("a constant", "it is computed at compile time, from operators and exact built-ins")
+                ("a constant", "it is computed at compile time, from operators and pure built-ins")
             }
             (Context::Signature, _) => ("a size in a signature", "compute the size in the caller, and pass it"),
             (Context::Axiom, Callee::Function(id)) if takes_array(id) => {

@@ -6,9 +6,10 @@
 use super::scope::Meaning;
 use super::{Checked, Checker, all};
 use crate::base::diagnostic::{Diagnostic, Span, counted, excerpt};
-use crate::base::semantics::{Constant, Op, Position, Scalar};
+use crate::base::semantics::{Constant, Math, Op, Position, Scalar};
 use crate::front::syntax::ast::{self, Binary};
 use crate::front::syntax::literal::{self, Number};
+use crate::ir::interpret;
 use crate::ir::tree::{ArrayId, Element, Expr, ExprKind};
 
 const PARTS_OF_ARRAYS: &str = "a row or a slice can be passed to a function, but is no value";
@@ -84,6 +85,17 @@ pub fn cast(value: Expr, to: Scalar, position: Position) -> Expr {
         _ if value.ty == to => value,
         ExprKind::Constant(value) => constant(Op::Cast(to).apply(&[value])),
         _ => Expr { ty: to, kind: ExprKind::Op(Op::Cast(to), vec![value], position) },
+    }
+}
+
+/// The value of an expression of literals, constants and operators.
+fn as_constant(expr: &Expr) -> Option<Constant> {
+    match &expr.kind {
+        ExprKind::Constant(value) => Some(*value),
+        ExprKind::Op(op, operands, position) => {
+            interpret::operate(*op, &operands.iter().map(as_constant).collect::<Option<Vec<_>>>()?, *position).ok()
+        }
+        _ => None,
     }
 }
 
@@ -261,11 +273,17 @@ impl<'a> Checker<'a> {
         count: Option<Expr>,
         ty: Scalar,
     ) -> Checked<Expr> {
-        self.require_accepts(op, at, ty)?;
+        let mut op = self.require_accepts(op, at, ty)?;
         self.require_one_type(&operands, ty, at)?;
         let position = self.position(at);
         let mut operands = all(operands.into_iter().map(|operand| self.settle(operand, ty)))?;
         operands.extend(count.map(|count| cast(count, ty, position)));
+        // Only here is it the same at every level whether an exponent is a constant.
+        if op == Op::Math(Math::Pow)
+            && let Some(exponent) = as_constant(&operands[1])
+        {
+            op = Op::Math(Math::power(exponent.to_float()));
+        }
         Ok(Expr { ty: op.result(ty), kind: ExprKind::Op(op, operands, position) })
     }
 
@@ -280,10 +298,11 @@ impl<'a> Checker<'a> {
         Err(self.report(Diagnostic::new(at, message).with_optional_hint(hint)))
     }
 
-    pub(super) fn require_accepts(&mut self, op: Op, at: Span, ty: Scalar) -> Checked<()> {
+    /// Gives the operator that `op` stands for on this type.
+    pub(super) fn require_accepts(&mut self, op: Op, at: Span, ty: Scalar) -> Checked<Op> {
         let hint = match op {
-            _ if op.accepts(ty) => return Ok(()),
-            Op::Rem if ty.is_float() => Some("floats have no remainder; `x - y * trunc(x / y)` comes close"),
+            _ if op.accepts(ty) => return Ok(op),
+            Op::Rem if ty.is_float() => return Ok(Op::Math(Math::Remainder)),
             Op::Xor if ty.is_float() => Some("`^` is exclusive or; a power is written `pow(x, y)`"),
             _ if ty.is_integer() => Some("it takes floats; convert with `as f64`"),
             _ if ty == Scalar::Bool && op.accepts(Scalar::I64) => Some("`as i64` turns a `bool` into 0 or 1"),

@@ -132,10 +132,11 @@ impl<'a> Checker<'a> {
             Some((op, at)) if takes_count(op) => self.integer(value).map(|count| cast(count, ty, self.position(at))),
             _ => self.expect(value, ty),
         };
-        if let Some((op, at)) = *update {
-            self.require_accepts(op, at, ty)?;
-        }
-        let (value, update) = (value?, update.map(|(op, at)| (op, self.position(at))));
+        let update = match *update {
+            Some((op, at)) => Some((self.require_accepts(op, at, ty)?, self.position(at))),
+            None => None,
+        };
+        let value = value?;
         Ok(match (target.kind, update) {
             (ExprKind::Element(element), _) => Stmt::Store { element, update, value },
             (ExprKind::Variable(variable), None) => Stmt::Assign(variable, value, self.line(place.name.span)),

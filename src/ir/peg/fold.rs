@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::{Graph, Node, Value};
-use crate::base::semantics::{Constant, Op, Scalar};
+use crate::base::semantics::{Constant, Math, Op, Scalar};
 
 impl Graph {
     pub(super) fn fold(&mut self, node: &Node) -> Option<Value> {
@@ -43,13 +43,15 @@ impl Graph {
 
     fn fold_op(&mut self, op: Op, operands: &[Value]) -> Option<Value> {
         let constants: Option<SmallVec<[Constant; 3]>> = operands.iter().map(|&v| self.as_constant(v)).collect();
-        if let Some(constants) = constants.filter(|_| !matches!(op, Op::Library(_))) {
+        if let Some(constants) = constants {
             return Some(self.constant(op.apply(&constants)));
         }
         let ty = self.ty(operands[0]);
         match (op, operands) {
             (Op::Gt, &[a, b]) => Some(self.op(Op::Lt, &[b, a])),
             (Op::Ge, &[a, b]) => Some(self.op(Op::Le, &[b, a])),
+            (Op::Math(Math::Power(2)), &[a, _]) => Some(a),
+            (Op::Math(Math::Power(4)), &[a, _]) => Some(self.op(Op::Mul, &[a, a])),
             (Op::Cast(to), &[a]) if to == ty.element => Some(a),
             (Op::Not, &[a]) => match self.node(a) {
                 Node::Op(Op::Not, inner) => Some(inner[0]),

@@ -25,7 +25,7 @@ fn evaluate(site: &Site, value: Value, known: &mut FxHashMap<Value, Option<Const
     }
     let result = match *site.graph.node(value) {
         Node::Const(constant) => Some(constant),
-        Node::Op(op, ref operands) if !matches!(op, Op::Library(_)) => {
+        Node::Op(op, ref operands) => {
             let operands: Option<Vec<Constant>> = operands.iter().map(|&part| evaluate(site, part, known)).collect();
             operands.map(|operands| op.apply(&operands))
         }

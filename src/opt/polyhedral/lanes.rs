@@ -44,7 +44,7 @@ pub fn ways(
             },
             _ if operands.iter().all(|&operand| !varying[operand]) => (Way::Uniform, 0),
             Term::Op(op, _) if vector_cost(statement, *op, &operands, &varying, options).is_none() => (Way::Lanes, 0),
-            Term::Op(Op::Div | Op::Sqrt, _) if statement.terms[index].1.is_float() => (Way::Vector, 0),
+            Term::Op(Op::Div | Op::Sqrt | Op::Math(_), _) if statement.terms[index].1.is_float() => (Way::Vector, 0),
             _ if operands.iter().any(|&operand| ways[operand] == Way::Vector) => (Way::Vector, 0),
             // Arithmetic on counters costs nothing by lanes, once it is strength-reduced.
             Term::Op(Op::Add | Op::Sub | Op::Mul, _) if weight == 0 && is_on_counters(statement, index) => {

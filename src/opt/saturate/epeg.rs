@@ -156,10 +156,10 @@ impl Analysis<Term> for Analyzer {
     }
 }
 
-/// The value of an operator whose operands are all known. The C library is never asked.
+/// The value of an operator whose operands are all known.
 pub fn fold(op: Op, operands: impl Iterator<Item = Option<Constant>>) -> Option<Constant> {
     let constants: SmallVec<[Constant; 3]> = operands.collect::<Option<_>>()?;
-    (!matches!(op, Op::Library(_))).then(|| op.apply(&constants))
+    Some(op.apply(&constants))
 }
 
 /// What an equality is good for, as `explain` puts it.

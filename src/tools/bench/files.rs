@@ -6,7 +6,8 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use crate::base::semantics::MainParam;
+use super::tolerance::{Binary, Tolerance};
+use crate::base::semantics::{MainParam, Scalar};
 use crate::ir::interpret::assign_arguments;
 
 #[derive(Default)]
@@ -14,8 +15,8 @@ pub struct DataFiles {
     /// What each run gets.
     pub arguments: Vec<OsString>,
     pub reads_standard_input: bool,
-    /// The name of each array that is written, and where.
-    written: Vec<(String, PathBuf)>,
+    /// The name of each array that is written, its element, and where.
+    written: Vec<(String, Scalar, PathBuf)>,
 }
 
 impl DataFiles {
@@ -34,7 +35,7 @@ impl DataFiles {
             let at = texts.iter().position(|whole| end(whole) == end(text)).expect("an argument holds the text");
             files.arguments[at] = texts[at][..texts[at].len() - text.len()].into();
             files.arguments[at].push(&path);
-            files.written.push((param.name.to_string(), path));
+            files.written.push((param.name.to_string(), array.element, path));
         }
         files
     }
@@ -44,13 +45,14 @@ impl DataFiles {
         if !succeeded && !self.written.is_empty() {
             return Err("the program's status is not 0, so it wrote no files to compare".into());
         }
-        self.written.iter().try_for_each(|(_, path)| fs::rename(path, expected(path))).map_err(unreadable)
+        self.written.iter().try_for_each(|(.., path)| fs::rename(path, expected(path))).map_err(unreadable)
     }
 
     /// The name of an array that the last run wrote differently.
-    pub fn first_difference(&self) -> Result<Option<&str>, String> {
-        for (name, path) in &self.written {
-            if !have_same_bytes(path, &expected(path)).map_err(unreadable)? {
+    pub fn first_difference(&self, tolerance: Option<Tolerance>) -> Result<Option<&str>, String> {
+        for (name, element, path) in &self.written {
+            let are_close = || tolerance.map_or(Ok(false), |tolerance| are_close(path, *element, tolerance));
+            if !have_same_bytes(path, &expected(path)).map_err(unreadable)? && !are_close().map_err(unreadable)? {
                 return Ok(Some(name));
             }
         }
@@ -64,6 +66,15 @@ fn expected(path: &Path) -> PathBuf {
 
 fn unreadable(error: io::Error) -> String {
     format!("cannot compare the files that the program wrote: {error}")
+}
+
+fn are_close(path: &Path, element: Scalar, tolerance: Tolerance) -> io::Result<bool> {
+    let (one, other) = (fs::read(expected(path))?, fs::read(path)?);
+    Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("npy") => tolerance.admits_cells(&one, &other, element, Binary::Npy),
+        Some("pgm") => tolerance.admits_cells(&one, &other, element, Binary::Pgm),
+        _ => tolerance.admits_text(&one, &other),
+    })
 }
 
 fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
@@ -93,6 +104,6 @@ fn outputs_go_to_the_scratch_folder_and_are_compared() {
     files.keep_as_expected(true).unwrap();
     for (ending, difference) in [(&[7][..], None), (&[8], Some("b")), (&[], Some("b")), (&[7, 7], Some("b"))] {
         fs::write(&path, [&bytes[1..], ending].concat()).unwrap();
-        assert_eq!(files.first_difference(), Ok(difference));
+        assert_eq!(files.first_difference(None), Ok(difference));
     }
 }

@@ -11,7 +11,8 @@ use indicatif::ProgressBar;
 
 use super::contender::Contender;
 use super::files::DataFiles;
-use super::results::{Measurement, Row};
+use super::results::{Measurement, Role, Row};
+use super::tolerance::Tolerance;
 use crate::base::style::printable;
 use crate::front::source::Source;
 
@@ -26,6 +27,8 @@ pub struct Workload<'a> {
     pub files: DataFiles,
     /// The file that every run gets as its standard input.
     pub input: Option<&'a Path>,
+    /// For the outputs of C compilers.
+    pub tolerance: Option<Tolerance>,
 }
 
 /// The words of the first `// bench:` line.
@@ -67,8 +70,9 @@ pub fn measure(
             workload.files.keep_as_expected(first.insert(completed(output)?).status.success())?;
             continue;
         };
-        agree((&contenders[0].name, expected), (&contender.name, &output))?;
-        if let Some(array) = workload.files.first_difference()? {
+        let tolerance = workload.tolerance.filter(|_| contender.role == Role::Peer);
+        agree((&contenders[0].name, expected), (&contender.name, &output), tolerance)?;
+        if let Some(array) = workload.files.first_difference(tolerance)? {
             return Err(format!("{} and {} write different files for `{array}`", contenders[0].name, contender.name));
         }
     }
@@ -88,7 +92,8 @@ pub fn measure(
         }
     }
     let arguments = workload.arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
-    Ok(Measurement { file: workload.source.name.clone(), arguments, rows })
+    let tolerance = workload.tolerance.filter(|_| rows.iter().any(|row| row.role == Role::Peer));
+    Ok(Measurement { file: workload.source.name.clone(), arguments, rows, tolerance })
 }
 
 fn run(workload: &Workload, executable: &Path, output: fn() -> Stdio) -> Result<Output, String> {
@@ -107,17 +112,23 @@ fn completed(output: Output) -> Result<Output, String> {
     Err(format!("the program failed ({}), so there is nothing to time\n{}", output.status, message.trim_end()))
 }
 
-pub(super) fn agree((one, expected): (&str, &Output), (other, found): (&str, &Output)) -> Result<(), String> {
-    if expected.stdout != found.stdout {
-        let lines = |output: &Output| -> Vec<String> {
-            let lines = output.stdout.split_inclusive(|&byte| byte == b'\n');
-            lines.map(|line| line.escape_ascii().to_string()).chain(["(the end)".to_owned()]).collect()
-        };
-        let (expected, found) = (lines(expected), lines(found));
-        let line = expected.iter().zip(&found).take_while(|(a, b)| a == b).count();
-        let show = |lines: &[String]| format!("{:.200}", lines[line.min(lines.len() - 1)]);
-        let (expected, found) = (show(&expected), show(&found));
-        return Err(format!("the outputs differ on line {}\n  {one}: {expected}\n  {other}: {found}", line + 1));
+pub(super) fn agree(
+    (one, expected): (&str, &Output),
+    (other, found): (&str, &Output),
+    tolerance: Option<Tolerance>,
+) -> Result<(), String> {
+    let lines =
+        [expected, found].map(|output| output.stdout.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
+    let are_alike = |a: &[u8], b: &[u8]| a == b || tolerance.is_some_and(|tolerance| tolerance.admits_text(a, b));
+    let line = lines[0].iter().zip(&lines[1]).take_while(|(a, b)| are_alike(a, b)).count();
+    if lines.iter().any(|lines| lines.len() > line) {
+        let [expected, found] =
+            lines.map(|lines| lines.get(line).map_or("(the end)".to_owned(), |line| line.escape_ascii().to_string()));
+        let by = tolerance.map_or(String::new(), |tolerance| format!(", by more than {tolerance}"));
+        return Err(format!(
+            "the outputs differ on line {}{by}\n  {one}: {expected:.200}\n  {other}: {found:.200}",
+            line + 1
+        ));
     }
     if expected.status != found.status {
         return Err(format!("the runs end differently\n  {one}: {}\n  {other}: {}", expected.status, found.status));

@@ -13,6 +13,7 @@ mod results;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tolerance;
 
 pub use chart::chart;
 pub use contender::contenders;
@@ -20,3 +21,4 @@ pub use files::DataFiles;
 pub use measure::{Workload, arguments_in, measure};
 pub use results::json;
 pub use table::{summary, table};
+pub use tolerance::Tolerance;

@@ -2,11 +2,15 @@
 
 use serde_json::{Value, json};
 
+use super::tolerance::Tolerance;
+
 /// The times of one program. All programs of one command have the same rows.
 pub struct Measurement {
     pub file: String,
     pub arguments: Vec<String>,
     pub rows: Vec<Row>,
+    /// Where the outputs of C compilers did not have to be exactly loopc's.
+    pub tolerance: Option<Tolerance>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,7 +99,8 @@ pub fn json(programs: &[Measurement]) -> Value {
     };
     let program = |program: &Measurement| {
         let results: Value = program.rows.iter().zip(program.speedups()).map(result).collect();
-        json!({ "file": program.file, "arguments": program.arguments, "results": results })
+        let tolerance = program.tolerance.map(|tolerance| tolerance.0);
+        json!({ "file": program.file, "arguments": program.arguments, "results": results, "tolerance": tolerance })
     };
     let means = programs[0].rows.iter().zip(geometric_means(programs, Measurement::speedups));
     json!({

@@ -16,6 +16,9 @@ pub fn table(program: &Measurement, colour: Colour) -> String {
     });
     let mut text = layout(&title, &["compile", "median", "spread"], program, cells, &program.speedups(), colour);
     text += &against_peers(std::slice::from_ref(program));
+    if let Some(tolerance) = program.tolerance {
+        text += &format!("  C uses the C library's mathematics, so numbers may differ by {tolerance}.\n");
+    }
     if program.rows.iter().any(|row| row.median() < SHORT_RUN_SECONDS) {
         text += "  Runs under 10 ms are in good part process start-up: larger arguments give truer ratios.\n";
     }

@@ -12,7 +12,7 @@ fn row(name: &str, role: Role, seconds: &[f64]) -> Row {
 
 fn measured(file: &str, slow: &[f64], fast: &[f64]) -> Measurement {
     let rows = vec![row("O0", Role::Baseline, slow), row("O2", Role::Asked, fast)];
-    Measurement { file: file.into(), arguments: vec!["7".into()], rows }
+    Measurement { file: file.into(), arguments: vec!["7".into()], rows, tolerance: None }
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_difference_in_output_or_status_is_named() {
         stdout: text.into(),
         stderr: Vec::new(),
     };
-    let against = |other: Output| agree(("O0", &ended("1\n2\n", 0)), ("O2", &other));
+    let against = |other: Output| agree(("O0", &ended("1\n2\n", 0)), ("O2", &other), None);
     assert_eq!(against(ended("1\n2\n", 0)), Ok(()));
     assert_eq!(against(ended("1\n3\n", 0)).unwrap_err(), "the outputs differ on line 2\n  O0: 2\\n\n  O2: 3\\n");
     assert!(against(ended("1\n", 0)).unwrap_err().ends_with("O2: (the end)"));

@@ -211,10 +211,17 @@ pub fn bench(command: &Bench) -> Result<(), Failure> {
         let arguments =
             if command.arguments.is_empty() { bench::arguments_in(source) } else { command.arguments.clone() };
         let files = bench::DataFiles::new(&tree.main_params, &arguments, scratch.path());
-        if input.is_none() && (files.reads_standard_input || reads_input(tree)) {
+        let plain = pipeline::linearize(tree, &Options::new(Level::O0, Target::host()));
+        if input.is_none() && (files.reads_standard_input || reads_input(&plain)) {
             input = Some(save_input(scratch.path())?);
         }
-        let workload = bench::Workload { source, arguments, files, input: input.as_deref() };
+        let workload = bench::Workload {
+            source,
+            arguments,
+            files,
+            input: input.as_deref(),
+            tolerance: bench::Tolerance::of(&plain),
+        };
         let progress = progress_bar(1, "{bar:24} {wide_msg}");
         let program = bench::measure(&workload, &contenders, command.runs, scratch.path(), &progress)
             .map_err(|message| format!("{}: {message}", source.name))?;
@@ -242,8 +249,7 @@ pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     console::print(&String::from_utf8_lossy(&script))
 }
 
-fn reads_input(tree: &tree::Program) -> bool {
-    let program = pipeline::linearize(tree, &Options::new(Level::O0, Target::host()));
+fn reads_input(program: &linear::Program) -> bool {
     let mut insts = program.functions.values().flatten().flat_map(linear::Function::insts);
     insts.any(|inst| matches!(inst, linear::Inst::Input { .. }))
 }

@@ -136,10 +136,8 @@ fn ways(seed: u64, case: &Case, aarch64_percent: u64) -> [String; 2] {
         (4, "--extract greedy"),
     ];
     second.extend(extras.into_iter().filter(|&(percent, _)| rng.u8(..100) < percent).map(|(_, flag)| flag.to_owned()));
-    // The last bit of a result from the C library may differ between targets.
-    let uses_library = || ["sin", "exp", "atan2", "tanh", "pow"].iter().any(|name| text::mentions(&case.text, name));
     let cpu = rng.usize(..2 * Cpu::ALL.len());
-    if rng.u64(..100) < aarch64_percent && !uses_library() {
+    if rng.u64(..100) < aarch64_percent {
         second.push("--target aarch64".to_owned());
     } else if Cpu::ALL.get(cpu).is_some_and(|&cpu| cpu < Target::host().cpu) {
         second.push(format!("--cpu {}", ["baseline", "x86-64-v2", "x86-64-v3"][cpu]));

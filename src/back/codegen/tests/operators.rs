@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::{back_ends, run};
 use crate::back::codegen::wide;
-use crate::base::semantics::{Constant, FunctionId, Library, Notation, Op, Scalar, Table, TableId, Type};
+use crate::base::semantics::{Constant, FunctionId, Math, Notation, Op, Scalar, Table, TableId, Type};
 use crate::config::options::Options;
 use crate::config::target::{Arch, Cpu};
 use crate::ir::linear::{self, Address, Block, BlockId, End, Function, Inst, Jump, Program, Reg};
@@ -13,7 +13,7 @@ test_on_each_arch![
     arithmetic,
     bits_and_comparisons,
     casts,
-    c_library,
+    mathematics,
     shifts_by_one_count,
     constant_operands,
     neighbouring_columns,
@@ -279,11 +279,9 @@ fn program_of(cases: &[(&Term, u8)]) -> Program {
     program
 }
 
-/// The payload of a NaN is unspecified, and the last bits of a C function may differ between targets.
-fn is_close(term: &Term, expected: Constant, found: Constant) -> bool {
-    let is_nan = |value: Constant| value.ty().is_float() && value.to_float().is_nan();
-    is_nan(expected) && is_nan(found)
-        || matches!(term, Term::Op(Op::Library(_), _)) && expected.bits().abs_diff(found.bits()) <= 2
+/// The payload of a NaN is unspecified.
+fn is_nan(value: Constant) -> bool {
+    value.ty().is_float() && value.to_float().is_nan()
 }
 
 fn check(arch: Arch, terms: &[Term], lane_counts: &[u8]) {
@@ -297,10 +295,11 @@ fn check(arch: Arch, terms: &[Term], lane_counts: &[u8]) {
     };
     let expected: Vec<_> = cases.iter().map(rows).collect();
     let mut faults = Vec::new();
-    let is_leaf = |&&(term, _): &&(&Term, u8)| !matches!(term, Term::Carried(_) | Term::Op(Op::Library(_), _));
+    let is_leaf = |&&(term, _): &&(&Term, u8)| !matches!(term, Term::Carried(_));
     for options in back_ends(arch) {
         let target = (options.target, options.machine().vector_bits);
-        let loops = program.functions.values().flatten().flat_map(|function| wide::leaves(function, &options));
+        let expanded = crate::back::codegen::math::expand(&program, &options);
+        let loops = expanded.functions.values().flatten().flat_map(|function| wide::leaves(function, &options));
         assert_eq!(loops.count(), if options.machine().is_wide() { cases.iter().filter(is_leaf).count() } else { 0 });
         // Cranelift's verifier is slow, and sees the same shapes from one x86-64 level to the next.
         let check_stages = options.target.cpu == Cpu::Baseline;
@@ -315,7 +314,7 @@ fn check(arch: Arch, terms: &[Term], lane_counts: &[u8]) {
             let read = |cell: &[u8]| cell.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
             let found = found.chunks(bytes.len() / ROWS).map(read);
             let wrong = values.iter().zip(found).enumerate().find(|&(_, (&value, bits))| {
-                bits != value.bits() && !is_close(term, value, Constant::from_bits(value.ty(), bits))
+                bits != value.bits() && !(is_nan(value) && is_nan(Constant::from_bits(value.ty(), bits)))
             });
             if let Some((row, (value, bits))) = wrong {
                 faults.push(format!("{target:?}, {lanes} lanes, {term:?}, row {row}: {value} became {bits:#x}"));
@@ -351,9 +350,10 @@ fn casts(arch: Arch) {
     check_on_columns(arch, Scalar::ALL.into_iter().flat_map(|to| [Op::Cast(to), Op::Bitcast(to)]));
 }
 
-fn c_library(arch: Arch) {
-    use Library::*;
-    check_on_columns(arch, [Exp, Log, Sin, Cos, Tan, Tanh, Atan2, Pow].map(Op::Library));
+/// Between them these have every kind of step, and `tests/programs/mathematics` has all functions.
+fn mathematics(arch: Arch) {
+    let terms = typed([Math::Sin, Math::Erf, Math::Remainder].map(Op::Math)).map(|(op, ty)| Term::on_columns(op, ty));
+    check(arch, &terms.collect::<Vec<_>>(), &[1, 2, 4, 32]);
 }
 
 fn shifts_by_one_count(arch: Arch) {

@@ -139,6 +139,7 @@ fn register(location: Location, bytes: u8) -> Register {
 fn operand(location: Location, bytes: u8) -> Operand {
     match location {
         Location::Stack(offset) => Operand::at(Register::RSP, offset, bytes),
+        Location::Constant(offset) => Operand::at(Register::RIP, offset, bytes),
         Location::Reg(_) => Operand::Register(register(location, bytes)),
     }
 }
@@ -217,19 +218,18 @@ impl Writer<'_> {
             Step::Inst(inst, ref places) => self.inst(inst, places),
             Step::Move { to, from, value } => {
                 let mnemonic = [Mnemonic::Mov, Mnemonic::Vmovups, Mnemonic::Kmovq][value.class as usize];
-                self.out.plain(mnemonic, &[operand(to, value.bytes), operand(from, value.bytes)]);
+                self.encode(mnemonic, &[operand(to, value.bytes), operand(from, value.bytes)], Register::None);
             }
         }
     }
 
     fn inst(&mut self, inst: &Inst, places: &[Location]) {
-        let (mut places, mut constant) = (places.iter().copied(), None);
+        let mut places = places.iter().copied();
         let mut next = || places.next().expect("each register has an operand");
         let convert = |arg: &Arg| match *arg {
             Arg::Reg(_, bytes) | Arg::Either(_, bytes) => operand(next(), bytes),
             Arg::Immediate(value) => Operand::Immediate(value),
             Arg::Memory(memory, bytes) | Arg::Broadcast(memory, bytes) => {
-                constant = memory.base.is_none().then_some(memory.offset);
                 let base = memory.base.map_or(Register::RIP, |_| register(next(), 8));
                 let (index, shift) =
                     memory.index.map_or((Register::None, 0), |(_, shift)| (register(next(), 8), shift));
@@ -243,9 +243,17 @@ impl Writer<'_> {
         if inst.line != self.lines.last().map_or(0, |&(_, line)| line) {
             self.lines.push((start as u32, inst.line));
         }
-        self.out.masked(inst.mnemonic, &operands, mask.map_or(Register::None, |reg| register(reg, 8)));
-        self.references
-            .extend(constant.map(|offset| (start + self.out.displacement_offset(), self.out.bytes.len(), offset)));
+        self.encode(inst.mnemonic, &operands, mask.map_or(Register::None, |reg| register(reg, 8)));
+    }
+
+    fn encode(&mut self, mnemonic: Mnemonic, operands: &[Operand], mask: Register) {
+        let start = self.out.bytes.len();
+        self.out.masked(mnemonic, operands, mask);
+        for operand in operands {
+            if let Operand::Memory { base: Register::RIP, offset, .. } = *operand {
+                self.references.push((start + self.out.displacement_offset(), self.out.bytes.len(), offset));
+            }
+        }
     }
 
     fn finish(self) -> Binary {

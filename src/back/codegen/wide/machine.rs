@@ -130,6 +130,8 @@ pub struct Code {
     pub blocks: Vec<Block>,
     pub register_count: usize,
     pub constants: Vec<u8>,
+    /// Where in them each parameter of the entry stands.
+    pub constant_offsets: Vec<i32>,
     /// The most bytes of a vector register that are in use.
     pub widest: u8,
     pub has_avx512: bool,

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use crate::base::index::IdVec;
-use crate::base::semantics::Op;
 use crate::config::effort;
 use crate::ir::linear::{BlockId, End, Function, Inst, Jump, Reg};
 
@@ -43,7 +42,6 @@ pub fn is_fixed(inst: &Inst) -> bool {
 fn fits_in_leaf(inst: &Inst) -> bool {
     use Inst::*;
     match inst {
-        Op(_, self::Op::Library(_), _) => false,
         Op(..) | Select(..) | Splat(..) | Pack(..) | Lane(..) | Reverse(..) | Any(..) | Load(..) | Store(..)
         | Probe(_) => true,
         _ => is_fixed(inst),

@@ -28,7 +28,7 @@ pub fn is_copy(inst: &Inst, draft: &Draft) -> bool {
 
 fn calls(inst: &Inst) -> bool {
     use Inst::*;
-    matches!(inst, Op(_, self::Op::Library(_), _) | Allocate { .. } | Free(_) | Call { .. } | Input { .. })
+    matches!(inst, Allocate { .. } | Free(_) | Call { .. } | Input { .. })
         || matches!(inst, PrintText(_) | PrintScalar(..) | PrintArray { .. })
 }
 

@@ -70,7 +70,7 @@ impl Draft {
             Inst::Select(_, [condition, then, otherwise]) => {
                 Some(if self.constant_in(*condition)?.is_true() { *then } else { *otherwise })
             }
-            Inst::Op(result, op, operands) if !matches!(op, Op::Library(_)) => {
+            Inst::Op(result, op, operands) => {
                 let constants: Option<SmallVec<[Constant; 3]>> =
                     operands.iter().map(|&r| self.constant_in(r)).collect();
                 Some(self.constant(self.function.regs[*result], op.apply(&constants?)))

@@ -196,7 +196,6 @@ fn types() {
         let y: u8 = -1;
         let y = 1e39f32;
         let y = 9223372036854775808;
-        let y = x % 2;
         let y = x ^ 2;
         let y = c + c;
         let y = sqrt(k);
@@ -290,7 +289,6 @@ fn items() {
         const A = B + 1; const B = A;
         const A = 1 / (2 - 2);
         const T: [1]i64 = [1]; const A = T[1];
-        const A = exp(1);
         const A = read_i64();
         const T = [1, 2];
         const T: [2]i64 = 0;

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Planner;
 use crate::analysis::affine::Var;
-use crate::base::semantics::{Op, Scalar};
+use crate::base::semantics::Scalar;
 use crate::config::machine::{Machine, SIMPLE};
 use crate::config::options::Options;
 use crate::opt::polyhedral::lanes::{Way, vector_cost, ways};
@@ -63,7 +63,6 @@ pub struct Profile {
     work: Vec<Work>,
     /// The cycles from one trip to the next, and the loops whose copies have chains of their own.
     chains: Vec<(f32, u32)>,
-    pub calls_library: bool,
 }
 
 struct Profiler<'p, 's> {
@@ -104,8 +103,7 @@ impl Planner<'_, '_> {
         vector: Option<(Var, u32)>,
     ) -> Profile {
         let lanes = vector.map_or(1, |vector| vector.1);
-        let profile =
-            Profile { loops: loops.to_vec(), lanes, work: Vec::new(), chains: Vec::new(), calls_library: false };
+        let profile = Profile { loops: loops.to_vec(), lanes, work: Vec::new(), chains: Vec::new() };
         let inner = u32::from(is_innermost) << (loops.len() - 1);
         let mut profiler = Profiler {
             model: self.model,
@@ -284,7 +282,6 @@ impl<'s> Profiler<'_, 's> {
                     let from = statement.terms[operands[0]].1;
                     let by_constant = matches!(statement.terms[operands[operands.len() - 1]].0, Term::Constant(_));
                     let price = machine.reduced_op(op, from, by_constant);
-                    self.profile.calls_library |= matches!(op, Op::Library(_));
                     let cost = vector_cost(statement, op, &operands, &varying, options).unwrap_or(0) as f32;
                     (price.operations(), cost * self.registers(from).max(self.registers(*ty)), price.divider as f32)
                 }

@@ -14,7 +14,7 @@ use super::Planner;
 use super::cost::{Profile, Shape, reads_columns};
 use super::fuse::are_close;
 use crate::analysis::affine::{Affine, Var};
-use crate::base::semantics::Scalar;
+use crate::base::semantics::{Op, Scalar};
 use crate::config::effort;
 use crate::config::options::Pass;
 use crate::config::remark::Verdict;
@@ -245,7 +245,11 @@ impl Planner<'_, '_> {
             vector = Some((nest.var, lanes));
             nest.note(Pass::Simd);
             let is_wide = self.options.machine().is_wide() && nest.is_innermost();
+            // Beside a mathematical function a split load costs nothing, and the scalar trips before alignment much.
+            let is_math = |term: &(Term, Scalar)| matches!(term.0, Term::Op(Op::Math(_), _));
+            let has_math = nest.statements().any(|statement| statement.terms.iter().any(is_math));
             nest.aligns = is_wide
+                && !has_math
                 && self.is_hot(nest)
                 && nest.statements().all(|statement| statement.order == LaneOrder::Together);
             let across = if nest.is_innermost() { "" } else { ", side by side through the loops inside" };
@@ -357,12 +361,7 @@ impl Search<'_, '_, '_, '_> {
                 );
                 planner.profile(&body, &orders, &candidate.loops, candidate.nest.is_innermost(), shape.vector)
             });
-            // A call takes all the vector registers.
-            cost = if profile.calls_library && shape != Shape::default() {
-                f32::INFINITY
-            } else {
-                planner.cycles(profile, shape)
-            };
+            cost = planner.cycles(profile, shape);
         }
         for &child in &candidate.children {
             let (inner, inner_factors) = self.best(child, shape);

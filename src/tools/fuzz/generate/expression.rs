@@ -67,7 +67,37 @@ const FLOATS: &[&str] = &[
     "(trunc(A * K) + B)",
     "(round(A * K) + B)",
 ];
-const LIBRARY: &[&str] = &["(sin(A) + B)", "(exp(A) * B)", "atan2(A, B)", "(tanh(A) - B)", "pow(A, B)"];
+const MATH: &[&str] = &[
+    "(exp(A) * B)",
+    "(exp2(A) - B)",
+    "(expm1(A) + B)",
+    "(log(abs(A)) + B)",
+    "(log2(A) * B)",
+    "(log10(A) - B)",
+    "(log1p(A) + B)",
+    "(sin(A) + B)",
+    "(cos(A * K) - B)",
+    "(sin(A) * B + cos(A))",
+    "(tan(A) + B)",
+    "(asin(A / K) + B)",
+    "(acos(A / K) - B)",
+    "(atan(A) * B)",
+    "(sinh(A) - B)",
+    "(cosh(A) + B)",
+    "(tanh(A) - B)",
+    "(cbrt(A) + B)",
+    "(erf(A) * B)",
+    "(erfc(A) + B)",
+    "atan2(A, B)",
+    "hypot(A, B)",
+    "copysign(A, B)",
+    "(A % B)",
+    "pow(A, B)",
+    "(pow(A, K) + B)",
+    "(pow(A, 2) - B)",
+    "(pow(A, -3) + B)",
+    "(pow(abs(A), 1.5) * B)",
+];
 const TRUTHS: &[&str] = &["(A && B)", "(A || B)", "(A & B)", "(A | B)", "(A ^ B)", "(A == B)", "(!A != B)"];
 /// Forms that look as if they could be simplified. Many cannot, under wrapping or for floats.
 const TEMPTING: &[&str] = &[
@@ -151,7 +181,7 @@ impl Dice {
         let patterns = match ty {
             Scalar::Bool => TRUTHS,
             _ if !self.chance(richness) => PLAIN,
-            _ if ty.is_float() => self.weighted(&[(20, NUMBERS), (15, FLOATS), (10, TEMPTING), (1, LIBRARY)]),
+            _ if ty.is_float() => self.weighted(&[(20, NUMBERS), (15, FLOATS), (10, TEMPTING), (3, MATH)]),
             _ => self.weighted(&[(3, NUMBERS), (4, INTEGERS), (2, TEMPTING), (2, TEMPTING_INTEGERS)]),
         };
         let count = || if self.chance(85) { self.below(ty.bits() as usize) } else { self.below(130) }.to_string();

@@ -48,10 +48,10 @@ impl Allocator<'_, '_> {
     /// From stack to stack a value goes through a register, which is borrowed if none is spare.
     fn transfer(&mut self, (to, from, value): Move, spare: Option<u8>) {
         let moves = match (to, from, spare.map(Location::Reg)) {
-            (Location::Stack(_), Location::Stack(_), Some(between)) => {
+            (Location::Stack(_), Location::Stack(_) | Location::Constant(_), Some(between)) => {
                 vec![(between, from, value), (to, between, value)]
             }
-            (Location::Stack(_), Location::Stack(_), None) => {
+            (Location::Stack(_), Location::Stack(_) | Location::Constant(_), None) => {
                 let whole = VReg { bytes: if value.bytes > 8 { self.code.widest } else { 8 }, ..value };
                 let between = Location::Reg(self.orders[value.class as usize][0]);
                 let aside = Location::Stack(self.reserve(whole.bytes));

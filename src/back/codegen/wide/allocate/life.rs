@@ -57,8 +57,12 @@ impl Life {
         let needs: Vec<_> = (0..count).map(|index| life.find_deaths(code, index, &mut seen)).collect();
         let describe = |extent: &Range<usize>| {
             let (mut pressure, mut fixed) = ([0; 3], 0);
-            for (peak, insisted) in &needs[extent.clone()] {
-                pressure = std::array::from_fn(|class| pressure[class].max(peak[class]));
+            for index in extent.clone() {
+                let (peak, insisted) = &needs[index];
+                // A cold block makes room for itself when it runs.
+                if code.blocks[extent.start].is_cold || !code.blocks[index].is_cold {
+                    pressure = std::array::from_fn(|class| pressure[class].max(peak[class]));
+                }
                 fixed |= insisted;
             }
             life.live_in[extent.start].iter().for_each(|reg| pressure[reg.class as usize] -= 1);

@@ -29,12 +29,14 @@ pub enum Location {
     Reg(u8),
     /// An offset from the stack pointer.
     Stack(i32),
+    /// An offset from the start of the constants.
+    Constant(i32),
 }
 
 pub enum Step<'a> {
     /// With the location of each operand.
     Inst(&'a Inst, SmallVec<[Location; 4]>),
-    /// At most one end is on the stack.
+    /// At most one end is in memory.
     Move { to: Location, from: Location, value: VReg },
 }
 
@@ -49,7 +51,7 @@ struct Allocator<'a, 'l> {
     /// The registers of each class, the preferred first.
     orders: [Vec<u8>; 3],
     out: Allocated<'a>,
-    slots: Vec<Option<i32>>,
+    slots: Vec<Option<Location>>,
     /// The parameter or result whose register a value should share.
     partners: Vec<Option<VReg>>,
     /// The register in which a parameter arrives.
@@ -78,6 +80,9 @@ pub fn allocate(code: &Code) -> Allocated<'_> {
         block: 0,
         position: 0,
     };
+    for (reg, &offset) in code.blocks[0].params.iter().zip(&code.constant_offsets) {
+        allocator.slots[reg.index()] = Some(Location::Constant(offset));
+    }
     (0..code.blocks.len()).for_each(|index| allocator.walk(index));
     (0..code.blocks.len()).for_each(|index| allocator.connect(index));
     (0..code.blocks.len()).for_each(|index| allocator.add_stores(index));
@@ -115,8 +120,8 @@ impl<'a> Allocator<'a, '_> {
     }
 
     fn slot(&mut self, reg: VReg) -> Location {
-        let offset = self.slots[reg.index()].unwrap_or_else(|| self.reserve(reg.bytes));
-        Location::Stack(*self.slots[reg.index()].insert(offset))
+        let slot = self.slots[reg.index()].unwrap_or_else(|| Location::Stack(self.reserve(reg.bytes)));
+        *self.slots[reg.index()].insert(slot)
     }
 
     fn locate(&mut self, reg: VReg) -> Location {
@@ -211,6 +216,10 @@ impl<'a> Allocator<'a, '_> {
             let next = self.life.next_read(held, self.position);
             let is_done =
                 self.slots[held.index()].is_some() && repeat.is_some_and(|repeat| next >= repeat.positions.end);
+            // Any other value would be stored where it is made, which may be in hot code.
+            if self.code.blocks[self.block].is_cold && self.slots[held.index()].is_some() {
+                return (3, next);
+            }
             (if expected(number) == Some(held) { 0 } else { 1 + 2 * u8::from(is_done) }, next)
         };
         let free = wish.filter(is_free).or_else(|| numbers().filter(is_free).find(is_unclaimed));
@@ -287,9 +296,7 @@ impl<'a> Allocator<'a, '_> {
 
     /// Stores each value that is read from the stack, right where it is made.
     fn add_stores(&mut self, index: usize) {
-        let store = |value: VReg, from: Location| {
-            self.slots[value.index()].map(|offset| Step::Move { to: Location::Stack(offset), from, value })
-        };
+        let store = |value: VReg, from: Location| self.slots[value.index()].map(|to| Step::Move { to, from, value });
         let params = self.code.blocks[index].params.iter();
         let mut steps: Vec<_> = params.filter_map(|&reg| store(reg, Location::Reg(self.homes[reg.index()]?))).collect();
         for step in std::mem::take(&mut self.out.blocks[index]) {

@@ -3,7 +3,7 @@
 use iced_x86::Mnemonic;
 
 use super::{ENTRY, Selector};
-use crate::back::codegen::wide::machine::{Arg, Class, Inst, Memory, Role, VReg};
+use crate::back::codegen::wide::machine::{Arg, Class, Inst, Role, VReg};
 
 impl Selector<'_> {
     pub fn new_reg(&mut self, class: Class, bytes: u8) -> VReg {
@@ -61,7 +61,7 @@ impl Selector<'_> {
         result
     }
 
-    /// A vector register that starts with these bytes. It is loaded once, before the loops.
+    /// A vector register that starts with these bytes. The allocator decides where it is loaded.
     pub fn constant(&mut self, mut bytes: Vec<u8>) -> VReg {
         bytes.resize(bytes.len().max(16), 0);
         if let Some(&reg) = self.constants.get(&bytes) {
@@ -70,10 +70,9 @@ impl Selector<'_> {
         let (offset, size) = (self.code.constants.len().next_multiple_of(bytes.len()), bytes.len() as u8);
         self.code.constants.resize(offset, 0);
         self.code.constants.extend(&bytes);
-        let here = (std::mem::replace(&mut self.current, ENTRY), std::mem::take(&mut self.line));
-        let stored = Arg::Memory(Memory { base: None, index: None, offset: offset as i32 }, size);
-        let reg = self.vector(Mnemonic::Vmovups, size, &[stored]);
-        (self.current, self.line) = here;
+        let reg = self.new_reg(Class::Vector, size);
+        self.code.blocks[ENTRY].params.push(reg);
+        self.code.constant_offsets.push(offset as i32);
         *self.constants.entry(bytes).or_insert(reg)
     }
 }
