@@ -317,7 +317,8 @@ impl<'a> Writer<'a> {
 
 impl Site {
     fn new(formula: Rc<Formula>, operands: SmallVec<[Reg; 3]>, ty: Type) -> Site {
-        let widest = formula.steps.values().map(|(_, element)| element.bits()).fold(0, u32::max);
+        let usual = formula.usual_steps(&formula.results, |_| false);
+        let widest = usual.into_iter().map(|step| formula.steps[step].1.bits()).fold(0, u32::max);
         let lanes = if ty.is_vector() { ty.lanes } else { (NARROW_BITS / widest) as u8 };
         let known = formula.steps.ids().map(|_| None).collect();
         Site { formula, operands, lanes, is_uniform: !ty.is_vector(), known }
