@@ -152,7 +152,7 @@ fn outputs_are_named_after_the_file_or_out() {
 }
 
 fn names_that_c_needs_are_refused() {
-    for name in ["double", "main", "write", "expf", "loopc_call"] {
+    for name in ["double", "main", "write", "floorf", "loopc_call"] {
         let folder = Folder::new().with("k.loop", &format!("// {name}\nexport fn {name}() {{}}"));
         let refused = folder.loopc("build k.loop --emit lib");
         assert_fails(&refused, 1, &format!("`{name}` cannot be exported"));
