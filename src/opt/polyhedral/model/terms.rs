@@ -43,6 +43,10 @@ impl Statement {
         derived
     }
 
+    pub fn has_math(&self) -> bool {
+        self.terms.iter().any(|(term, _)| matches!(term, Term::Op(Op::Math(_), _)))
+    }
+
     /// For each term, whether it changes with `var`.
     pub fn varying(&self, var: Var) -> Vec<bool> {
         self.derived_from(|term| match *term {

@@ -66,6 +66,11 @@ impl Nest {
         Nest { body, members: self.members.clone(), passes: self.passes.clone(), ..*self }
     }
 
+    /// Whether an inner loop writes the same cells in each iteration of this one.
+    pub fn accumulates_inside(&self) -> bool {
+        self.loops().flat_map(|inner| statements(&inner.body)).any(|statement| statement.write.ignores(self.var))
+    }
+
     pub fn is_innermost(&self) -> bool {
         self.body.iter().all(|tree| matches!(tree, Tree::Statement(_)))
     }

@@ -79,6 +79,9 @@ impl Planner<'_, '_> {
         let is_alike = first.depth() == second.depth() || shared.iter().any(|access| self.model.is_private(access));
         let is_small = first.sites().len() + second.sites().len() <= effort::FUSED_STATEMENTS;
         let gains = !shared.is_empty() || self.hides(first, second) || self.hides(second, first);
+        let loses_lanes = |math: &Nest, other: &Nest| {
+            math.is_innermost() && math.statements().any(Statement::has_math) && other.accumulates_inside()
+        };
         // Work that follows a check must not hold it up.
         let is_open = |nest: &Nest| !nest.is_tile && !nest.stays && !nest.has_effects();
         is_open(first)
@@ -87,6 +90,8 @@ impl Planner<'_, '_> {
             && gains
             && is_alike
             && is_small
+            && !loses_lanes(first, second)
+            && !loses_lanes(second, first)
     }
 
     /// The constraints of a nest's first statement that hold only symbols.

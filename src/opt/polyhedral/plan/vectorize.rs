@@ -14,7 +14,7 @@ use super::Planner;
 use super::cost::{Profile, Shape, reads_columns};
 use super::fuse::are_close;
 use crate::analysis::affine::{Affine, Var};
-use crate::base::semantics::{Op, Scalar};
+use crate::base::semantics::Scalar;
 use crate::config::effort;
 use crate::config::options::Pass;
 use crate::config::remark::Verdict;
@@ -246,10 +246,8 @@ impl Planner<'_, '_> {
             nest.note(Pass::Simd);
             let is_wide = self.options.machine().is_wide() && nest.is_innermost();
             // Beside a mathematical function a split load costs nothing, and the scalar trips before alignment much.
-            let is_math = |term: &(Term, Scalar)| matches!(term.0, Term::Op(Op::Math(_), _));
-            let has_math = nest.statements().any(|statement| statement.terms.iter().any(is_math));
             nest.aligns = is_wide
-                && !has_math
+                && !nest.statements().any(Statement::has_math)
                 && self.is_hot(nest)
                 && nest.statements().all(|statement| statement.order == LaneOrder::Together);
             let across = if nest.is_innermost() { "" } else { ", side by side through the loops inside" };

@@ -8,7 +8,7 @@ use crate::base::graph::ordered_components;
 use crate::config::options::Pass;
 use crate::config::remark::Verdict;
 use crate::opt::polyhedral::model::{
-    Access, Nest, Statement, Tree, for_each_nest, for_each_statement, retain, sites, statements,
+    Access, Nest, Site, Statement, Tree, for_each_nest, for_each_statement, retain, sites, statements,
 };
 use crate::opt::polyhedral::plan::Planner;
 use crate::opt::polyhedral::plan::tile::{band, confine};
@@ -33,7 +33,9 @@ impl Planner<'_, '_> {
             large = nest.restricted(&is_small.negated());
         }
         let mut verdict = Verdict::Unsupported;
-        let parts = self.distributed(&large, &mut versions).map(|parts| self.tile_parts(parts, &mut verdict));
+        let has_update = |this: &Self, component: &[&Site]| component.iter().any(|site| this.depth_of(site).is_some());
+        let parts = self.distributed(&large, &mut versions, has_update, "its accumulation could be tiled on its own");
+        let parts = parts.map(|parts| self.tile_parts(parts, &mut verdict));
         let tiled = parts.filter(|_| verdict == Verdict::Applied);
         if tiled.is_none() {
             self.remarks.truncate(said);
@@ -43,6 +45,24 @@ impl Planner<'_, '_> {
             }
         }
         Some([versions, tiled?].concat())
+    }
+
+    /// A loop whose inner loops accumulate across it cannot run in lanes. The mathematical functions between those get a
+    /// loop of their own, which can.
+    pub(super) fn part_math(&mut self, nest: &Nest) -> Option<Vec<Tree>> {
+        if !nest.accumulates_inside() || !self.options.runs(Pass::Simd) || !nest.statements().any(Statement::has_math) {
+            return None;
+        }
+        let is_math = |_: &Self, component: &[&Site]| {
+            component.iter().all(|site| site.loops.len() == 1) && component.iter().any(|site| site.statement.has_math())
+        };
+        let (mut versions, said) = (Vec::new(), self.remarks.len());
+        let parts = self.distributed(nest, &mut versions, is_math, "its mathematical functions can run in vectors");
+        if !versions.is_empty() || self.remarks.len() == said {
+            self.remarks.truncate(said);
+            return None;
+        }
+        Some(self.arrange_in_strips(parts?))
     }
 
     /// `verdict` becomes `Applied` where any part is tiled, and else the first refusal that says more than `Unsupported`.
@@ -73,9 +93,15 @@ impl Planner<'_, '_> {
         })
     }
 
-    /// Each component with an update is a nest of its own, and the others between two such stay together. Adds a version
-    /// of the nest for where that would take too much memory.
-    fn distributed(&mut self, nest: &Nest, versions: &mut Vec<Tree>) -> Option<Vec<Tree>> {
+    /// Each component that `stands_alone` is a nest of its own, and the others between two such stay together. Adds a
+    /// version of the nest for where that would take too much memory.
+    fn distributed(
+        &mut self,
+        nest: &Nest,
+        versions: &mut Vec<Tree>,
+        stands_alone: impl Fn(&Self, &[&Site]) -> bool,
+        purpose: &str,
+    ) -> Option<Vec<Tree>> {
         let (sites, gate) = (nest.sites(), self.gate());
         // What follows a check does not go before it as a whole, or a trap would wait for all of that.
         let depends = |source: &Statement, sink: &Statement| match source.check {
@@ -90,10 +116,10 @@ impl Planner<'_, '_> {
                 sites.iter().map(|to| !std::ptr::eq(from, to) && depends(from.statement, to.statement)).collect()
             })
             .collect();
-        let has_update = |members: &Vec<usize>| members.iter().any(|&member| self.depth_of(&sites[member]).is_some());
+        let is_alone = |members: &[usize]| stands_alone(self, &members.iter().map(|&k| &sites[k]).collect::<Vec<_>>());
         let components = ordered_components(sites.len(), |from, to| edges[from][to]);
         let groups: Vec<Vec<usize>> =
-            components.chunk_by(|a, b| !has_update(a) && !has_update(b)).map(<[_]>::concat).collect();
+            components.chunk_by(|a, b| !is_alone(a) && !is_alone(b)).map(<[_]>::concat).collect();
         if groups.len() == 1 {
             return Some(vec![Tree::Loop(nest.clone())]);
         }
@@ -116,8 +142,12 @@ impl Planner<'_, '_> {
         self.drop_empty(&mut parts);
         let parts = self.in_strips(parts)?;
         self.allows(&parts).then(|| {
-            let message = "Split the nest, so that its accumulation could be tiled on its own.";
-            self.remark(Pass::Distribution, &[nest.var], Verdict::Applied, message);
+            self.remark(
+                Pass::Distribution,
+                &[nest.var],
+                Verdict::Applied,
+                format!("Split the nest, so that {purpose}."),
+            );
             parts
         })
     }

@@ -62,6 +62,6 @@ impl Planner<'_, '_> {
         let tiles = is_small && self.options.runs(Pass::Tiling);
         let front = is_small.then(|| self.wavefront_in_lanes(nest)).flatten();
         let tiled = || tiles.then(|| self.tile_in_time(nest).or_else(|| self.tile_components(nest))).flatten();
-        front.or_else(tiled).or_else(|| self.interchange(nest))
+        front.or_else(tiled).or_else(|| self.interchange(nest)).or_else(|| is_small.then(|| self.part_math(nest))?)
     }
 }
