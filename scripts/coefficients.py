@@ -13,7 +13,7 @@ import struct
 import textwrap
 from collections.abc import Callable, Iterator
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Decimal, getcontext, localcontext
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 getcontext().prec = 90
@@ -197,7 +197,7 @@ def erf_rows(form: Format, steps: int, limit: int, terms: int) -> list[str]:
 
 def erfc_rows(form: Format, steps: int, number: int, terms: int) -> list[str]:
     centers = [TWO ** (k // steps) * (1 + Decimal(k % steps) / steps) - 1 for k in range(number + 1)]
-    borders = [ZERO] + [(a + b) / 2 for a, b in zip(centers, centers[1:])]
+    borders = [ZERO] + [(a + b) / 2 for a, b in pairwise(centers)]
     rows = (row(scaled_erfc, c, low, high, form, terms) for c, low, high in zip(centers, borders, borders[1:]))
     return [cell for cells in rows for cell in cells]
 

@@ -135,15 +135,18 @@ static double worst_error(const struct function *function, const struct format *
             if (isnan(y[k])) y[k] = NAN; /* loopc's NaN has no sign. */
             short_x[k] = (f32)x[k], short_y[k] = (f32)y[k];
         }
-        if (format == &SINGLE ? function->single(BATCH, short_found, short_x, short_y) : function->doubled(BATCH, found, x, y))
-            return INFINITY;
+        bool is_single = format == &SINGLE;
+        if (is_single && function->single(BATCH, short_found, short_x, short_y) != 0) return INFINITY;
+        if (!is_single && function->doubled(BATCH, found, x, y) != 0) return INFINITY;
         for (int k = 0; k < BATCH; k++) {
             if (done < 0 && function->arity == 1 && k == SPECIALS) break;
-            double error = error_in_ulps(format, format == &SINGLE ? short_found[k] : found[k], function->exact(x[k], y[k]));
+            double error = error_in_ulps(format, is_single ? short_found[k] : found[k], function->exact(x[k], y[k]));
             if (error > worst) worst = error, worst_x = x[k], worst_y = y[k];
         }
     }
-    if (worst >= 1) fprintf(stderr, "%s in %s is %g ulp off at %a, %a\n", function->label, format->name, worst, worst_x, worst_y);
+    if (worst >= 1) {
+        fprintf(stderr, "%s in %s is %g ulp off at %a, %a\n", function->label, format->name, worst, worst_x, worst_y);
+    }
     return worst;
 }
 

@@ -40,11 +40,11 @@ class Function(NamedTuple):
 
 
 FUNCTIONS = [
-    *(Function(name, -10, 10) for name in "exp exp2 expm1".split()),
-    *(Function(name, 0.01, 100) for name in "log log2 log10 log1p".split()),
-    *(Function(name, -10, 10) for name in "sin cos tan".split()),
-    *(Function(name, -1, 1) for name in "asin acos".split()),
-    *(Function(name, -4, 4) for name in "atan sinh cosh tanh cbrt erf".split()),
+    *(Function(name, -10, 10) for name in ["exp", "exp2", "expm1"]),
+    *(Function(name, 0.01, 100) for name in ["log", "log2", "log10", "log1p"]),
+    *(Function(name, -10, 10) for name in ["sin", "cos", "tan"]),
+    *(Function(name, -1, 1) for name in ["asin", "acos"]),
+    *(Function(name, -4, 4) for name in ["atan", "sinh", "cosh", "tanh", "cbrt", "erf"]),
     Function("erfc", -4, 4, accuracy="_u15"),
     Function("atan2", -10, 10, 2),
     Function("hypot", -10, 10, 2, "_u05"),
@@ -100,14 +100,15 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "functions.loop").write_text(loop_source(functions, given.what == "speed"))
+        source, code, program = folder / "functions.loop", folder / "functions.o", folder / "run"
+        source.write_text(loop_source(functions, given.what == "speed"))
         (folder / "list.h").write_text(c_list(functions))
         driver = HERE / f"{given.what.replace('-', '_')}.c"
-        warnings = "-ffp-contract=off -Wall -Wextra -Werror".split()
+        warnings = ["-ffp-contract=off", "-Wall", "-Wextra", "-Werror"]
         commands: list[list[str | Path]] = [
-            [given.loopc, "build", folder / "functions.loop", "--emit", "obj", "--cpu", given.cpu, "-o", folder / "functions.o"],
-            ["cc", *warnings, "-I", folder, driver, folder / "functions.o", *flags, "-lm", "-pthread", "-o", folder / "run"],
-            [folder / "run", str(given.samples)],
+            [given.loopc, "build", source, "--emit", "obj", "--cpu", given.cpu, "-o", code],
+            ["cc", *warnings, "-I", folder, driver, code, *flags, "-lm", "-pthread", "-o", program],
+            [program, str(given.samples)],
         ]
         return any(subprocess.run(command, check=False).returncode for command in commands)
 

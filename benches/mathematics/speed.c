@@ -71,8 +71,10 @@ static void race(const char *name, size_t bytes, double low, double high, kernel
         }
     }
     double latency = best[OUR_CHAIN] - best[BARE_CHAIN];
-    double found[3] = {best[SLEEF] / best[OURS], best[LIBRARY] / best[OURS], latency / (best[LIBRARY_CHAIN] - best[BARE_CHAIN])};
-    printf("| `%s` | f%zu | %.2f | %.2f | %.2f | %.1f | %.2f |\n", name, 8 * bytes, best[OURS], found[0], found[1], latency, found[2]);
+    double library_latency = best[LIBRARY_CHAIN] - best[BARE_CHAIN];
+    double found[3] = {best[SLEEF] / best[OURS], best[LIBRARY] / best[OURS], latency / library_latency};
+    printf("| `%s` | f%zu | %.2f | %.2f | %.2f | %.1f | %.2f |\n", name, 8 * bytes, best[OURS], found[0], found[1],
+           latency, found[2]);
     for (int k = 0; k < 3; k++) {
         ratios[k].logarithms += log(found[k]);
         ratios[k].least = fmin(ratios[k].least, found[k]);
@@ -87,7 +89,8 @@ static void race(const char *name, size_t bytes, double low, double high, kernel
                            (kernel *)chain_##label##_##type, library_chain_##label##_##type, bare_chain_##type});
 
 int main(void) {
-    printf("| function | type | ns an element | speed-up over SLEEF | over the C library | ns a call | time over the C library's |\n");
+    printf("| function | type | ns an element | speed-up over SLEEF | over the C library ");
+    printf("| ns a call | time over the C library's |\n");
     printf("|---|---|---|---|---|---|---|\n");
 #define FUNCTION(label, name, arity, accuracy, low, high, ...) RACE(label, f32, low, high) RACE(label, f64, low, high)
 #include "list.h"

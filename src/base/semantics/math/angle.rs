@@ -58,7 +58,7 @@ impl<'a> Angle<'a> {
         let [head, rest] = [HALF_PI.double[0], HALF_PI.double[1] + HALF_PI.double[2]];
         let r = Pair::ordered_sum(quadrants.high * head, quadrants.high * rest + quadrants.low * consts::FRAC_PI_2);
         // Infinity gives NaN.
-        Angle { r: Pair { high: r.high + (size - size), ..r }, quadrant: upper >> 62 }
+        Angle { r: Pair { high: r.high + size * 0.0, ..r }, quadrant: upper >> 62 }
     }
 
     fn is_even(&self) -> Value<'a> {
