@@ -15,7 +15,7 @@ use crate::ir::peg::rebuild::Tracker;
 use crate::ir::peg::{Array, Function, Graph, Loop, LoopId, Node, Range, Stmt, Storage, Sum, Value};
 
 /// No Linux process has more address space than this.
-const GREATEST_ARRAY: i128 = 1 << 56;
+pub const GREATEST_ARRAY: i128 = 1 << 56;
 /// Two indices that are in bounds differ from their sums' terms by no wrap, if the constants are below this.
 const SMALL_OFFSET: u64 = 1 << 32;
 const NOW: u32 = u32::MAX;

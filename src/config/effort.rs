@@ -40,6 +40,8 @@ pub const CALLER: usize = 12_000;
 /// The program may grow by so much, and by a multiple of its size.
 pub const INLINED_GROWTH: usize = 20_000;
 pub const INLINED_GROWTH_FACTOR: usize = 2;
+/// A larger function is not asked what constant arguments would fold away in it.
+pub const SPECIALIZED_CALLEE: usize = 3000;
 /// The size to which a function may grow by taking in its own body, and the most times that it does.
 pub const SELF_INLINED: usize = 200;
 pub const SELF_INLINING_ROUNDS: usize = 7;
@@ -167,9 +169,23 @@ pub const OVERWRITTEN_CELLS: usize = 32;
 pub const UNSWITCHING_ROUNDS: usize = 2;
 /// In statements. In a larger loop, one test that is always predicted is not worth the copy.
 pub const UNSWITCHED_STATEMENTS: usize = 40;
+/// The same in values, for a test that stands in no statement.
+pub const UNSWITCHED_VALUES: usize = 80;
+/// The elements of an array that becomes scalars, and the arrays of one function that do.
+pub const SCALAR_CELLS: i64 = 16;
+pub const SCALAR_ARRAYS: usize = 16;
+/// The iterations of a loop that is unrolled completely, and how deep such loops nest.
+pub const CONSTANT_TRIPS: i64 = 16;
+pub const CONSTANT_NEST: usize = 3;
+/// The statements and values of all its copies: as a rule, where that spares a table or a branch, and where it spares an array.
+pub const UNROLLED_SIZE: usize = 64;
+pub const UNROLLED_SIZE_FOR_A_TABLE: usize = 240;
+pub const UNROLLED_SIZE_FOR_AN_ARRAY: usize = 800;
+/// In both arms of a branch that becomes code without one.
+pub const SPECULATED_STATEMENTS: usize = 12;
 /// In each arm of a branch.
 pub const MERGED_STATEMENTS: usize = 6;
-/// How far two values are looked into for the one place in which they differ, and a comparison for its load.
+/// How far two values are looked into for the one place in which they differ.
 pub const MERGE_DEPTH: u32 = 3;
 
 // Saturation and extraction
@@ -198,6 +214,9 @@ pub const EXTRACTION_SWEEPS: usize = 5;
 /// How deep the cost of a θ's next value is followed.
 pub const EXTRACTION_LOOK_AHEAD: u32 = 3;
 
+/// The terms of a sum that is put in the order in which they arrive.
+pub const ORDERED_TERMS: usize = 16;
+
 // The program's own axioms
 
 /// The nodes and matches that all windows together may look at: so many, and more for each value of the program.
@@ -224,18 +243,40 @@ pub const JOIN_CANDIDATES: usize = 4;
 pub const BRANCH_FACTS: usize = 64;
 /// How many values one search of the branch heuristic looks at.
 pub const PREDICTION_VALUES: usize = 24;
+/// How deep it takes a condition apart.
+pub const PREDICTION_DEPTH: u32 = 5;
+/// How many branches an operation sinks below.
+pub const SUNK_BRANCHES: usize = 8;
 pub const DUPLICATED_JOIN: usize = 6;
 pub const DUPLICATED_HEADER: usize = 12;
-/// A flag that is passed out of more nested loops than this is left as a flag.
-pub const THREADING_ROUNDS: usize = 4;
+/// So many checks before the test at the top of a loop move to its bottom with it.
+pub const ROTATED_CHECKS: usize = 3;
+/// How far behind a join the gain of a copy is looked for.
+pub const THREADED_INSTRUCTIONS: usize = 14;
+/// The copies of joins may add so many instructions to a function, and half of its size.
+pub const THREADED_GROWTH: usize = 200;
+/// Each round threads a jump through one more block.
+pub const THREADING_ROUNDS: usize = 8;
 /// A round goes over all blocks, so a huge function gets only as many as visit this number, or else one.
 pub const THREADED_BLOCKS: usize = 20_000;
 /// The scalar uses of mathematical functions that one function has written out in place, outside loops and inside them.
 /// The others call one copy.
 pub const INLINED_MATH: usize = 4;
 pub const INLINED_MATH_IN_LOOPS: usize = 128;
+/// How many operators deep the range of a register is looked for.
+pub const FLOW_RANGE_DEPTH: u32 = 2;
+/// Over the parameters of all blocks, before their bounds are given up.
+pub const BOUND_SWEEPS: usize = 12;
+/// Of a loop that is asked whether it is a search, and the operators that compute its next index.
+pub const SEARCH_INSTRUCTIONS: usize = 60;
+pub const SEARCH_STEPS: usize = 8;
+/// Of one jump table or decision tree. A longer chain gets several.
+pub const SWITCH_CASES: usize = 256;
 /// Of a nest that the wide back end takes.
 pub const LEAF_BLOCKS: usize = 1000;
+/// Of a nest or a function without vectors that it takes, and the parameters of each of their blocks.
+pub const SCALAR_LEAF_INSTRUCTIONS: usize = 4000;
+pub const SCALAR_LEAF_PARAMS: usize = 64;
 
 // --verify
 

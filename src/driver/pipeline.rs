@@ -8,7 +8,7 @@ use crate::config::audit::{Audit, Unproved};
 use crate::config::options::{Level, Options};
 use crate::config::remark::Remark;
 use crate::ir::{linear, peg, tree};
-use crate::opt::{canonical, checks, inline, lockstep, lower, memory, polyhedral, saturate, threads};
+use crate::opt::{canonical, chains, checks, inline, lockstep, lower, memory, polyhedral, saturate, threads};
 use Stage::{Audited, Trusted};
 
 /// Each stage takes a PEG and leaves a PEG, and asks the options which of its parts run.
@@ -23,6 +23,7 @@ const STAGES: &[(&str, Stage)] = &[
     ("build", Trusted(|_, _, _| {})),
     ("axioms", Trusted(saturate::user::run)),
     ("inline", Trusted(inline::run)),
+    ("scalars", Trusted(memory::make_scalars)),
     ("zeroing", Trusted(memory::skip_zeroing)),
     ("loops/canonical", Trusted(canonical::run)),
     ("loops/checks", Audited(checks::run)),
@@ -33,10 +34,12 @@ const STAGES: &[(&str, Stage)] = &[
     ("outline", Trusted(|program, options, _| threads::outline::run(program, options))),
     ("memory/forwarding", Trusted(memory::forward)),
     ("memory/loops", Trusted(memory::promote_and_unswitch)),
-    ("memory/branches", Trusted(memory::merge_arms)),
+    ("memory/branches", Trusted(memory::convert_branches)),
     ("memory/dead-stores", Trusted(memory::drop_dead_stores)),
+    ("recursion", Trusted(inline::guards::run)),
     ("lower", Trusted(|program, _, _| lower::run(program))),
     ("saturate", Audited(saturate::run)),
+    ("chains", Trusted(chains::run)),
 ];
 
 pub struct Optimized {

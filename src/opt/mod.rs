@@ -1,6 +1,7 @@
 //! The optimizer. Each pass takes a PEG and leaves a PEG; `driver::pipeline` has their order.
 
 pub mod canonical;
+pub mod chains;
 pub mod checks;
 pub mod inline;
 pub mod lockstep;

@@ -9,6 +9,7 @@ use super::function::Translator;
 use super::pool::Message;
 use super::runtime::{PROBES_OFFSET, Routine, STACK_LIMIT_OFFSET, format_code};
 use super::scalar::scalar_type;
+use super::unit::Unit;
 use crate::base::semantics::{Position, Scalar, Stream, Trap};
 use crate::ir::linear::{Inst, Reg};
 
@@ -73,6 +74,15 @@ impl Translator<'_, '_, '_> {
 
     pub fn trap(&mut self, trap: &Trap<Reg>, position: Position) {
         self.out.enter_line(position.line);
+        let (site, shown) = self.out.unit.trap_site(trap, position);
+        let shown = self.carry(&shown);
+        self.out.trap_at(site, &shown);
+    }
+}
+
+impl Unit<'_> {
+    /// The offset of a trap's description in the pool, and the values that its message shows.
+    pub fn trap_site(&mut self, trap: &Trap<Reg>, mut position: Position) -> (u32, Vec<Reg>) {
         let explained;
         let (message, shown) = match *trap {
             Trap::Index { index, length, signed: true } => (Message::Index, vec![index, length]),
@@ -81,7 +91,10 @@ impl Translator<'_, '_, '_> {
             Trap::SizeMismatch { expected, found } => (Message::SizeMismatch, vec![expected, found]),
             Trap::NegativeSize(size) => (Message::NegativeSize, vec![size]),
             Trap::Step(step) => (Message::Step, vec![step]),
-            Trap::StackOverflow => return self.out.trap(Message::Text("stack overflow"), Position::default(), &[]),
+            Trap::StackOverflow => {
+                position = Position::default();
+                (Message::Text("stack overflow"), vec![])
+            }
             Trap::OutOfMemory => (Message::Text("out of memory"), vec![]),
             Trap::DivisionByZero => (Message::Text("division by zero"), vec![]),
             Trap::Assertion(None) => (Message::Text("assertion failed"), vec![]),
@@ -90,8 +103,7 @@ impl Translator<'_, '_, '_> {
                 (Message::Text(&explained), vec![])
             }
         };
-        let shown = self.carry(&shown);
-        self.out.trap(message, position, &shown);
+        (self.pool.site(message, position, &self.program.files), shown)
     }
 }
 

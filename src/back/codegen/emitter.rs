@@ -181,7 +181,13 @@ impl<'f, 'a> Emitter<'f, 'a> {
 
     /// Ends the block.
     pub fn trap(&mut self, message: Message, position: Position, shown: &[Value]) {
-        let words = [&[self.site(message, position)], shown].concat();
+        let site = self.unit.pool.site(message, position, &self.unit.program.files);
+        self.trap_at(site, shown);
+    }
+
+    /// Ends the block.
+    pub fn trap_at(&mut self, site: u32, shown: &[Value]) {
+        let words = [&[self.word(site)], shown].concat();
         self.store_words(&words, 0);
         let exit = self.trap_exit.unwrap_or_else(|| self.cold_block());
         self.trap_exit = Some(exit);

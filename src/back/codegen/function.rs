@@ -64,7 +64,8 @@ pub fn translate(out: &mut Emitter, id: FunctionId) {
         out,
     };
     translator.receive(function.params(), &params);
-    let leaves = wide::leaves(function, translator.out.unit.options);
+    let unit = &translator.out.unit;
+    let leaves = wide::leaves(function, unit.program, &unit.graph, unit.options);
     let mut takers: IdVec<BlockId, Option<&wide::Leaf>> = function.blocks.ids().map(|_| None).collect();
     leaves.iter().for_each(|leaf| leaf.blocks().iter().for_each(|&block| takers[block] = Some(leaf)));
     for &block in &function.order {
@@ -150,6 +151,7 @@ impl Translator<'_, '_, '_> {
                 self.out.builder.ins().jump(to, &arguments);
             }
             End::Branch { condition, then, otherwise } => self.branch(id, *condition, then, otherwise),
+            End::Switch { index, targets, table } => self.switch(*index, targets, table),
             End::Return(results) => {
                 let results = self.carry(results);
                 self.out.succeed(results);
@@ -190,6 +192,17 @@ impl Translator<'_, '_, '_> {
             (condition, first, second) = (opposite, second, first);
         }
         self.out.builder.ins().brif(condition, first.0, &first.1, second.0, &second.1);
+    }
+
+    fn switch(&mut self, index: Reg, targets: &[Jump], table: &[usize]) {
+        let blocks: Vec<ir::Block> = targets.iter().map(|jump| self.target(jump).0).collect();
+        let entries: Vec<_> = table.iter().map(|&k| self.out.builder.func.dfg.block_call(blocks[k], &[])).collect();
+        // Cranelift wants a target for an index past the table, too.
+        let (&last, others) = entries.split_last().expect("a table has an entry");
+        let (table, index) =
+            (self.out.builder.create_jump_table(ir::JumpTableData::new(last, others)), self.scalar(index));
+        let index = self.out.resize(index, ir::types::I32, false);
+        self.out.builder.ins().br_table(index, table);
     }
 
     /// The negation, where a branch on it costs no more.
@@ -267,6 +280,8 @@ impl Translator<'_, '_, '_> {
             Inst::Load(result, address) if self.loads_late[result] => (result, Held::Unloaded(address)),
             Inst::Load(result, address) => (result, self.load(result, address)),
             Inst::Store(address, value) => return self.store(address, value),
+            // Cranelift has no such instruction.
+            Inst::Prefetch(_) => return,
             _ => return self.effect(inst),
         };
         self.held[result] = held;

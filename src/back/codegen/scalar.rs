@@ -277,20 +277,33 @@ impl Emitter<'_, '_> {
     }
 
     /// Never a branch: the schedule has chosen a select because a branch would be mispredicted. On x86-64 Cranelift
-    /// branches for floats, unless the select is `minsd` or `maxsd`, so other floats go through `cmov`.
+    /// branches for floats, unless the select is `minsd` or `maxsd`, so other floats are blended by a mask.
     pub fn select(&mut self, [condition, then, otherwise]: [Value; 3]) -> Value {
-        let (float, integer) = match self.type_of(then) {
-            types::F32 if self.is_x86() => (Scalar::F32, Scalar::U32),
-            types::F64 if self.is_x86() => (Scalar::F64, Scalar::U64),
-            _ => return self.builder.ins().select(condition, then, otherwise),
-        };
-        if let Some(InstructionData::FloatCompare { cond: FloatCC::LessThan, args, .. }) = self.definition(condition)
-            && (args == [then, otherwise] || args == [otherwise, then])
-        {
+        let ty = self.type_of(then);
+        if !ty.is_float() || !self.is_x86() {
             return self.builder.ins().select(condition, then, otherwise);
         }
-        let [then, otherwise] = [then, otherwise].map(|value| self.bitcast(integer, value));
-        let chosen = self.builder.ins().select(condition, then, otherwise);
-        self.bitcast(float, chosen)
+        let mask = match self.definition(condition) {
+            Some(InstructionData::FloatCompare { cond: FloatCC::LessThan, args, .. })
+                if args == [then, otherwise] || args == [otherwise, then] =>
+            {
+                return self.builder.ins().select(condition, then, otherwise);
+            }
+            Some(InstructionData::FloatCompare { cond, args, .. }) if self.type_of(args[0]) == ty => {
+                let lanes = ty.by(128 / ty.bits()).expect("both floats have vectors");
+                let [a, b] = args.map(|operand| self.builder.ins().splat(lanes, operand));
+                let masks = self.builder.ins().fcmp(cond, a, b);
+                let masks = self.builder.ins().bitcast(lanes, MemFlagsData::new(), masks);
+                self.builder.ins().extractlane(masks, 0)
+            }
+            _ => {
+                let truth = self.resize(condition, ty.as_int(), false);
+                let mask = self.builder.ins().ineg(truth);
+                self.builder.ins().bitcast(ty, MemFlagsData::new(), mask)
+            }
+        };
+        let differing = self.builder.ins().bxor(then, otherwise);
+        let flipped = self.builder.ins().band(differing, mask);
+        self.builder.ins().bxor(otherwise, flipped)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self, AbiParam, Signature, UserFuncName, types};
 use cranelift_codegen::isa::TargetIsa;
@@ -14,7 +15,9 @@ use super::calls::{self, Calls};
 use super::debug::{Extent, Origin};
 use super::emitter::Emitter;
 use super::pool::Pool;
+use super::runtime::Routine;
 use super::unwind::{self, Frame};
+use super::wide::Symbol;
 use super::{function, parallel, vector, wide};
 use crate::base::index::IdVec;
 use crate::base::semantics::{FunctionId, TableId};
@@ -59,7 +62,9 @@ pub struct Unit<'a> {
     /// The largest frame among the leaves of the function that is being defined.
     leaf_frame: u64,
     leaf_count: usize,
-    leaf_fault: Option<ModuleError>,
+    leaf_fault: Option<Box<ModuleError>>,
+    /// What the functions of `wide` call to trap, with its frame.
+    trap_stub: Option<(FuncId, u64)>,
     scratch: Option<Box<(Context, FunctionBuilderContext)>>,
 }
 
@@ -84,6 +89,7 @@ impl<'a> Unit<'a> {
             leaf_frame: 0,
             leaf_count: 0,
             leaf_fault: None,
+            trap_stub: None,
             scratch: None,
         };
         for id in unit.graph.needed() {
@@ -145,7 +151,10 @@ impl<'a> Unit<'a> {
 
     pub fn define_functions(&mut self) -> Result<(), String> {
         for id in self.graph.needed() {
-            let frame = self.define(self.function(id), None, |emitter| function::translate(emitter, id))?;
+            let frame = match wide::whole(id, self) {
+                Some(binary) => self.define_whole(id, &binary)?,
+                None => self.define(self.function(id), None, |emitter| function::translate(emitter, id))?,
+            };
             self.frames[id] = frame + std::mem::take(&mut self.leaf_frame);
             self.note_origin(id);
             if calls::function(self.program, id).is_parallel {
@@ -166,18 +175,48 @@ impl<'a> Unit<'a> {
         self.leaf_count += 1;
         self.leaf_frame = self.leaf_frame.max(binary.frame);
         let name = format!("loop.{}.wide{}", owner.name, self.leaf_count);
+        let id = self.declare(&name, Linkage::Local, &self.signature([types::I64], [types::I32]));
+        let outcome = self.define_binary(id, binary);
+        self.leaf_fault = self.leaf_fault.take().or(outcome.err());
+        self.descriptions.origins.extend(self.last_defined.take().map(|extent| Origin::of(extent, owner)));
+        id
+    }
+
+    /// Defines a function that `wide` made all of, and returns the bytes of stack that a call of it takes.
+    fn define_whole(&mut self, id: FunctionId, binary: &wide::Binary) -> Result<u64, String> {
+        if binary.relocations.iter().any(|&(_, symbol)| symbol == Symbol::Trap) && self.trap_stub.is_none() {
+            // The runtime may lie beyond the reach of a near call, and Cranelift knows how to get there.
+            let stub = self.declare("loop.report.trap", Linkage::Local, &self.signature([types::I64; 2], []));
+            let frame = self.define(stub, None, |emitter| {
+                let arguments = emitter.enter(false);
+                emitter.call_c(Routine::Trap.name(), &arguments, Routine::Trap.result());
+                emitter.succeed(Vec::new());
+            })?;
+            self.trap_stub = Some((stub, frame));
+        }
+        self.define_binary(self.function(id), binary).map_err(|error| format!("cannot place the code: {error}"))?;
+        Ok(binary.frame + self.trap_stub.map_or(0, |(_, frame)| frame))
+    }
+
+    fn define_binary(&mut self, id: FuncId, binary: &wide::Binary) -> Result<(), Box<ModuleError>> {
         if self.listing == Some(Listing::Assembly) {
+            let name = self.module.declarations().get_function_decl(id).linkage_name(id);
             write!(self.text, "\n{name}:\n{binary}").expect("a string takes any text");
         }
-        let id = self.declare(&name, Linkage::Local, &self.signature([types::I64], [types::I32]));
-        let outcome = self.module.define_function_bytes(id, CODE_ALIGNMENT, &binary.bytes, &[]);
-        self.leaf_fault = self.leaf_fault.take().or(outcome.err());
-        self.descriptions.frames.push(Frame { id, bytes: binary.bytes.len() as u32, rules: binary.unwind.clone() });
-        if self.options.debug_lines {
-            let extent = Extent { id, bytes: binary.bytes.len() as u32, lines: binary.lines.clone() };
-            self.descriptions.origins.push(Origin::of(extent, owner));
-        }
-        id
+        let relocation = |&(offset, symbol): &(u32, Symbol)| {
+            let (kind, name) = match symbol {
+                Symbol::Function(callee) => (Reloc::X86CallPCRel4, self.function(callee).into()),
+                Symbol::Trap => (Reloc::X86CallPCRel4, self.trap_stub.expect("it is defined before its use").0.into()),
+                Symbol::Table(table) => (Reloc::X86PCRel4, self.table(table).into()),
+            };
+            // The distance counts from the end of the field.
+            ModuleReloc { offset, kind, name, addend: -4 }
+        };
+        let relocations: Vec<_> = binary.relocations.iter().map(relocation).collect();
+        let bytes = binary.bytes.len() as u32;
+        self.descriptions.frames.push(Frame { id, bytes, rules: binary.unwind.clone() });
+        self.last_defined = self.options.debug_lines.then(|| Extent { id, bytes, lines: binary.lines.clone() });
+        Ok(self.module.define_function_bytes(id, CODE_ALIGNMENT, &binary.bytes, &relocations)?)
     }
 
     /// Defines a function through which C comes in. `isa` replaces the module's.
@@ -227,7 +266,7 @@ impl<'a> Unit<'a> {
         }
         let mut relocations: Vec<_> =
             code.buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id)).collect();
-        let aligned = self.aligned(code.code_buffer(), &mut relocations);
+        let aligned = self.aligned(code.code_buffer(), &context.func, &mut relocations);
         self.last_defined = self.options.debug_lines.then(|| Extent::of(id, code, &aligned));
         if self.module.isa().flags().unwind_info() {
             let rules = unwind::rules(code, &aligned.bytes, self.options.target.arch, self.module.isa());
@@ -236,6 +275,7 @@ impl<'a> Unit<'a> {
         let alignment = CODE_ALIGNMENT.max(code.buffer.alignment.into());
         self.module
             .define_function_bytes(id, alignment, &aligned.bytes, &relocations)
+            .map_err(Box::new)
             .and(self.leaf_fault.take().map_or(Ok(()), Err))
             .map_err(|error| format!("cannot place the code: {error}"))?;
         // The return address and the frame pointer stand above the frame.
@@ -244,8 +284,9 @@ impl<'a> Unit<'a> {
         Ok(frame)
     }
 
-    fn aligned(&self, bytes: &[u8], relocations: &mut [ModuleReloc]) -> Aligned {
-        if self.options.target.arch != Arch::X86_64 {
+    fn aligned(&self, bytes: &[u8], function: &ir::Function, relocations: &mut [ModuleReloc]) -> Aligned {
+        // Cranelift puts a jump table among the instructions, where it cannot be told from them.
+        if self.options.target.arch != Arch::X86_64 || !function.dfg.jump_tables.is_empty() {
             return Aligned::unchanged(bytes);
         }
         let mut relocated: Vec<usize> = relocations.iter().map(|reloc| reloc.offset as usize).collect();

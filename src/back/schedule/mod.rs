@@ -49,6 +49,6 @@ fn schedule(function: &Function, options: &Options) -> linear::Function {
         function.base(array);
     }
     let truths = [false, true].map(|truth| function.graph.constant(truth));
-    let plan = plan::plan(&function, truths, options.machine());
+    let plan = plan::plan(&function, truths, options);
     emit::emit(&function, &plan).finish(options)
 }

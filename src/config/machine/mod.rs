@@ -5,7 +5,7 @@ mod math;
 mod prices;
 mod vectors;
 
-pub use self::prices::{Bank, CYCLE, FREE, JOIN, Price, REGISTER, SIMPLE, SPILL, STEP};
+pub use self::prices::{Bank, CYCLE, FREE, JOIN, PREDICATED_STORE, Price, REGISTER, SIMPLE, SPILL, STEP};
 use super::target::{Arch, Cpu, Target};
 use crate::base::semantics::{Op, Scalar};
 
@@ -46,8 +46,14 @@ pub struct Core {
     pub loop_overhead: f32,
     /// A vector load stalls where it needs part of a store from fewer iterations ago than this.
     pub store_reach: i64,
-    /// The cycles of needless work that are worth the risk of a mispredicted branch.
-    pub branch_risk: u32,
+    /// The cycles that a mispredicted branch loses.
+    pub mispredict: f32,
+    /// The simple operations that nothing waits for, in each cycle.
+    pub spare_operations: f32,
+    /// The cycles of a load that the next address waits for, with its share of misses in the first cache.
+    pub chained_load: i64,
+    /// From so many comparisons of one value on, a jump through a table is quicker.
+    pub table_cases: usize,
     /// So many independent chains hide the latency of each.
     pub chains: u32,
 }
@@ -62,7 +68,10 @@ const CORE: Core = Core {
     line_fetch: 2.0,
     loop_overhead: 0.7,
     store_reach: 64,
-    branch_risk: 10,
+    mispredict: 20.0,
+    spare_operations: 4.0,
+    chained_load: 8,
+    table_cases: 5,
     chains: 4,
 };
 

@@ -52,6 +52,8 @@ pub const STEP: i64 = 7;
 /// Holding a register through an iteration, and what it costs more when there is none left.
 pub const REGISTER: i64 = 1;
 pub const SPILL: i64 = 6;
+/// In simple operations, a store that is made either way, to an address that a select chooses.
+pub const PREDICATED_STORE: u32 = 5;
 /// A φ that joins the arms of a real branch.
 pub const JOIN: Price = price(2, 0);
 
@@ -201,6 +203,13 @@ impl Machine {
             Bank::Integer => self.table().select,
             Bank::Vector => self.for_each_register(price(16, 2), ty),
         }
+    }
+
+    /// Whether a division is quicker as a multiplication by a reciprocal that is at hand, and a correction.
+    pub fn prefers_reciprocal(self, ty: Scalar) -> bool {
+        let Table { multiply, multiply_high, min_max, divide, .. } = self.table();
+        let signs = if ty.is_signed() { min_max.latency + 2 * SIMPLE.latency } else { 0 };
+        multiply_high.latency + multiply.latency + SIMPLE.latency + min_max.latency + signs < divide.latency
     }
 
     /// Moving one lane, or one scalar into all.

@@ -68,12 +68,14 @@ pub struct Block {
     pub insts: Vec<Inst>,
     pub end: End,
     pub cold: bool,
+    /// An estimate of how often it runs for each call of the function, or 0 where none was made.
+    pub frequency: f32,
     /// Rising indices into `insts`, each with the source line of what follows. The end counts as the last instruction.
     pub lines: Vec<(usize, u32)>,
 }
 
 /// `base + (index << shift) + offset`, in bytes. A back end adds up the parts that its addressing modes lack.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub base: Reg,
     pub index: Option<(Reg, u8)>,
@@ -100,6 +102,8 @@ pub enum Inst {
     /// Only the element's alignment is promised.
     Load(Reg, Address),
     Store(Address, Reg),
+    /// A hint that a load may follow. Any address will do.
+    Prefetch(Address),
     /// Traps where the product of the sizes, none of which is negative, is more than the machine can give.
     Allocate {
         result: Reg,
@@ -151,6 +155,12 @@ pub enum End {
         condition: Reg,
         then: Jump,
         otherwise: Jump,
+    },
+    /// Goes to `targets[table[index]]`. The index is a `u64` within the table, and no target takes arguments.
+    Switch {
+        index: Reg,
+        targets: Vec<Jump>,
+        table: Vec<usize>,
     },
     Return(Vec<Reg>),
     Trap(Trap<Reg>, Position),

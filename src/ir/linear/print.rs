@@ -65,6 +65,7 @@ impl Display for Inst {
             Inst::StackAddress(_, slot) => write!(f, "address of {slot}"),
             Inst::Load(_, address) => write!(f, "load {address}"),
             Inst::Store(address, value) => write!(f, "store {address}, {value}"),
+            Inst::Prefetch(address) => write!(f, "prefetch {address}"),
             Inst::Allocate { element, zeroed, .. } => {
                 write!(f, "allocate [{operands}]{element}{}", if *zeroed { " zeroed" } else { "" })
             }
@@ -107,6 +108,9 @@ impl Display for End {
             End::Open => write!(f, "open"),
             End::Jump(jump) => write!(f, "jump {jump}"),
             End::Branch { condition, then, otherwise } => write!(f, "if {condition} then {then} else {otherwise}"),
+            End::Switch { index, targets, table } => {
+                write!(f, "switch {index} to [{}]", list(table.iter().map(|&number| targets[number].to)))
+            }
             End::Return(results) => write!(f, "return ({})", list(results)),
             End::Trap(trap, position) => {
                 let name = match trap {

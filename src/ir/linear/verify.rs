@@ -96,7 +96,7 @@ fn inst_is_typed(program: &Program, function: &Function, inst: &Inst) -> bool {
         }
         Inst::TableAddress(result, table) => is_word(result) && table.index() < program.tables.len(),
         Inst::StackAddress(result, slot) => is_word(result) && slot.index() < function.stack_slots.len(),
-        Inst::Load(_, address) | Inst::Store(address, _) => is_address(address),
+        Inst::Load(_, address) | Inst::Store(address, _) | Inst::Prefetch(address) => is_address(address),
         Inst::Allocate { result, sizes, .. } => is_word(result) && sizes.iter().all(is_word),
         Inst::Free(address) => is_word(address),
         Inst::Call { function: callee, arguments, results } => {
@@ -123,6 +123,12 @@ fn end_is_typed(function: &Function, end: &End) -> bool {
         End::Open => false,
         End::Jump(_) => passes_params,
         End::Branch { condition, .. } => passes_params && function.regs[*condition] == Scalar::Bool.into(),
+        End::Switch { index, targets, table } => {
+            passes_params
+                && function.regs[*index] == Scalar::U64.into()
+                && targets.iter().all(|jump| jump.arguments.is_empty())
+                && table.iter().all(|&number| number < targets.len())
+        }
         End::Return(results) => types(function, results).eq(function.results.iter().copied()),
         End::Trap(..) => types(function, &end.operands()).all(|ty| ty == Scalar::I64.into()),
     }

@@ -31,6 +31,7 @@ impl Inst {
             Inst::Call { results, .. } => results,
             Inst::WriteVariable(..)
             | Inst::Store(..)
+            | Inst::Prefetch(_)
             | Inst::Free(_)
             | Inst::SelectStream(_)
             | Inst::PrintText(_)
@@ -54,7 +55,7 @@ impl Inst {
             | Inst::WriteVariable(_, reg)
             | Inst::Free(reg)
             | Inst::PrintScalar(reg, _) => smallvec![*reg],
-            Inst::Load(_, address) => address.regs().collect(),
+            Inst::Load(_, address) | Inst::Prefetch(address) => address.regs().collect(),
             Inst::Store(address, value) => address.regs().chain([*value]).collect(),
             Inst::PrintArray { address, sizes, .. } => [*address].into_iter().chain(sizes.iter().copied()).collect(),
             Inst::Const(..)
@@ -74,6 +75,7 @@ impl End {
         match self {
             End::Jump(jump) => smallvec![jump],
             End::Branch { then, otherwise, .. } => smallvec![then, otherwise],
+            End::Switch { targets, .. } => targets.iter().collect(),
             End::Open | End::Return(_) | End::Trap(..) => SmallVec::new(),
         }
     }
@@ -81,7 +83,7 @@ impl End {
     pub fn operands(&self) -> SmallVec<[Reg; 4]> {
         let mut regs: SmallVec<_> = self.jumps().iter().flat_map(|jump| &jump.arguments).copied().collect();
         match self {
-            End::Branch { condition, .. } => regs.push(*condition),
+            End::Branch { condition: reg, .. } | End::Switch { index: reg, .. } => regs.push(*reg),
             End::Return(results) => regs.extend_from_slice(results),
             End::Trap(trap, _) => drop(trap.map(|&reg| regs.push(reg))),
             End::Open | End::Jump(_) => {}

@@ -12,7 +12,7 @@ use crate::analysis::timeline::{Time, Timeline};
 use crate::base::semantics::{Op, Trap};
 use crate::config::effort;
 use crate::ir::peg::rebuild::{Tracker, is_plain};
-use crate::ir::peg::{At, Function, Loop, Node, Stmt, Value};
+use crate::ir::peg::{At, Function, Loop, Node, Stmt, Value, walk_hot};
 
 #[derive(Default)]
 pub struct Guard {
@@ -74,6 +74,8 @@ struct Survey<'s, 'a> {
     removes: bool,
     start: Time,
     requirements: Vec<Requirement>,
+    /// The checks that the requirements stand for, each with whether it is in a loop.
+    guarded: Vec<(Time, bool)>,
     /// What the branches and the remainder loops around say. They are often skipped, so a guard must not count on them.
     path: Vec<Affine>,
     /// Counts what a guard further in might settle.
@@ -101,6 +103,7 @@ pub fn survey<'a>(
         removes,
         start,
         requirements: Vec::new(),
+        guarded: Vec::new(),
         path: Vec::new(),
         leftovers: 0,
     };
@@ -110,7 +113,7 @@ pub fn survey<'a>(
             Place { certain: true, in_loop: false, guardable: last_loop.is_some_and(|last| index <= last) },
         );
     }
-    let Survey { facts, mut requirements, leftovers, .. } = survey;
+    let Survey { facts, findings, mut requirements, guarded, leftovers, .. } = survey;
     let mut loops = run.iter().filter(|stmt| timeline.has_loop(stmt));
     let is_flat = |stmt: &Stmt| !stmt.blocks().flatten().any(|inner| timeline.has_loop(inner));
     let is_approximate =
@@ -121,6 +124,13 @@ pub fn survey<'a>(
         if let Requirement::Outside(failure) = requirement {
             failure.retain(|constraint| !facts.plainly_holds(constraint));
         }
+    }
+    // Such a guard would only be the checks themselves, and its fallback a second copy of all that follows them.
+    let mut has_range = false;
+    walk_hot(run, &mut |stmt| has_range |= matches!(stmt, Stmt::Loop(Loop { range: Some(_), .. })));
+    if bounded.is_empty() && !has_range && guarded.iter().all(|&(_, is_in_loop)| !is_in_loop) {
+        guarded.iter().for_each(|(time, _)| _ = findings.guarded.remove(time));
+        return Guard::default();
     }
     let guard = Guard { bounded, requirements, is_approximate: false };
     if is_approximate { guard.approximated() } else { guard }
@@ -275,6 +285,7 @@ impl Survey<'_, '_> {
                     }
                 }
                 self.findings.guarded.insert(time);
+                self.guarded.push((time, place.in_loop));
             }
             None if self.solver.gave_up() => _ = self.findings.out_of_budget.insert(time),
             None => self.leftovers += usize::from(place.in_loop),

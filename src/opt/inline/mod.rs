@@ -1,11 +1,13 @@
 //! Inlining, so that optimization crosses calls.
 //!
-//! Functions are done callees first, so each is judged by its size after its own calls were inlined and its constants
-//! folded. A small function is nearly always inlined, which costs a bounded amount for each call in the source. A larger one is
+//! Functions are done callees first, so each is judged by its size after its own calls were inlined and the constant
+//! arguments of the call folded. A small function is nearly always inlined, which costs a bounded amount for each call in the source. A larger one is
 //! inlined where it has one call, or where it has loops or a call in a loop, which the loop optimizer should see through; these
 //! draw on a budget in proportion to the program. Every function is also cleaned, with inlining on or off.
 
+mod constants;
 mod depth;
+pub mod guards;
 mod recursion;
 mod tail;
 #[cfg(test)]
@@ -30,6 +32,10 @@ struct Summary {
 
 pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
     inline_calls(program, &FxHashSet::default(), options, remarks);
+    if options.runs(Pass::Inline) {
+        constants::pass_arguments(program, remarks);
+        constants::pass_results(program, remarks);
+    }
     drop_unused(program);
 }
 
@@ -45,6 +51,8 @@ fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &O
     let mut summaries: IdVec<FunctionId, Summary> = program.functions.values().map(summarize).collect();
     let mut budget = effort::INLINED_GROWTH
         + effort::INLINED_GROWTH_FACTOR * summaries.values().map(|summary| summary.size).sum::<usize>();
+    // What may be copied only to see how much constant arguments fold away.
+    let mut trials = 2 * budget;
     let mut probed = FxHashMap::default();
     for id in calls.callees_first() {
         let (mut size, in_loops) = (summaries[id].size, calls_in_loops(&program.functions[id].body));
@@ -52,13 +60,24 @@ fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &O
             if !options.runs(Pass::Inline) || call.function == id || kept.contains(&call.function) {
                 return None;
             }
-            let (callee, summary) = (&program.functions[call.function], summaries[call.function]);
+            let (callee, mut summary) = (&program.functions[call.function], summaries[call.function]);
+            let graph = &program.functions[id].graph;
+            let arguments: Vec<_> = call.scalars.iter().map(|&argument| graph.as_constant(argument)).collect();
+            let whole_size = summary.size;
+            if (effort::SMALL_CALLEE + 1..=effort::SPECIALIZED_CALLEE.min(trials)).contains(&whole_size)
+                && calls.call_counts[call.function] > 1
+                && !calls.is_recursive[call.function]
+                && arguments.iter().any(Option::is_some)
+            {
+                trials -= whole_size;
+                summary = summarize(&constants::specialized(callee, &arguments));
+            }
             let mut room = if summary.size > effort::SMALL_CALLEE { budget } else { effort::SMALL_CALLEE };
             let is_in_loop = in_loops.contains(&call.position);
             if !is_in_loop {
                 room = room.min(effort::CALLER.saturating_sub(size));
             }
-            let (verdict, why) = judge(call.function, summary, &calls, room, is_in_loop);
+            let (verdict, why) = judge(call.function, summary, whole_size, &calls, room, is_in_loop);
             let is_inlined = verdict == Verdict::Applied;
             let message = format!("`{}` is {}inlined: {why}", callee.name, if is_inlined { "" } else { "not " });
             remarks.push(Remark::new(Pass::Inline, vec![call.position.line], verdict, message));
@@ -82,15 +101,18 @@ fn inline_calls(program: &mut Program, kept: &FxHashSet<FunctionId>, options: &O
     }
 }
 
+/// `summary` is of the callee with the call's constant arguments in place, and `whole_size` without them.
 fn judge(
     callee: FunctionId,
     summary: Summary,
+    whole_size: usize,
     calls: &CallGraph,
     room: usize,
     is_in_loop: bool,
 ) -> (Verdict, &'static str) {
     let has_one_call = calls.call_counts[callee] == 1;
-    let largest = match (summary.has_loops, is_in_loop) {
+    let is_halved = 2 * summary.size <= whole_size;
+    let largest = match (summary.has_loops || is_halved, is_in_loop) {
         (true, _) => effort::CALLEE_WITH_LOOPS,
         (false, true) => effort::CALLEE_IN_A_LOOP,
         (false, false) => effort::SMALL_CALLEE,
@@ -105,6 +127,8 @@ fn judge(
         (Verdict::Budget, "the code has grown as much as it may")
     } else if has_one_call {
         (Verdict::Applied, "this is its only call")
+    } else if is_halved {
+        (Verdict::Applied, "its constant arguments fold most of it away")
     } else if summary.has_loops {
         (Verdict::Applied, "its loops can then be optimized with their neighbours")
     } else {

@@ -65,3 +65,30 @@ fn a_cheap_last_call_may_go_far_deeper_than_the_stack() {
     let outcome = crate::compile("deep.loop", source).unwrap().run(&["400000000"], &[]);
     assert_eq!((outcome.status, &outcome.output[..]), (0, &b"7\n600000000\n"[..]));
 }
+
+#[test]
+fn a_large_function_is_inlined_where_constants_fold_it_away() {
+    let work: String = (1..40).map(|k| format!("y = y * {} ^ y >> {};", 2 * k + 1, k % 7 + 1)).collect();
+    let left = |mode: &str| {
+        calls_left(&format!(
+            "fn f(x: i64, mode: i64) -> i64 {{ var y = x; if mode > 0 {{ {work} }} return y + 1; }}
+            fn main(n: i64) {{ println(f(n, {mode})); println(f(n + 1, n)); }}"
+        ))
+    };
+    assert_eq!((left("0"), left("1")), (1, 2));
+}
+
+#[test]
+fn constants_pass_into_and_out_of_a_call_that_stays() {
+    let has_remark = |arguments: &str, result: &str, text: &str| {
+        let case = Case::new(&format!(
+            "fn f(k: i64, by: i64) -> i64 {{ for i in 0..k % 4 {{ println(f({arguments}) / by); }} return {result}; }}
+            fn main(n: i64) {{ println(f(n, 3) + 1); }}"
+        ));
+        case.run(&["0", "3"]);
+        case.after(Stage::Inline).1.iter().any(|remark| remark.message.contains(text))
+    };
+    assert!(has_remark("i, by", "k * 7", "specialized") && !has_remark("i, by + 1", "k * 7", "specialized"));
+    assert!(has_remark("i, by", "10", "result") && has_remark("i, by", "k", "result"));
+    assert!(!has_remark("i, by", "k * 7", "result"));
+}

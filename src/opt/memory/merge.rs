@@ -1,35 +1,16 @@
 //! Makes one of the two arms of a branch that is hard to predict, where they do the same things to different operands.
 //! The branch of a merge, `if a[i] <= a[j] { out[k] = a[i]; … } else { out[k] = a[j]; … }`, then becomes selects.
 
-use super::Notes;
 use crate::analysis::alias;
-use crate::base::semantics::Op;
 use crate::config::effort;
-use crate::config::options::Pass;
-use crate::ir::peg::rebuild::{self, Rebuild};
-use crate::ir::peg::{At, Block, Function, Graph, If, Loop, Node, Place, Stmt, Value, walk};
-
-pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
-    let graph = &function.graph;
-    let plan = |repeat: &Loop| {
-        let mut found = false;
-        [&repeat.head, &repeat.body].into_iter().for_each(|block| {
-            walk(block, &mut |stmt| found |= matches!(stmt, Stmt::If(branch) if merges(graph, branch)));
-        });
-        found.then_some(())
-    };
-    rebuild::rewrite(function, ..=0, plan, |rebuild, repeat, (), out| {
-        let message = "a branch that compares data becomes selects, since its arms do the same".into();
-        notes.applied(Pass::Memory, graph.loops[repeat.id].source.position, message);
-        out.push(rebuild.repeat(repeat, |rebuild, inner| block(rebuild, inner, notes)));
-    })
-}
+use crate::ir::peg::rebuild::Rebuild;
+use crate::ir::peg::{At, Block, Graph, If, Node, Place, Stmt, Value};
 
 fn effects(arm: &[Stmt]) -> impl Iterator<Item = &Stmt> + Clone {
     arm.iter().filter(|stmt| !matches!(stmt, Stmt::Probe(_)))
 }
 
-fn merges(graph: &Graph, branch: &If) -> bool {
+pub fn are_alike(graph: &Graph, branch: &If) -> bool {
     let (then, otherwise) = (effects(&branch.then), effects(&branch.otherwise));
     let alike = |pair| match pair {
         (&Stmt::Check { .. }, &Stmt::Check { .. }) => true,
@@ -41,55 +22,18 @@ fn merges(graph: &Graph, branch: &If) -> bool {
         _ => false,
     };
     let length = then.clone().count();
-    !branch.guard
-        && (1..=effort::MERGED_STATEMENTS).contains(&length)
+    (1..=effort::MERGED_STATEMENTS).contains(&length)
         && length == otherwise.clone().count()
         && then.zip(otherwise).all(alike)
-        && compares_data(graph, branch.condition)
 }
 
-/// A test of equality, or against a constant, mostly has a usual outcome. The order of two data has none.
-fn compares_data(graph: &Graph, condition: Value) -> bool {
-    match graph.node(condition) {
-        Node::Op(Op::Not, operands) => compares_data(graph, operands[0]),
-        Node::Op(Op::Lt | Op::Le, sides) => {
-            sides.iter().all(|&side| graph.as_constant(side).is_none())
-                && sides.iter().any(|&side| is_data(graph, side, effort::MERGE_DEPTH))
-        }
-        _ => false,
-    }
+pub fn merge<'a, Known>(rebuild: &mut Rebuild<'a, Known>, branch: &'a If, out: &mut Block) {
+    let condition = rebuild.value(branch.condition);
+    let pairs = effects(&branch.then).zip(effects(&branch.otherwise));
+    out.extend(pairs.map(|(then, otherwise)| merged(rebuild, condition, then, otherwise)));
 }
 
-fn is_data(graph: &Graph, value: Value, depth: u32) -> bool {
-    match graph.node(value) {
-        Node::Op(_, operands) => depth > 0 && operands.iter().any(|&operand| is_data(graph, operand, depth - 1)),
-        node => matches!(node, Node::Effect(_)),
-    }
-}
-
-fn block<'a>(rebuild: &mut Rebuild<'a>, stmts: &'a [Stmt], notes: &Notes) -> Block {
-    let mut out = Block::new();
-    for stmt in stmts {
-        match stmt {
-            Stmt::If(branch) if merges(&rebuild.copier.from.graph, branch) => {
-                let condition = rebuild.value(branch.condition);
-                let pairs = effects(&branch.then).zip(effects(&branch.otherwise));
-                out.extend(pairs.map(|(then, otherwise)| merged(rebuild, condition, then, otherwise)));
-                notes.probe(Pass::Memory, &mut out);
-            }
-            Stmt::If(branch) => out.push(Stmt::If(If {
-                condition: rebuild.value(branch.condition),
-                then: block(rebuild, &branch.then, notes),
-                otherwise: block(rebuild, &branch.otherwise, notes),
-                guard: branch.guard,
-            })),
-            _ => out.push(rebuild.stmt(stmt)),
-        }
-    }
-    out
-}
-
-fn merged<'a>(rebuild: &mut Rebuild<'a>, condition: Value, then: &'a Stmt, otherwise: &'a Stmt) -> Stmt {
+fn merged<'a, Known>(rebuild: &mut Rebuild<'a, Known>, condition: Value, then: &'a Stmt, otherwise: &'a Stmt) -> Stmt {
     let [first, second] = [then, otherwise].map(|stmt| rebuild.stmt(stmt));
     let graph = &mut rebuild.to.graph;
     let mut either_place = |place: &Place, other: &Place| {
@@ -120,7 +64,7 @@ fn merged<'a>(rebuild: &mut Rebuild<'a>, condition: Value, then: &'a Stmt, other
             let failure = Stmt::If(If { condition, then, otherwise, guard: false });
             Stmt::If(If { condition: holds, then: Block::new(), otherwise: vec![failure], guard: true })
         }
-        _ => unreachable!("`merges` has compared the arms"),
+        _ => unreachable!("`are_alike` has compared the arms"),
     }
 }
 

@@ -3,12 +3,15 @@
 //!
 //! All of them use two facts: an access is within its array's bounds, and nothing sees an array after a trap.
 
+mod branches;
 mod dead;
 mod forward;
 mod merge;
 mod promote;
+mod scalars;
 #[cfg(test)]
 mod tests;
+mod unroll;
 mod unswitch;
 mod zeroing;
 
@@ -19,11 +22,29 @@ use crate::config::options::{Options, Pass};
 use crate::config::probe::{Part, Probe};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::{Block, Function, Program, Role, Stmt};
+use unroll::When;
 
 type Tables = IdVec<TableId, Table>;
 
+/// Before the loop optimizer, which then sees variables in place of the smallest arrays.
+pub fn make_scalars(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+    for_each_function(program, options, remarks, |function, _, notes| {
+        unroll_and_replace(function, When::BeforeLoops, notes)
+    });
+}
+
+fn unroll_and_replace(function: &mut Function, when: When, notes: &mut Notes) {
+    for _ in 0..effort::CONSTANT_NEST {
+        if !replace(function, unroll::run(function, when, notes)) {
+            break;
+        }
+    }
+    replace(function, scalars::run(function, notes));
+}
+
 pub fn forward(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
     for_each_function(program, options, remarks, |function, tables, notes| {
+        unroll_and_replace(function, When::AfterLoops, notes);
         *function = forward::run(function, tables, notes)
     });
 }
@@ -45,9 +66,9 @@ pub fn promote_and_unswitch(program: &mut Program, options: &Options, remarks: &
     });
 }
 
-pub fn merge_arms(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+pub fn convert_branches(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
     for_each_function(program, options, remarks, |function, _, notes| {
-        _ = replace(function, merge::run(function, notes))
+        _ = replace(function, branches::run(function, notes))
     });
 }
 
@@ -67,7 +88,7 @@ fn for_each_function(
     }
 }
 
-/// The one pass that comes before the loop optimizer.
+/// This too comes before the loop optimizer.
 pub fn skip_zeroing(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
     if options.runs(Pass::Contraction) {
         program.functions.values_mut().for_each(|function| zeroing::run(function, &mut Notes { options, remarks }));

@@ -98,7 +98,7 @@ fn threads_forbid_a_store_that_the_source_does_not_make() {
 fn a_stored_value_is_carried_to_the_next_iteration() {
     assert_eq!(unchecked("for i in 1..n { a[i] += a[i - 1]; }"), "if{load loop{|load store}|}");
     assert_eq!(unchecked("for i in rev 0..n { a[i] = a[i + 1] * 3; }"), "if{load loop{|store}|}");
-    let both_arms = "for i in 1..n { if b[i] > 1 { a[i] = a[i - 1]; } else { a[i] = i; } }";
+    let both_arms = "for i in 1..n { if b[i] == 1 { a[i] = a[i - 1]; } else { a[i] = i; } }";
     assert_eq!(unchecked(both_arms), "if{if{load|} loop{|load if{store|store}}|}");
     assert_eq!(unchecked("for i in 1..n { a[i] = a[i - 1] + 1; a[m] = 0; }"), "loop{|load store store}");
     assert_eq!(unchecked("for i in 1..n { if b[i] > 1 { a[i] = a[i - 1]; } }"), "loop{|load if{load store|}}");
@@ -147,4 +147,27 @@ fn zeroing_is_skipped_only_where_a_nest_writes_everything_first() {
     assert!(!is_skipped("for i in 0..n { for j in 0..3 { t[i, j] = i; println(t[1, 2]); } }"));
     assert!(!is_skipped("for i in 0..n { for j in 0..3 { if j > 0 { t[i, j] = i; } } }"));
     assert!(!is_skipped("for i in 0..n { for j in 0..3 { t[i, j] += i; } }"));
+}
+
+#[test]
+fn a_loop_without_effects_is_unswitched_and_peeled() {
+    assert_eq!(shape("for i in 0..n { if m > 2 { x = x * x + 1; } else { x ^= i; } }"), "if{loop{|}|loop{|}}");
+    assert_eq!(shape("for i in 0..n { if i == 0 { x = m; } else { x = x * 3 + i; } }"), "if{loop{|}|}");
+}
+
+#[test]
+fn constant_loops_are_written_out_and_their_small_array_becomes_scalars() {
+    let rotating = "var t: [3]i64; t[1] = m;
+        for i in 0..n { for k in 1..3 { if t[k] < 0 { continue; } t[k - 1] += t[k]; } t[2] = i; } x = t[0];";
+    assert_eq!(shape(rotating), "loop{|}");
+    assert_eq!(unchecked("for k in 0..3 { if a[T[k] - n % 2 - 2] == m { return k; } }").matches("loop").count(), 0);
+    assert_eq!(unchecked("for k in 0..40 { x += a[k % 5] ^ k; }"), "loop{|load}");
+}
+
+#[test]
+fn the_loads_of_an_erratic_branch_run_early_and_its_checks_trap_only_in_their_arm() {
+    let body = "for i in 0..n { if b[i] < m { x += a[i + m]; } }";
+    assert_eq!(shape(body), "loop{|check load if{load|check}}");
+    assert_eq!(unchecked("for i in 0..n { if b[i] < m { x += a[i]; } }"), "loop{|load if{load|}}");
+    assert_eq!(unchecked("for i in 0..min(n, s) { if b[i] < m { x += a[i]; } }"), "loop{|load load}");
 }

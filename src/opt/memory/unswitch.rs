@@ -4,6 +4,8 @@
 //! for i { if flag { A } else { B } }      if flag { for i { A } } else { for i { B } }
 //! ```
 
+use rustc_hash::FxHashMap;
+
 use super::{Notes, counted};
 use crate::base::semantics::Op;
 use crate::config::effort;
@@ -22,7 +24,12 @@ enum Split {
 
 pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
     let options = notes.options;
-    let plan = |repeat| choose(function, repeat, options);
+    let (graph, mut values) = (&function.graph, FxHashMap::<_, Vec<Value>>::default());
+    for (value, _) in function.live_values().iter().filter(|(_, live)| **live) {
+        values.entry(graph.level(value)).or_default().push(value);
+    }
+    let plan =
+        |repeat: &Loop| choose(function, repeat, values.get(&Some(repeat.id)).map_or(&[], Vec::as_slice), options);
     rebuild::rewrite(function, ..=0, plan, |rebuild, repeat, split, out| {
         let position = function.graph.loops[repeat.id].source.position;
         let (pass, message) = match &split {
@@ -43,7 +50,8 @@ pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
     })
 }
 
-fn choose(function: &Function, repeat: &Loop, options: &Options) -> Option<Split> {
+/// `values` are those that vary in the loop.
+fn choose(function: &Function, repeat: &Loop, values: &[Value], options: &Options) -> Option<Split> {
     let graph = &function.graph;
     let is_invariant = |value: Value| !graph.varies_in(value, repeat.id) && graph.truth(value).is_none();
     let (mut size, mut checks, mut conditions) = (0, Vec::new(), Vec::new());
@@ -59,6 +67,14 @@ fn choose(function: &Function, repeat: &Loop, options: &Options) -> Option<Split
     }
     if size > effort::UNSWITCHED_STATEMENTS || repeat.few_trips.is_some() {
         return None;
+    }
+    if values.len() <= effort::UNSWITCHED_VALUES && values.iter().all(|&value| !graph.ty(value).is_vector()) {
+        // A choice between two values that are there anyway is one instruction.
+        let is_work = |arm: &Value| graph.varies_in(*arm, repeat.id) && matches!(graph.node(*arm), Node::Op(..));
+        conditions.extend(values.iter().filter_map(|&value| match graph.node(value) {
+            Node::Phi([condition, arms @ ..]) if arms.iter().any(is_work) => Some(*condition),
+            _ => None,
+        }));
     }
     if !checks.is_empty() && options.runs(Pass::CheckRemoval) {
         checks.sort_unstable();

@@ -299,7 +299,12 @@ fn check(arch: Arch, terms: &[Term], lane_counts: &[u8]) {
     for options in back_ends(arch) {
         let target = (options.target, options.machine().vector_bits);
         let expanded = crate::back::codegen::math::expand(&program, &options);
-        let loops = expanded.functions.values().flatten().flat_map(|function| wide::leaves(function, &options));
+        let calls = crate::back::codegen::calls::Calls::new(&expanded, expanded.main.as_slice());
+        let loops = expanded
+            .functions
+            .values()
+            .flatten()
+            .flat_map(|function| wide::leaves(function, &expanded, &calls, &options));
         assert_eq!(loops.count(), if options.machine().is_wide() { cases.iter().filter(is_leaf).count() } else { 0 });
         // Cranelift's verifier is slow, and sees the same shapes from one x86-64 level to the next.
         let check_stages = options.target.cpu == Cpu::Baseline;

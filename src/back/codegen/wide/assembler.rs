@@ -38,7 +38,15 @@ impl Operand {
             Operand::Memory { bytes, is_broadcast, .. } => {
                 Operand::Memory { base: RAX, index: None, shift: 0, offset: 0, bytes, is_broadcast }
             }
-            Operand::Immediate(_) => self,
+            // A shift by 1 has a form of its own.
+            Operand::Immediate(value) => Operand::Immediate(match value {
+                1 => 1,
+                -128..0 => -1,
+                0..128 => 0,
+                128..256 => 128,
+                _ if i32::try_from(value).is_ok() => 256,
+                _ => i64::MAX,
+            }),
         }
     }
 }

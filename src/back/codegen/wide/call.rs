@@ -4,7 +4,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 
 use super::Leaf;
-use super::nest::{CONTEXT_OFFSET, is_fixed};
+use super::nest::{CONTEXT_OFFSET, FAILED, is_fixed};
 use crate::back::codegen::emitter::ACCESS;
 use crate::back::codegen::function::Translator;
 use crate::config::options::Pass;
@@ -18,8 +18,11 @@ impl Translator<'_, '_, '_> {
         let insts = nest.blocks.iter().flat_map(|&id| &function.blocks[id].insts);
         insts.filter(|inst| is_fixed(inst)).for_each(|inst| self.inst(inst));
         let area = self.out.store_words(&[], nest.area_bytes as usize / 8);
-        if nest.has_probe {
+        if nest.has_probe && nest.has_vectors {
             self.effect(&Inst::Probe(Probe { pass: Pass::Wide, part: Part::Body }));
+        }
+        let may_fail = nest.callees.iter().any(|&callee| self.out.unit.graph.nodes[callee].has_context);
+        if nest.has_probe || may_fail {
             let context = self.out.context();
             self.out.builder.ins().store(ACCESS, context, area, CONTEXT_OFFSET);
         }
@@ -27,6 +30,10 @@ impl Translator<'_, '_, '_> {
 
         let id = self.out.unit.define_leaf(function, binary);
         let taken = self.out.call(id, &[area])[0];
+        if may_fail {
+            let has_failed = self.out.builder.ins().icmp_imm_s(IntCC::Equal, taken, FAILED);
+            self.out.fail_if(has_failed);
+        }
 
         // What this exit did not store is garbage, which nothing reads.
         let area = self.out.store_words(&[], 0);

@@ -1,4 +1,4 @@
-//! Writes a leaf's bytes: its frame, its blocks with the cold ones last, and its constants.
+//! Writes a leaf's bytes: its frame, its blocks, and its constants and jump tables.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 
 use super::allocate::{Allocated, CALLEE_SAVED, Location, Step};
 use super::assembler::{Assembler, Operand};
-use super::machine::{Arg, Code, Condition, FIRST_MASK, FIRST_VECTOR, Inst};
+use super::machine::{Arg, Code, Condition, FIRST_MASK, FIRST_VECTOR, Inst, Symbol};
+use super::order;
 use crate::back::codegen::align::align_loops;
 use crate::back::codegen::unwind::Rules;
 
@@ -28,14 +29,18 @@ pub struct Binary {
     /// As `debug::Origin` has them.
     pub lines: Vec<(u32, u32)>,
     pub unwind: Rules,
+    /// The offset of each field that counts from its own end to a symbol.
+    pub relocations: Vec<(u32, Symbol)>,
 }
 
 struct Writer<'a> {
     code: &'a Code,
     out: Assembler,
+    allocated: &'a Allocated<'a>,
+    /// Where a jump to each block goes.
+    targets: Vec<usize>,
     saved: Vec<u8>,
-    /// The caller's stack pointer stands after them.
-    slot_bytes: i32,
+    frame: Frame,
     /// Only jumps to these are short, since `align_loops` may stretch any other.
     loop_heads: BTreeSet<usize>,
     starts: Vec<Option<usize>>,
@@ -45,45 +50,59 @@ struct Writer<'a> {
     references: Vec<(usize, usize, i32)>,
     lines: Vec<(u32, u32)>,
     unwind: Rules,
+    relocations: Vec<(usize, Symbol)>,
+}
+
+/// What lies below the saved registers.
+#[derive(Clone, Copy)]
+enum Frame {
+    /// So many bytes.
+    Plain(i32),
+    /// So many bytes that start on a cache line, and after them the stack pointer as it was.
+    Aligned(i32),
 }
 
 pub fn write(code: &Code, allocated: &Allocated) -> Binary {
+    let (targets, saved) = (order::final_targets(code, allocated), saved_registers(allocated));
+    let order = order::of(code, &targets);
     let mut writer = Writer {
         code,
+        allocated,
         out: Assembler::new(code.has_avx512),
-        saved: saved_registers(allocated),
-        slot_bytes: allocated.stack_bytes,
-        loop_heads: innermost_loop_heads(code),
+        frame: frame(code, allocated.stack_bytes, saved.len()),
+        saved,
+        loop_heads: order::innermost_loop_heads(code, &order, &targets),
+        targets,
         starts: vec![None; code.blocks.len()],
         jumps: Vec::new(),
         references: Vec::new(),
         lines: Vec::new(),
         unwind: Rules::new(),
+        relocations: Vec::new(),
     };
-    let targets = final_targets(code, allocated);
-    let mut order: Vec<_> = (0..code.blocks.len()).filter(|&index| targets[index] == index).collect();
-    order.sort_by_key(|&index| code.blocks[index].is_cold);
     writer.enter();
     for (position, &index) in order.iter().enumerate() {
-        let (block, next) = (&code.blocks[index], order.get(position + 1).copied());
+        let next = order.get(position + 1).copied();
         writer.starts[index] = Some(writer.out.bytes.len());
-        allocated.blocks[index].iter().for_each(|step| writer.step(step));
-        let mut successors: SmallVec<[_; 2]> = block.successors.iter().map(|to| targets[*to]).collect();
-        if let Some(mut condition) = block.condition {
-            let is_behind = |to: usize| writer.starts[to].is_some();
-            if next == Some(successors[0]) || is_behind(successors[1]) && !is_behind(successors[0]) {
-                successors.reverse();
-                condition = condition.negated();
-            }
-            writer.jump(Some(condition), successors[0]);
-        }
-        match successors.pop() {
-            None => writer.leave(),
-            Some(to) if Some(to) != next => writer.jump(None, to),
-            Some(_) => {}
+        let mut trace = vec![index];
+        trace.extend(order::dispatch_after(code, allocated, &writer.targets, index, next));
+        for (step, &block) in trace.iter().enumerate() {
+            writer.block(block, trace.get(step + 1).copied().or(next));
         }
     }
     writer.finish()
+}
+
+fn frame(code: &Code, slot_bytes: i32, saved: usize) -> Frame {
+    let insts = || code.blocks.iter().flat_map(|block| &block.insts);
+    let reads_caller = insts().flat_map(|inst| &inst.args).any(|arg| matches!(arg, Arg::Incoming(..)));
+    match slot_bytes {
+        0 if !insts().any(Inst::is_call) => Frame::Plain(0),
+        1.. if code.widest > 16 && !reads_caller => Frame::Aligned(slot_bytes),
+        _ => {
+            Frame::Plain(((pushed_bytes(saved) + slot_bytes) as u32).next_multiple_of(16) as i32 - pushed_bytes(saved))
+        }
+    }
 }
 
 fn saved_registers(allocated: &Allocated) -> Vec<u8> {
@@ -94,30 +113,6 @@ fn saved_registers(allocated: &Allocated) -> Vec<u8> {
         })
     };
     CALLEE_SAVED.into_iter().filter(|&number| is_used(&Location::Reg(number))).collect()
-}
-
-/// Where a jump to each block should go: past it, if it is an edge that needed no moves.
-fn final_targets(code: &Code, allocated: &Allocated) -> Vec<usize> {
-    let mut entries = vec![0; code.blocks.len()];
-    code.blocks.iter().flat_map(|block| &block.successors).for_each(|to| entries[*to] += 1);
-    let follow = |mut index: usize| {
-        while let ([to], 1, []) = (&code.blocks[index].successors[..], entries[index], &allocated.blocks[index][..]) {
-            index = *to;
-        }
-        index
-    };
-    (0..code.blocks.len()).map(follow).collect()
-}
-
-fn innermost_loop_heads(code: &Code) -> BTreeSet<usize> {
-    let (mut heads, mut last_latch) = (BTreeSet::new(), 0);
-    for (index, block) in code.blocks.iter().enumerate() {
-        for head in block.successors.iter().copied().filter(|&to| to <= index) {
-            heads.extend((head > last_latch).then_some(head));
-            last_latch = index;
-        }
-    }
-    heads
 }
 
 fn register(location: Location, bytes: u8) -> Register {
@@ -168,15 +163,19 @@ impl Writer<'_> {
             self.describe(Rule::CfaOffset(pushed_bytes(index + 1)));
             self.describe(Rule::Offset(dwarf_register(number), -pushed_bytes(index + 1)));
         }
-        if self.slot_bytes > 0 {
+        if let Frame::Plain(bytes @ 1..) = self.frame {
+            self.out.plain(Mnemonic::Sub, &[STACK_POINTER, Operand::Immediate(bytes.into())]);
+            self.describe(Rule::CfaOffset(pushed_bytes(self.saved.len()) + bytes));
+        }
+        if let Frame::Aligned(bytes) = self.frame {
             let scratch = Operand::Register(Register::RAX);
             self.out.plain(Mnemonic::Mov, &[scratch, STACK_POINTER]);
             self.describe(Rule::CfaRegister(X86_64::RAX));
-            self.out.plain(Mnemonic::Sub, &[STACK_POINTER, Operand::Immediate(i64::from(self.slot_bytes) + 8)]);
+            self.out.plain(Mnemonic::Sub, &[STACK_POINTER, Operand::Immediate(i64::from(bytes) + 8)]);
             self.out.plain(Mnemonic::And, &[STACK_POINTER, Operand::Immediate(-(DATA_ALIGNMENT as i64))]);
-            self.out.plain(Mnemonic::Mov, &[Operand::at(Register::RSP, self.slot_bytes, 8), scratch]);
+            self.out.plain(Mnemonic::Mov, &[Operand::at(Register::RSP, bytes, 8), scratch]);
             let mut callers_stack = Expression::new();
-            callers_stack.op_breg(X86_64::RSP, self.slot_bytes.into());
+            callers_stack.op_breg(X86_64::RSP, bytes.into());
             callers_stack.op_deref();
             callers_stack.op_plus_uconst(pushed_bytes(self.saved.len()) as u64);
             self.describe(Rule::CfaExpression(callers_stack));
@@ -185,8 +184,12 @@ impl Writer<'_> {
 
     fn leave(&mut self) {
         self.describe(Rule::RememberState);
-        if self.slot_bytes > 0 {
-            self.out.plain(Mnemonic::Mov, &[STACK_POINTER, Operand::at(Register::RSP, self.slot_bytes, 8)]);
+        if let Frame::Plain(bytes @ 1..) = self.frame {
+            self.out.plain(Mnemonic::Add, &[STACK_POINTER, Operand::Immediate(bytes.into())]);
+            self.describe(Rule::CfaOffset(pushed_bytes(self.saved.len())));
+        }
+        if let Frame::Aligned(bytes) = self.frame {
+            self.out.plain(Mnemonic::Mov, &[STACK_POINTER, Operand::at(Register::RSP, bytes, 8)]);
             self.describe(Rule::Cfa(X86_64::RSP, pushed_bytes(self.saved.len())));
         }
         for (index, number) in self.saved.clone().into_iter().enumerate().rev() {
@@ -194,9 +197,39 @@ impl Writer<'_> {
             self.describe(Rule::CfaOffset(pushed_bytes(index)));
             self.describe(Rule::Restore(dwarf_register(number)));
         }
-        self.out.plain(Mnemonic::Vzeroupper, &[]);
+        self.clear_upper_halves();
         self.out.plain(Mnemonic::Ret, &[]);
         self.describe(Rule::RestoreState);
+    }
+
+    /// Other code may use the instructions of SSE, which are slow after a wide one.
+    fn clear_upper_halves(&mut self) {
+        if self.code.widest > 16 {
+            self.out.plain(Mnemonic::Vzeroupper, &[]);
+        }
+    }
+
+    /// `next` is the block that is written right after it.
+    fn block(&mut self, index: usize, next: Option<usize>) {
+        let block = &self.code.blocks[index];
+        self.allocated.blocks[index].iter().for_each(|step| self.step(step));
+        if block.table.is_some() {
+            return;
+        }
+        let mut successors: SmallVec<[_; 2]> = block.successors.iter().map(|&to| self.targets[to]).collect();
+        if let Some(mut condition) = block.condition {
+            let runs = |side: usize| self.code.blocks[block.successors[side]].frequency;
+            if next == Some(successors[0]) || next != Some(successors[1]) && runs(1) > runs(0) {
+                successors.reverse();
+                condition = condition.negated();
+            }
+            self.jump(Some(condition), successors[0]);
+        }
+        match successors.pop() {
+            None => self.leave(),
+            Some(to) if Some(to) != next => self.jump(None, to),
+            Some(_) => {}
+        }
     }
 
     fn jump(&mut self, condition: Option<Condition>, to: usize) {
@@ -224,11 +257,28 @@ impl Writer<'_> {
     }
 
     fn inst(&mut self, inst: &Inst, places: &[Location]) {
-        let mut places = places.iter().copied();
+        if inst.line != self.lines.last().map_or(0, |&(_, line)| line) {
+            self.lines.push((self.out.bytes.len() as u32, inst.line));
+        }
+        if let (true, &[Arg::Symbol(symbol)]) = (inst.is_call(), &inst.args[..]) {
+            self.clear_upper_halves();
+            self.relocations.push((self.out.bytes.len() + 1, symbol));
+            return self.out.bytes.extend([0xE8, 0, 0, 0, 0]);
+        }
+        let (mut places, mut symbol) = (places.iter().copied(), None);
+        let (Frame::Plain(frame_bytes) | Frame::Aligned(frame_bytes)) = self.frame;
+        let incoming = frame_bytes + pushed_bytes(self.saved.len());
         let mut next = || places.next().expect("each register has an operand");
         let convert = |arg: &Arg| match *arg {
             Arg::Reg(_, bytes) | Arg::Either(_, bytes) => operand(next(), bytes),
             Arg::Immediate(value) => Operand::Immediate(value),
+            Arg::Frame(offset, bytes) => Operand::at(Register::RSP, offset, bytes),
+            Arg::Incoming(offset, bytes) => Operand::at(Register::RSP, incoming + offset, bytes),
+            Arg::StackPointer => STACK_POINTER,
+            Arg::Symbol(named) => {
+                symbol = Some(named);
+                Operand::at(Register::RIP, 0, 0)
+            }
             Arg::Memory(memory, bytes) | Arg::Broadcast(memory, bytes) => {
                 let base = memory.base.map_or(Register::RIP, |_| register(next(), 8));
                 let (index, shift) =
@@ -240,10 +290,10 @@ impl Writer<'_> {
         let operands: SmallVec<[_; 4]> = inst.args.iter().map(convert).collect();
         let mask = places.find(|place| matches!(place, Location::Reg(FIRST_MASK..)));
         let start = self.out.bytes.len();
-        if inst.line != self.lines.last().map_or(0, |&(_, line)| line) {
-            self.lines.push((start as u32, inst.line));
-        }
-        self.encode(inst.mnemonic, &operands, mask.map_or(Register::None, |reg| register(reg, 8)));
+        let mask = mask.map_or(Register::None, |reg| register(reg, 8));
+        let Some(symbol) = symbol else { return self.encode(inst.mnemonic, &operands, mask) };
+        self.out.plain(inst.mnemonic, &operands);
+        self.relocations.push((start + self.out.displacement_offset(), symbol));
     }
 
     fn encode(&mut self, mnemonic: Mnemonic, operands: &[Operand], mask: Register) {
@@ -266,13 +316,34 @@ impl Writer<'_> {
         self.references.iter().for_each(|&(place, end, offset)| patch(place, end, constants + offset as usize));
         bytes.resize(constants, 0xCC);
         bytes.extend(&self.code.constants);
-        let frame = 16 + 8 * self.saved.len() + self.slot_bytes as usize + DATA_ALIGNMENT;
-        let aligned = align_loops(&bytes, code_bytes, &[]);
+        let frame = match self.frame {
+            Frame::Plain(bytes) => (pushed_bytes(self.saved.len()) + bytes) as usize,
+            Frame::Aligned(bytes) => (pushed_bytes(self.saved.len()) + bytes) as usize + 8 + DATA_ALIGNMENT,
+        };
+        let relocated: Vec<usize> = self.relocations.iter().map(|&(offset, _)| offset).collect();
+        let mut aligned = align_loops(&bytes, code_bytes, &relocated);
+        for block in &self.code.blocks {
+            let Some((offset, entries)) = &block.table else { continue };
+            let table = aligned.moved(constants + offset);
+            for (place, &entry) in (table..).step_by(4).zip(entries) {
+                let target = self.starts[self.targets[block.successors[entry]]].expect("a target is written");
+                let distance = aligned.moved(target) as i32 - table as i32;
+                aligned.bytes[place..place + 4].copy_from_slice(&distance.to_le_bytes());
+            }
+        }
+        let relocations = self.relocations.iter().map(|&(at, symbol)| (aligned.moved(at) as u32, symbol)).collect();
         let lines = self.lines.iter().map(|&(offset, line)| (aligned.moved(offset as usize) as u32, line)).collect();
         // Padding may follow the end of an instruction, so an end moves with the byte before it.
         let moved_end = |end: usize| end.checked_sub(1).map_or(0, |last| aligned.moved(last) + 1);
         let unwind = self.unwind.into_iter().map(|(end, rule)| (moved_end(end as usize) as u32, rule)).collect();
-        Binary { code_bytes: moved_end(code_bytes), bytes: aligned.bytes, frame: frame as u64, lines, unwind }
+        Binary {
+            code_bytes: moved_end(code_bytes),
+            bytes: aligned.bytes,
+            frame: frame as u64,
+            lines,
+            unwind,
+            relocations,
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 use iced_x86::Mnemonic;
 use smallvec::SmallVec;
 
+use crate::base::semantics::{FunctionId, TableId};
+
 /// Registers are numbered from 0 as the processor numbers the general ones, and the other classes follow.
 pub const FIRST_VECTOR: u8 = 16;
 pub const FIRST_MASK: u8 = 48;
@@ -55,7 +57,7 @@ impl Role {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Memory {
     /// Without one, the offset counts from the start of the constants.
     pub base: Option<VReg>,
@@ -63,8 +65,17 @@ pub struct Memory {
     pub offset: i32,
 }
 
+/// What the linker gives an address.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Symbol {
+    Function(FunctionId),
+    Table(TableId),
+    /// Records a trap, from the context and the address of its site and values.
+    Trap,
+}
+
 /// An operand as an assembler would show it, with its size in bytes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Arg {
     Reg(VReg, u8),
     /// A register, or its place on the stack.
@@ -73,6 +84,13 @@ pub enum Arg {
     /// One element, for every lane.
     Broadcast(Memory, u8),
     Immediate(i64),
+    /// A place in the bytes that `Code` reserves at the bottom of the frame.
+    Frame(i32, u8),
+    /// A place among the arguments that the caller has left on the stack.
+    Incoming(i32, u8),
+    StackPointer,
+    /// The target of a call, or the memory whose address `lea` takes.
+    Symbol(Symbol),
 }
 
 pub struct Inst {
@@ -83,6 +101,12 @@ pub struct Inst {
     pub operands: SmallVec<[(VReg, Role); 4]>,
     /// In the source, or 0.
     pub line: u32,
+}
+
+impl Inst {
+    pub fn is_call(&self) -> bool {
+        self.mnemonic == Mnemonic::Call
+    }
 }
 
 /// A condition code as the processor numbers them.
@@ -114,7 +138,8 @@ impl Condition {
     }
 }
 
-/// A block without successors returns. One with two takes the first where `condition` holds, and passes no arguments.
+/// A block without successors returns. One with a `condition` takes the first of two where that holds. One with a `table`
+/// ends in its own jump. Neither passes arguments.
 #[derive(Default)]
 pub struct Block {
     pub params: Vec<VReg>,
@@ -122,9 +147,14 @@ pub struct Block {
     pub successors: SmallVec<[usize; 2]>,
     pub arguments: Vec<VReg>,
     pub condition: Option<Condition>,
+    /// The offset of a jump table among the constants, and the place in `successors` that each entry leads to.
+    pub table: Option<(usize, Vec<usize>)>,
     pub is_cold: bool,
+    /// As in the linear form.
+    pub frequency: f32,
 }
 
+#[derive(Default)]
 pub struct Code {
     /// The entry first, and each loop's blocks together.
     pub blocks: Vec<Block>,
@@ -135,4 +165,6 @@ pub struct Code {
     /// The most bytes of a vector register that are in use.
     pub widest: u8,
     pub has_avx512: bool,
+    /// At the bottom of the frame, for the arguments of calls and for arrays.
+    pub reserved_bytes: i32,
 }

@@ -5,12 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use crate::base::index::IdVec;
+use crate::base::semantics::FunctionId;
 use crate::config::effort;
-use crate::ir::linear::{BlockId, End, Function, Inst, Jump, Reg};
+use crate::ir::linear::{BlockId, End, Function, Inst, Jump, Program, Reg};
 
-/// Where the area holds the run's context, which probes need.
+/// What a leaf returns in place of an exit's number, after a trap in a function that it called.
+pub const FAILED: i64 = -1;
+
+/// Where the area holds the run's context, which probes and calls need.
 pub const CONTEXT_OFFSET: i32 = 0;
 
+#[derive(Default)]
 pub struct Nest<'a> {
     /// In the function's order, so the header is the first.
     pub blocks: Vec<BlockId>,
@@ -24,10 +29,11 @@ pub struct Nest<'a> {
     pub offsets: BTreeMap<Reg, i32>,
     pub area_bytes: u32,
     pub has_probe: bool,
+    pub has_vectors: bool,
+    pub callees: Vec<FunctionId>,
 }
 
 pub struct Exit<'a> {
-    pub from: BlockId,
     pub jump: &'a Jump,
     pub is_cold: bool,
     /// The outputs that can be read after it.
@@ -39,11 +45,18 @@ pub fn is_fixed(inst: &Inst) -> bool {
     matches!(inst, Inst::Const(..) | Inst::TableAddress(..) | Inst::StackAddress(..))
 }
 
-fn fits_in_leaf(inst: &Inst) -> bool {
+/// A scalar loop without a branch or a select gains from a leaf only where it has so many instructions.
+const LONG_BODY: usize = 32;
+/// Only a block in a loop runs more often than this, whatever the rounding.
+const LOOPING: f32 = 1.01;
+
+fn fits_in_leaf(inst: &Inst, program: &Program) -> bool {
     use Inst::*;
     match inst {
+        Call { function, .. } => program.functions[*function].as_ref().is_some_and(has_plain_signature),
         Op(..) | Select(..) | Splat(..) | Pack(..) | Lane(..) | Reverse(..) | Any(..) | Load(..) | Store(..)
         | Probe(_) => true,
+        Prefetch(_) => true,
         _ => is_fixed(inst),
     }
 }
@@ -56,15 +69,42 @@ struct Finder<'a> {
     readers: IdVec<Reg, Vec<BlockId>>,
 }
 
-pub fn find(function: &Function) -> Vec<Nest<'_>> {
-    if !function.regs.values().any(|ty| ty.is_vector()) {
-        return Vec::new();
-    }
+fn has_plain_signature(function: &Function) -> bool {
+    let mut types = function.params().iter().map(|&param| &function.regs[param]).chain(&function.results);
+    !function.is_parallel && function.results.len() <= 1 && types.all(|ty| !ty.is_vector())
+}
+
+fn has_vectors<'b>(function: &Function, blocks: impl IntoIterator<Item = &'b BlockId>) -> bool {
+    let mut insts = blocks.into_iter().flat_map(|&id| &function.blocks[id].insts);
+    insts.any(|inst| inst.results().iter().chain(&inst.operands()).any(|&reg| function.regs[reg].is_vector()))
+}
+
+fn is_small<'b>(function: &Function, blocks: impl IntoIterator<Item = &'b BlockId> + Copy) -> bool {
+    let blocks = || blocks.into_iter().map(|&id| &function.blocks[id]);
+    blocks().map(|block| block.insts.len() + 1).sum::<usize>() <= effort::SCALAR_LEAF_INSTRUCTIONS
+        && blocks().all(|block| block.params.len() <= effort::SCALAR_LEAF_PARAMS)
+}
+
+/// A function that is recursive, or that has a loop and no vectors, as one nest that nothing enters or leaves.
+pub fn whole<'a>(function: &'a Function, program: &Program, is_recursive: bool) -> Option<Nest<'a>> {
+    let has_loop = function.order.iter().any(|&id| function.blocks[id].frequency > LOOPING);
+    let is_wanted = is_recursive || has_loop && !has_vectors(function, &function.order);
+    let fits = has_plain_signature(function) && function.insts().all(|inst| fits_in_leaf(inst, program));
+    (is_wanted && fits && is_small(function, &function.order)).then(|| {
+        let mut blocks = function.order.clone();
+        blocks.sort_by_key(|&id| matches!(function.blocks[id].end, End::Trap(..)));
+        let remade = function.insts().filter(|inst| matches!(inst, Inst::Const(..))).collect();
+        Nest { blocks, remade, ..Nest::default() }
+    })
+}
+
+pub fn find<'a>(function: &'a Function, program: &Program) -> Vec<Nest<'a>> {
     let finder = Finder::new(function);
     let (mut nests, mut taken) = (Vec::new(), FxHashSet::default());
     for &header in &function.order {
         if !taken.contains(&header)
-            && let Some(members) = finder.vector_loop(header)
+            && let Some(members) = finder.members(header, program)
+            && (has_vectors(function, &members) || finder.gains_from_leaf(header, &members))
         {
             nests.push(finder.nest(&members));
             taken.extend(members);
@@ -94,8 +134,8 @@ impl<'a> Finder<'a> {
         finder
     }
 
-    /// The blocks of the loop that starts at `header`, if there is one and a leaf should take it.
-    fn vector_loop(&self, header: BlockId) -> Option<FxHashSet<BlockId>> {
+    /// The blocks of the loop that starts at `header`, if there is one and a leaf can take it.
+    fn members(&self, header: BlockId, program: &Program) -> Option<FxHashSet<BlockId>> {
         let (function, rank) = (self.function, self.ranks[header]);
         let mut waiting = self.predecessors[header].clone();
         waiting.retain(|&from| self.ranks[from] >= rank);
@@ -104,16 +144,25 @@ impl<'a> Finder<'a> {
             if members.insert(id) {
                 if self.ranks[id] < rank
                     || members.len() > effort::LEAF_BLOCKS
-                    || !function.blocks[id].insts.iter().all(fits_in_leaf)
+                    || !function.blocks[id].insts.iter().all(|inst| fits_in_leaf(inst, program))
                 {
                     return None;
                 }
                 waiting.extend(self.predecessors[id].iter().filter(|_| id != header));
             }
         }
-        let mut insts = members.iter().flat_map(|&id| &function.blocks[id].insts);
-        let is_vector = |&reg: &Reg| function.regs[reg].is_vector();
-        insts.any(|inst| inst.results().iter().chain(&inst.operands()).any(is_vector)).then_some(members)
+        (!members.is_empty()).then_some(members)
+    }
+
+    /// Whether a scalar loop repays the call: Cranelift leaves moves and spills where paths meet, and repeats comparisons.
+    fn gains_from_leaf(&self, header: BlockId, members: &FxHashSet<BlockId>) -> bool {
+        let blocks = &self.function.blocks;
+        let is_hot = |jump: &&Jump| !blocks[jump.to].cold;
+        let forks = members.iter().filter(|&&id| blocks[id].end.jumps().into_iter().filter(is_hot).count() > 1);
+        let insts = || members.iter().flat_map(|&id| &blocks[id].insts);
+        let has_select = insts().any(|inst| matches!(inst, Inst::Select(..)));
+        let gains = forks.count() > 1 || has_select || insts().count() >= LONG_BODY;
+        gains && !blocks[header].cold && is_small(self.function, members)
     }
 
     fn nest(&self, members: &FxHashSet<BlockId>) -> Nest<'a> {
@@ -141,7 +190,9 @@ impl<'a> Finder<'a> {
         };
         let offsets = inputs.union(&outputs).map(place).collect();
         let has_probe = insts().any(|inst| matches!(inst, Inst::Probe(_)));
-        Nest { blocks, inputs, remade, outputs, exits, offsets, area_bytes, has_probe }
+        let callee = |inst: &Inst| if let Inst::Call { function, .. } = inst { Some(*function) } else { None };
+        let (has_vectors, callees) = (has_vectors(function, members), insts().filter_map(callee).collect());
+        Nest { blocks, inputs, remade, outputs, exits, offsets, area_bytes, has_probe, has_vectors, callees }
     }
 
     fn bring_in(&self, reg: Reg, known: &mut FxHashSet<Reg>, inputs: &mut BTreeSet<Reg>, remade: &mut Vec<&'a Inst>) {
@@ -162,7 +213,7 @@ impl<'a> Finder<'a> {
             for jump in function.blocks[from].end.jumps().into_iter().filter(|jump| !members.contains(&jump.to)) {
                 let target = &function.blocks[jump.to];
                 let live = jump.arguments.iter().copied().filter(|reg| defined.contains(reg)).collect();
-                exits.push(Exit { from, jump, is_cold: target.cold || matches!(target.end, End::Trap(..)), live });
+                exits.push(Exit { jump, is_cold: target.cold || matches!(target.end, End::Trap(..)), live });
             }
         }
         exits.sort_by_key(|exit| exit.is_cold);

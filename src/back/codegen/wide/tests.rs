@@ -33,7 +33,7 @@ fn compare_with_cranelift(source: &str, runs: &[Vec<OsString>], options: &Option
     for arguments in runs {
         assert_eq!(wide.run_captured(arguments, &[]), narrow.run_captured(arguments, &[]), "{arguments:?}\n{source}");
     }
-    program.functions.values().flatten().map(|function| super::nest::find(function).len()).sum()
+    program.functions.values().flatten().map(|function| super::nest::find(function, &program).len()).sum()
 }
 
 #[test]
@@ -97,4 +97,53 @@ fn hot_loops_neither_spill_nor_move() {
         let is_move = |text: &str| (text.starts_with("mov ") || text.starts_with("vmovups ")) && !text.contains('[');
         assert!(!body.iter().any(|text| text.contains("rsp") || is_move(text)), "{body:#?}");
     }
+}
+
+/// The listing of a program's first function, for AVX2.
+fn first_function(source: &str) -> String {
+    let options = Options::new(Level::O2, Target { arch: Arch::X86_64, cpu: Cpu::X86V3 });
+    let program = pipeline::linearize(&check_source(source.as_bytes()).unwrap(), &options);
+    let listing = assembly(&program, "test.loop", &options).unwrap();
+    listing.split("\n\n").find(|function| function.starts_with("loop.f:")).expect(&listing).to_owned()
+}
+
+#[test]
+fn selects_share_a_comparison_and_a_count_changes_in_memory() {
+    let listing = first_function(
+        "export fn f(counts: mut [256]i32, text: [n]u8) -> i64 {
+            var x = 1; var y = 2; var i = 0;
+            while i < n && text[i] != 0 {
+                counts[text[i]] += 1;
+                if text[i] < 77 { x = y ^ i; y = i; }
+                i += 1;
+            }
+            return x * y;
+        }",
+    );
+    let mnemonics: Vec<&str> = listing.lines().filter_map(|line| line.split_once(":  ")?.1.split(' ').next()).collect();
+    assert!(mnemonics.windows(2).any(|pair| pair.iter().all(|name| name.starts_with("cmov"))), "{listing}");
+    assert!(listing.contains("add dword ptr ["), "{listing}");
+}
+
+#[test]
+fn a_carried_float_select_stays_in_its_registers() {
+    let source = "export fn f(a: [n]f64) -> f64 {
+        var x = 0.0; var i = 0; while i < n && x != 9 { x = if x < a[i] { x + 1 } else { x * 0.5 }; i += 1; } return x; }";
+    for cpu in [Cpu::Baseline, Cpu::X86V3] {
+        let options = Options::new(Level::O2, Target { arch: Arch::X86_64, cpu });
+        let program = pipeline::linearize(&check_source(source.as_bytes()).unwrap(), &options);
+        assert!(program.functions.values().flatten().any(|f| f.insts().any(|inst| matches!(inst, Inst::Select(..)))));
+        assert!(!assembly(&program, "test.loop", &options).unwrap().contains("cmov"));
+    }
+}
+
+#[test]
+fn a_recursive_function_pushes_only_what_its_loops_need() {
+    let listing = first_function(
+        "export fn f(left: [n]i32, right: [n]i32, at: i32) -> f64 {
+            if at < 0 { return 1; }
+            return f(left, right, left[at]) * 0.5 + f(left, right, right[at]);
+        }",
+    );
+    assert!(listing.contains("cmp rsp, [") && !listing.contains("push"), "{listing}");
 }

@@ -2,12 +2,15 @@
 //! region when something first needs it, even if that block already ends in the branch that leads here.
 
 mod effects;
+mod predicated;
 mod values;
 
 use std::collections::BTreeMap;
 
 use super::flow::Draft;
 use super::plan::{ForkId, InstanceId, Plan, RegionId, Step};
+use crate::analysis::interval::Interval;
+use crate::analysis::ranges::GREATEST_ARRAY;
 use crate::base::index::IdVec;
 use crate::base::semantics::{Scalar, Type};
 use crate::ir::linear::{BlockId, End, Inst, Jump, Reg};
@@ -35,6 +38,7 @@ struct Emitter<'a> {
     /// The loads whose statement has been passed. They wait for their first use, or for what might overwrite them.
     waiting_loads: BTreeMap<ArrayId, Vec<InstanceId>>,
     stack: effects::Stack,
+    scratch: Option<Reg>,
 }
 
 pub fn emit<'a>(function: &'a Function, plan: &'a Plan<'a>) -> Draft {
@@ -47,6 +51,7 @@ pub fn emit<'a>(function: &'a Function, plan: &'a Plan<'a>) -> Draft {
         instances: values::progress(plan),
         waiting_loads: BTreeMap::new(),
         stack: effects::Stack::new(function),
+        scratch: None,
     };
     let entry = emitter.new_block(RegionId::ROOT);
     emitter.enter(RegionId::ROOT, entry);
@@ -55,6 +60,14 @@ pub fn emit<'a>(function: &'a Function, plan: &'a Plan<'a>) -> Draft {
     for (node, ty) in scalars.chain(arrays) {
         let reg = emitter.draft.new_param(entry, ty);
         function.graph.find(&node).into_iter().for_each(|value| emitter.define_leaf(value, reg));
+    }
+    for (_, array) in function.array_params() {
+        let range = Interval::new(0, if array.sizes.len() == 1 { GREATEST_ARRAY } else { i64::MAX.into() });
+        for &size in &array.sizes {
+            if let Node::Param(index) = *function.graph.node(size) {
+                emitter.draft.bounds.insert(emitter.draft.function.blocks[entry].params[index as usize], range);
+            }
+        }
     }
     emitter.steps();
     let results = emitter.operands(&plan.results);
@@ -139,7 +152,8 @@ impl Emitter<'_> {
                     self.enter(region, onward);
                 }
                 Step::Other(stmt, ref operands) => self.effect(stmt, operands),
-                Step::If(fork) => self.fork(fork, false),
+                Step::If(fork) if plan.forks[fork].branches => self.fork(fork, false),
+                Step::If(fork) => self.predicated(fork),
                 Step::Loop(id) => self.repeat(id),
             }
         }

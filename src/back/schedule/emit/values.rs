@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Cursor, Emitter};
 use crate::back::schedule::plan::{Address, ForkId, InstanceId, Kind, Operand, Plan, RegionId, Slot};
 use crate::base::index::IdVec;
-use crate::base::semantics::{Constant, Op, Scalar};
+use crate::base::semantics::{Constant, Op, Scalar, Type};
 use crate::ir::linear::{self, End, Inst, Reg};
 use crate::ir::peg::{Node, Storage};
 
@@ -82,7 +82,7 @@ impl Emitter<'_> {
         slots.iter().map(|&slot| self.operand(slot)).collect()
     }
 
-    pub(super) fn address(&mut self, Address { base, index, offset }: Address) -> linear::Address {
+    pub(super) fn address(&mut self, Address { base, index, offset, .. }: Address) -> linear::Address {
         let index = index.map(|(index, shift)| (self.operand(index), shift));
         linear::Address { base: self.operand(base), index, offset }
     }
@@ -99,7 +99,7 @@ impl Emitter<'_> {
                     let not = self.define(self.ty(id), |reg| Inst::Op(reg, Op::Not, [negated][..].into()));
                     self.instances[id].reg = Some(not);
                 }
-                (Kind::Choice(fork), _) if is_only_tested && self.plan.forks[fork].choices.len() == 1 => {
+                (Kind::Choice(fork), _) if is_only_tested && self.plan.forks[fork].may_short_circuit() => {
                     self.fork(fork, true);
                 }
                 _ => {}
@@ -165,7 +165,7 @@ impl Emitter<'_> {
             }
             Kind::Pure => self.operation(id),
             Kind::Choice(fork) if self.plan.forks[fork].branches => self.fork(fork, false),
-            Kind::Choice(fork) => self.instances[id].reg = Some(self.select(id, fork)),
+            Kind::Choice(fork) => self.selects(id, fork),
         }
         self.end(end);
         self.here = asker;
@@ -206,6 +206,10 @@ impl Emitter<'_> {
             let Some(&user) = self.instances[id].users.iter().find(|&&user| !self.instances[user].is_begun) else {
                 return;
             };
+            // A truth is counted as late as it can be, where a branch may have decided it.
+            if self.ty(id) == Scalar::Bool.into() {
+                return;
+            }
             let needs_copy = self.instances[user].replaces.is_some_and(|theta| self.instances[theta].unread_uses > 1);
             let is_ready = plan.instances[user].operands.iter().all(|&slot| self.is_at_hand(slot));
             if plan.instances[user].region != self.here || needs_copy || !is_ready {
@@ -233,11 +237,24 @@ impl Emitter<'_> {
                 }
     }
 
-    fn select(&mut self, id: InstanceId, fork: ForkId) -> Reg {
-        let (fork, ty) = (&self.plan.forks[fork], self.ty(id));
+    /// A few integer selects on one condition stand in a row, after all of their arms, so that they share its flags.
+    fn selects(&mut self, id: InstanceId, fork: ForkId) {
+        const LONGEST_ROW: usize = 4;
+        let (plan, fork) = (self.plan, &self.plan.forks[fork]);
         fork.arms.into_iter().for_each(|arm| self.cursors[arm] = Cursor::Within(self.here));
-        let arms = self.operands(&self.plan.instances[id].operands);
+        let is_integer = |&choice: &InstanceId| !self.ty(choice).is_vector() && self.ty(choice).element.is_integer();
+        // The φs of a statement may depend on each other, and on what follows it.
+        let is_row = !fork.is_statement && fork.choices.len() <= LONGEST_ROW && fork.choices.iter().all(is_integer);
+        let row = if is_row { &fork.choices[..] } else { &[id] };
+        row.iter().for_each(|&choice| self.instances[choice].is_begun = true);
+        let arms: Vec<_> = row.iter().map(|&choice| self.operands(&plan.instances[choice].operands)).collect();
         let condition = self.operand(fork.condition);
+        for (&choice, arms) in row.iter().zip(arms) {
+            self.instances[choice].reg = Some(self.select(self.ty(choice), condition, &arms));
+        }
+    }
+
+    fn select(&mut self, ty: Type, condition: Reg, arms: &[Reg]) -> Reg {
         let truth = |reg: Reg| self.draft.constant_in(reg).filter(|_| ty == Scalar::Bool.into()).map(Constant::is_true);
         let (op, negated, other) = match (truth(arms[0]), truth(arms[1])) {
             (Some(truth), _) => (if truth { Op::Or } else { Op::And }, !truth, arms[1]),

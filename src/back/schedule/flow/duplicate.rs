@@ -1,4 +1,4 @@
-//! Copies a small block that ends in a branch into each of its predecessors, and restores SSA.
+//! Copies a small block into each of its predecessors, and restores SSA.
 //!
 //! Each register of the block then has a definition in every copy. New parameters merge them at the iterated dominance
 //! frontier of the copies, as far as the register may be live, and one walk of the dominator tree renames the uses.
@@ -6,45 +6,26 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::{Dominators, Shape};
-use super::{Draft, isolate, rename};
+use super::{Draft, rename};
 use crate::base::index::IdVec;
-use crate::config::effort;
-use crate::ir::linear::{Block, BlockId, End, Inst, Jump, Reg};
-
-#[derive(Clone, Copy)]
-pub enum Goal {
-    /// Copies the joins that test a parameter, or what their paths know, so that each path branches by itself.
-    Thread,
-    /// Copies the tests at the top of loops, which leaves a guard and a test at the bottom.
-    Rotate,
-}
+use crate::ir::linear::{Block, BlockId, End, Inst, Reg};
 
 /// Pairs of a copied block's register and what stands for it.
 type Definitions = Vec<(Reg, Reg)>;
 
 impl Draft {
-    /// Says whether any block was copied.
-    pub(super) fn duplicate(&mut self, goal: Goal) -> bool {
+    /// None of the blocks may jump to another of them.
+    pub(super) fn duplicate(&mut self, chosen: &[BlockId]) {
+        if chosen.is_empty() {
+            return;
+        }
         let shape = Shape::of(&self.function);
         let dominators = shape.dominators();
-        let mut chosen = shape.order.clone();
-        let questions = self.questions(&shape);
-        let question_of = |end: &End| match end {
-            End::Branch { condition, .. } => Some(questions[*condition].0),
-            _ => None,
-        };
-        chosen.retain(|&id| {
-            let [asked, asked_before] = [id, dominators.parents[id]].map(|b| question_of(&self.function.blocks[b].end));
-            self.is_worth_copying(goal, id, asked == asked_before, &shape, &dominators)
-        });
-        if chosen.is_empty() {
-            return false;
-        }
         let escapes = self.used_outside_own_block(&shape);
         let (last_uses, loops) = (self.last_uses(&shape), shape.loops());
         let mut at_end: FxHashMap<BlockId, Definitions> = FxHashMap::default();
         let mut escaping: Vec<Vec<Reg>> = Vec::new();
-        for &id in &chosen {
+        for &id in chosen {
             let block = std::mem::take(&mut self.function.blocks[id]);
             let defined = block.params.iter().chain(block.insts.iter().flat_map(Inst::results));
             let regs: Vec<Reg> = defined.copied().filter(|&reg| escapes[reg]).collect();
@@ -79,7 +60,6 @@ impl Draft {
             }
         }
         self.rename_uses(&new_shape, &new_dominators, &at_start, &at_end);
-        true
     }
 
     /// The position of the last block that reads each register.
@@ -89,46 +69,6 @@ impl Draft {
             self.function.blocks[id].operands().for_each(|reg| last[reg] = position);
         }
         last
-    }
-
-    /// `asks_again` where the block tests what the branch tested whose arms it joins.
-    fn is_worth_copying(
-        &mut self,
-        goal: Goal,
-        id: BlockId,
-        asks_again: bool,
-        shape: &Shape,
-        dominators: &Dominators,
-    ) -> bool {
-        let size = self.function.blocks[id].insts.iter().filter(|inst| !isolate::is_copy(inst, self)).count();
-        let blocks = &mut self.function.blocks;
-        let End::Branch { condition, then: Jump { to: then, .. }, otherwise: Jump { to: otherwise, .. } } =
-            blocks[id].end
-        else {
-            return false;
-        };
-        let is_wanted = shape.predecessors[id].len() > 1
-            && match goal {
-                Goal::Thread => {
-                    let selecting = blocks[id].insts.iter().filter_map(|inst| match inst {
-                        Inst::Select(_, [condition, ..]) => Some(condition),
-                        _ => None,
-                    });
-                    let tests_a_param = selecting.chain([&condition]).any(|reg| blocks[id].params.contains(reg));
-                    !shape.is_header(id) && (asks_again || tests_a_param) && size <= effort::DUPLICATED_JOIN
-                }
-                Goal::Rotate => {
-                    let stays = |next: BlockId| shape.latches(id).all(|latch| dominators.dominates(next, latch));
-                    let is_at_bottom = |next: BlockId| blocks[next].insts.is_empty() && shape.latches(id).eq([next]);
-                    // Rotation would carry the test's vectors around the loop, which has none to spare.
-                    let tests_lanes = blocks[id].insts.iter().any(|inst| matches!(inst, Inst::Any(..)));
-                    stays(then) != stays(otherwise)
-                        && !tests_lanes
-                        && [then, otherwise].iter().all(|&next| !blocks[next].cold && !is_at_bottom(next))
-                        && size <= effort::DUPLICATED_HEADER
-                }
-            };
-        is_wanted && blocks[id].insts.iter_mut().all(|inst| rename::pure_result(inst).is_some())
     }
 
     /// Replaces the jump that ends `from` by a copy of its target, and gives the copy of each register.

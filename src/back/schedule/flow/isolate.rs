@@ -7,7 +7,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::shape::{Loops, Shape};
+use super::shape::Shape;
 use super::{Draft, ENTRY, rename};
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Scalar};
@@ -26,17 +26,24 @@ pub fn is_copy(inst: &Inst, draft: &Draft) -> bool {
     matches!(inst, Inst::Op(_, Op::Bitcast(to), operands) if draft.function.regs[operands[0]].element == *to)
 }
 
-fn calls(inst: &Inst) -> bool {
+/// Whether it takes no machine instruction.
+pub fn is_free(inst: &Inst, draft: &Draft) -> bool {
+    let Inst::Op(_, Op::Cast(to), operands) = inst else { return is_copy(inst, draft) };
+    let from = draft.function.regs[operands[0]].element;
+    from.is_integer() && to.is_integer() && to.bits() <= from.bits()
+}
+
+pub fn calls(inst: &Inst) -> bool {
     use Inst::*;
     matches!(inst, Allocate { .. } | Free(_) | Call { .. } | Input { .. })
         || matches!(inst, PrintText(_) | PrintScalar(..) | PrintArray { .. })
 }
 
 impl Draft {
-    /// Each loop must still have one entry.
-    pub(super) fn isolate_nests(&mut self, with_vectors: bool) {
+    /// Each loop must still have one entry. Where `is_wide`, a nest with vectors or branches never meets that allocator.
+    pub(super) fn isolate_nests(&mut self, is_wide: bool) {
         let shape = Shape::of(&self.function);
-        let (nest_of, mut nests) = self.find_nests(&shape);
+        let (nest_of, mut nests) = self.find_nests(&shape, is_wide);
         if nests.is_empty() {
             return;
         }
@@ -62,7 +69,7 @@ impl Draft {
                 if home == reader
                     || self.constants[reg].is_some()
                     || self.function.regs[reg].element == Scalar::Bool
-                    || self.function.regs[reg].is_vector() && !with_vectors
+                    || self.function.regs[reg].is_vector() && is_wide
                 {
                     return reg;
                 }
@@ -120,12 +127,16 @@ impl Draft {
     }
 
     /// The outermost hot loops without a call, by their headers, and the one in which each block or its trap stands.
-    fn find_nests(&self, shape: &Shape) -> (IdVec<BlockId, Option<BlockId>>, IndexMap<BlockId, Nest, FxBuildHasher>) {
-        let (blocks, Loops { headers, parents }) = (&self.function.blocks, shape.loops());
+    fn find_nests(
+        &self,
+        shape: &Shape,
+        is_wide: bool,
+    ) -> (IdVec<BlockId, Option<BlockId>>, IndexMap<BlockId, Nest, FxBuildHasher>) {
+        let (blocks, loops) = (&self.function.blocks, shape.loops());
         let mut has_call: IdVec<BlockId, bool> = blocks.ids().map(|_| false).collect();
         for &id in shape.order.iter().rev() {
             has_call[id] |= blocks[id].insts.iter().any(calls);
-            if let Some(outer) = if headers[id] == Some(id) { parents[id] } else { headers[id] } {
+            if let Some(outer) = loops.around(id) {
                 has_call[outer] |= has_call[id];
             }
         }
@@ -144,7 +155,7 @@ impl Draft {
         let mut has_two_exits: IdVec<BlockId, bool> = blocks.ids().map(|_| false).collect();
         for &id in &shape.order[1..] {
             let before = dominators.parents[id];
-            let around = if headers[id] == Some(id) { parents[id] } else { headers[id] };
+            let around = loops.around(id);
             nest_of[id] = if traps[id] { nest_of[before] } else { around.and_then(|header| nest_of[header]) };
             if nest_of[id].is_none() {
                 if let Some(left) = nest_of[before]
@@ -152,15 +163,20 @@ impl Draft {
                 {
                     has_two_exits[left] = true;
                 }
-                if headers[id] == Some(id) && !has_call[id] && !blocks[id].cold {
+                if shape.is_header(id) && !has_call[id] && !blocks[id].cold {
                     let (entering, leaving) = Default::default();
                     nests.insert(id, Nest { before, after: None, entering, leaving });
                     nest_of[id] = Some(id);
                 }
             }
         }
-        nests.retain(|&header, _| !has_two_exits[header]);
-        nest_of.values_mut().for_each(|nest| *nest = nest.filter(|&header| !has_two_exits[header]));
+        let mut forks: IdVec<BlockId, u32> = blocks.ids().map(|_| 0).collect();
+        for (id, header) in shape.order.iter().filter_map(|&id| Some((id, nest_of[id]?))) {
+            forks[header] += u32::from(blocks[id].end.jumps().iter().filter(|jump| !blocks[jump.to].cold).count() > 1);
+        }
+        let is_isolated = |header: BlockId| !has_two_exits[header] && !(is_wide && forks[header] > 1);
+        nests.retain(|&header, _| is_isolated(header));
+        nest_of.values_mut().for_each(|nest| *nest = nest.filter(|&header| is_isolated(header)));
         (nest_of, nests)
     }
 }

@@ -1,27 +1,38 @@
 //! Improves the control flow of emitted blocks.
 //!
 //! The skeleton has no jumps, so emitted code sets a flag in one branch and tests it in the next, and tests a loop at its
-//! top. Copying the testing block into its predecessors cures both. Throughout, the graph is reducible, and a branch
-//! leads to blocks that have no parameters and no other predecessor.
+//! top. Copying the testing block into its predecessors cures both.
+//!
+//! - `number` drops what is known on the way to it, by the `facts` of the path and the `bounds` of parameters.
+//! - `thread` chooses the joins and the loop headers to copy, and `duplicate` copies them.
+//! - `motion` moves operations to the paths that need them, and `search` computes a search's next index early.
+//! - `switch` makes jump tables, and `layout` orders the blocks by their `frequency`.
+//!
+//! Throughout, the graph is reducible, and a branch leads to blocks that have no parameters and no other predecessor.
 
-mod decide;
+mod bounds;
 mod duplicate;
+mod facts;
+mod frequency;
 mod isolate;
 mod layout;
+mod motion;
+mod number;
 mod rename;
+mod search;
 mod shape;
 mod simplify;
+mod switch;
+mod thread;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::interval::Interval;
 use crate::base::index::IdVec;
 use crate::base::semantics::{Constant, Type};
-use crate::config::effort;
 use crate::config::options::Options;
 use crate::ir::linear::{Block, BlockId, Function, Reg};
 use crate::ir::peg;
-use duplicate::Goal;
-use shape::Shape;
 
 const ENTRY: BlockId = BlockId(0);
 
@@ -32,6 +43,8 @@ pub struct Draft {
     constant_regs: FxHashMap<(Type, Constant), Reg>,
     /// The source line of the instruction that defines each register, where it is known.
     pub lines: FxHashMap<Reg, u32>,
+    /// What some integers lie within, wherever they exist.
+    pub bounds: FxHashMap<Reg, Interval>,
 }
 
 impl Draft {
@@ -44,6 +57,7 @@ impl Draft {
             constants: IdVec::default(),
             constant_regs: FxHashMap::default(),
             lines: FxHashMap::default(),
+            bounds: FxHashMap::default(),
         }
     }
 
@@ -75,26 +89,16 @@ impl Draft {
 
     pub fn finish(mut self, options: &Options) -> Function {
         self.simplify();
-        // Wider vectors never meet Cranelift's allocator in a loop.
-        self.isolate_nests(!options.machine().is_wide());
+        self.isolate_nests(options.machine().is_wide());
         self.thread();
-        self.duplicate(Goal::Rotate);
-        self.tidy();
-        self.thread();
-        self.lay_out()
-    }
-
-    fn thread(&mut self) {
-        for _ in 0..(effort::THREADED_BLOCKS / self.function.blocks.len()).clamp(1, effort::THREADING_ROUNDS) {
-            if !self.duplicate(Goal::Thread) {
-                break;
-            }
-            self.tidy();
-        }
-    }
-
-    fn tidy(&mut self) {
-        self.decide_branches(&Shape::of(&self.function));
+        self.sink();
+        self.add_on_the_ways_in();
+        self.number();
         self.simplify();
+        self.look_ahead(options.machine().is_wide());
+        self.rotate();
+        self.thread();
+        self.form_switches(options.machine());
+        self.lay_out()
     }
 }

@@ -21,7 +21,7 @@ pub fn operands(inst: &mut Inst, mut convert: impl FnMut(Reg) -> Reg) {
         | Inst::WriteVariable(_, reg)
         | Inst::Free(reg)
         | Inst::PrintScalar(reg, _) => replace(reg),
-        Inst::Load(_, address) => address_regs(address).for_each(replace),
+        Inst::Load(_, address) | Inst::Prefetch(address) => address_regs(address).for_each(replace),
         Inst::Store(address, value) => address_regs(address).chain([value]).for_each(replace),
         Inst::PrintArray { address, sizes, .. } => sizes.iter_mut().chain([address]).for_each(replace),
         Inst::Const(..)
@@ -38,7 +38,7 @@ pub fn operands(inst: &mut Inst, mut convert: impl FnMut(Reg) -> Reg) {
 pub fn end_operands(end: &mut End, mut convert: impl FnMut(Reg) -> Reg) {
     match end {
         End::Jump(jump) => jump.arguments.iter_mut().for_each(|reg| *reg = convert(*reg)),
-        End::Branch { condition, .. } => *condition = convert(*condition),
+        End::Branch { condition: reg, .. } | End::Switch { index: reg, .. } => *reg = convert(*reg),
         End::Return(results) => results.iter_mut().for_each(|reg| *reg = convert(*reg)),
         End::Trap(trap, _) => *trap = trap.map(|&reg| convert(reg)),
         End::Open => {}

@@ -148,10 +148,22 @@ impl Shape {
     }
 }
 
+impl Loops {
+    /// The header of the innermost loop that holds a block, or for a header the whole of its loop.
+    pub fn around(&self, id: BlockId) -> Option<BlockId> {
+        if self.headers[id] == Some(id) { self.parents[id] } else { self.headers[id] }
+    }
+}
+
 impl Dominators {
     /// A block that is newer than this tree is dominated by none.
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         (below.0 as usize) < self.spans.len() && self.spans[above].contains(&self.spans[below].start)
+    }
+
+    /// A block's place in `preorder`.
+    pub fn rank(&self, block: BlockId) -> usize {
+        self.spans[block].start
     }
 
     pub fn preorder(&self, shape: &Shape) -> Vec<BlockId> {

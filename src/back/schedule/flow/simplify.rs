@@ -19,7 +19,7 @@ impl Draft {
     }
 
     /// The argument that a block which ends in a jump passes in this position.
-    fn argument(&self, from: BlockId, position: usize) -> Reg {
+    pub(super) fn argument(&self, from: BlockId, position: usize) -> Reg {
         self.function.blocks[from].end.jumps()[0].arguments[position]
     }
 
@@ -79,7 +79,7 @@ impl Draft {
         }
     }
 
-    fn remove_dead(&mut self, shape: &Shape) {
+    pub(super) fn remove_dead(&mut self, shape: &Shape) {
         #[derive(Clone, Copy)]
         enum Origin {
             Other,

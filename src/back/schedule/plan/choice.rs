@@ -1,18 +1,19 @@
 //! What becomes of a φ, and of `&` and `|` on truth values, which are φs with a constant arm.
 //!
 //! Where the skeleton branches on its condition at a fitting place, it is that branch's join. Otherwise it gets two
-//! regions of its own, into which whatever only one arm needs sinks; their cost then decides for a branch or a select.
+//! regions of its own, into which whatever only one arm needs sinks; by their cost the `Predictor` chooses a branch or a
+//! select. A branch of the skeleton whose arms only store may become selects too.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::prediction::predictable_choices;
-use super::{Fork, ForkId, Kind, Planner, Point, RegionId, Time};
+use super::{Fork, ForkId, Kind, Operand, Planner, Point, RegionId, Step, Time};
+use crate::analysis::prediction::{Predictor, waste, without_not};
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Scalar};
 use crate::config::effort;
-use crate::config::machine::{Machine, SIMPLE};
-use crate::ir::peg::{Graph, Node, Value};
+use crate::config::machine::PREDICATED_STORE;
+use crate::ir::peg::{Node, Stmt, Value};
 
 /// Every condition here is without its `!`s.
 #[derive(Default)]
@@ -32,14 +33,6 @@ pub struct Choice {
     pub arms: [Value; 2],
 }
 
-fn without_not(graph: &Graph, mut condition: Value) -> (Value, bool) {
-    let mut negated = false;
-    while let Node::Op(Op::Not, operands) = graph.node(condition) {
-        (condition, negated) = (operands[0], !negated);
-    }
-    (condition, negated)
-}
-
 impl Planner<'_> {
     pub(super) fn choice(&self, value: Value) -> Option<Choice> {
         let graph = &self.function.graph;
@@ -56,10 +49,11 @@ impl Planner<'_> {
         Some(Choice { condition, arms: if negated { [arms[1], arms[0]] } else { arms } })
     }
 
-    pub(super) fn new_fork(&mut self, point: Point, is_statement: bool) -> ForkId {
+    pub(super) fn new_fork(&mut self, tested: Value, point: Point, is_statement: bool) -> ForkId {
         let arms = [(); 2].map(|()| self.plan.regions.add(point));
         let condition = self.plan.slots.push(None);
-        let fork = Fork { condition, arms, choices: Vec::new(), is_statement, branches: is_statement };
+        let fork =
+            Fork { condition, tested, arms, choices: Vec::new(), is_statement, branches: true, is_tested_whole: false };
         let fork = self.plan.forks.push(fork);
         arms.into_iter().for_each(|arm| self.plan.regions[arm].fork = Some(fork));
         fork
@@ -146,34 +140,53 @@ impl Planner<'_> {
                 return (fork, its_rank, false);
             }
         }
-        let fork = self.new_fork(point, false);
+        let fork = self.new_fork(condition, point, false);
         self.conditions.groups.insert((condition, point.region), (fork, rank));
         (fork, rank, true)
     }
 
     pub(super) fn choose_branches(&mut self) {
-        let (graph, plan) = (&self.function.graph, &mut self.plan);
-        let predictable = predictable_choices(self.function);
-        let mut costs: IdVec<RegionId, u32> = plan.regions.ids().map(|_| 0).collect();
-        for instance in plan.instances.values().filter(|instance| matches!(instance.kind, Kind::Pure)) {
+        let (graph, predictor) = (&self.function.graph, Predictor::new(self.function, self.machine));
+        let mut costs: IdVec<RegionId, u32> = self.plan.regions.ids().map(|_| 0).collect();
+        for instance in self.plan.instances.values().filter(|instance| matches!(instance.kind, Kind::Pure)) {
             costs[instance.region] += waste(graph, instance.value, self.machine);
         }
-        for id in plan.forks.ids().rev() {
-            let fork = &mut plan.forks[id];
-            let total = costs[fork.arms[0]] + costs[fork.arms[1]] + fork.choices.len() as u32;
-            let has_vector = fork.choices.iter().any(|&choice| graph.ty(plan.instances[choice].value).is_vector());
-            let is_predictable = fork.choices.iter().any(|&choice| predictable.contains(&plan.instances[choice].value));
-            fork.branches |= (total > self.machine.core.branch_risk || is_predictable) && !has_vector;
-            costs[plan.regions[fork.arms[0]].parent] += total;
+        for id in self.plan.forks.ids().rev() {
+            let (fork, regions) = (&self.plan.forks[id], &self.plan.regions);
+            let (parent, level) = (regions[fork.arms[0]].parent, regions[fork.arms[0]].level);
+            let choices: Vec<Value> = fork.choices.iter().map(|&choice| self.plan.instances[choice].value).collect();
+            let work = costs[fork.arms[0]] + costs[fork.arms[1]] + choices.len() as u32;
+            let has_vector = choices.iter().any(|&choice| graph.ty(choice).is_vector());
+            let selects = match self.predicable_stores(fork) {
+                _ if !fork.is_statement => has_vector || predictor.prefers_select(fork.tested, level, &choices, work),
+                Some(stores) if !has_vector && level.is_some() && predictor.is_erratic(fork.tested, level) => {
+                    predictor.prefers_select(fork.tested, level, &choices, work + stores * PREDICATED_STORE)
+                }
+                _ => false,
+            };
+            let is_tested_whole = selects
+                && matches!(choices[..], [whole] if self.choice(whole).is_some_and(|Choice { condition, arms }| {
+                    let others = arms.map(|arm| graph.truth(arm).is_none());
+                    let other = arms[usize::from(others[1])];
+                    others[0] != others[1] && predictor.prefers_one_branch(whole, [condition, other], level, work)
+                }));
+            (self.plan.forks[id].branches, self.plan.forks[id].is_tested_whole) = (!selects, is_tested_whole);
+            costs[parent] += work;
         }
     }
-}
 
-/// Roughly the cycles that computing a value for nothing wastes.
-fn waste(graph: &Graph, value: Value, machine: Machine) -> u32 {
-    match graph.node(value) {
-        Node::Op(op, operands) => machine.op(*op, graph.ty(operands[0]).element.into()).waste(),
-        Node::Const(_) => 0,
-        _ => SIMPLE.waste(),
+    /// How many scalars the arms store, if they do nothing else.
+    fn predicable_stores(&self, fork: &Fork) -> Option<u32> {
+        let ([then, otherwise], graph) = (fork.arms.map(|arm| &self.plan.regions[arm]), &self.function.graph);
+        let stores = |step: &Step| match *step {
+            Step::Store(_, _, slot) => match self.plan.slots[slot]? {
+                Operand::Instance(value) if graph.ty(self.plan.instances[value].value).is_vector() => None,
+                _ => Some(1),
+            },
+            Step::Other(Stmt::Probe(_), _) => Some(0),
+            _ => None,
+        };
+        let is_hot = otherwise.cold.is_none() && then.kept.is_empty() && otherwise.kept.is_empty();
+        then.steps.iter().chain(&otherwise.steps).map(stores).sum::<Option<u32>>().filter(|_| is_hot)
     }
 }

@@ -6,7 +6,6 @@
 mod address;
 mod choice;
 mod place;
-mod prediction;
 mod regions;
 mod steps;
 
@@ -16,6 +15,7 @@ use smallvec::SmallVec;
 use crate::base::index::{IdVec, define_id};
 use crate::base::semantics::{Constant, Position, Trap};
 use crate::config::machine::Machine;
+use crate::config::options::Options;
 use crate::ir::peg::{ArrayId, Function, LoopId, Stmt, Value};
 pub use regions::{RegionId, Regions};
 
@@ -65,17 +65,29 @@ pub struct Address {
     pub base: Slot,
     pub index: Option<(Slot, u8)>,
     pub offset: i32,
+    /// An earlier load is sure to have read there, and no other thread can write there.
+    pub is_owned: bool,
 }
 
 /// An `If` of the skeleton, or some φs on one condition that are computed together.
 pub struct Fork {
     pub condition: Slot,
+    tested: Value,
     /// Then and else.
     pub arms: [RegionId; 2],
     pub choices: Vec<InstanceId>,
     pub is_statement: bool,
-    /// False where both arms are computed and a select picks one.
+    /// False where both arms are computed and a select picks one. Their stores are then predicated.
     pub branches: bool,
+    /// Its one φ is a truth that is computed before any branch on it, since its parts would each be mispredicted.
+    pub is_tested_whole: bool,
+}
+
+impl Fork {
+    /// Whether a branch on its φ should be one branch on its condition, and then one in an arm.
+    pub fn may_short_circuit(&self) -> bool {
+        self.choices.len() == 1 && !self.is_statement && !self.is_tested_whole
+    }
 }
 
 pub struct LoopPlan {
@@ -133,12 +145,15 @@ struct Planner<'a> {
     /// The first point at which an effect or a local array's base exists.
     defined: FxHashMap<Value, Point>,
     loads: FxHashMap<Value, Address>,
+    /// The region of the last load from each address, unless threads may share an array.
+    loaded: Option<FxHashMap<(ArrayId, Value), RegionId>>,
     conditions: choice::Conditions,
 }
 
-pub fn plan(function: &Function, truths: [Value; 2], machine: Machine) -> Plan<'_> {
+pub fn plan<'a>(function: &'a Function, truths: [Value; 2], options: &Options) -> Plan<'a> {
     let (plan, roots, defined, loads, conditions) = Default::default();
-    let mut planner = Planner { function, machine, truths, plan, now: 0, roots, defined, loads, conditions };
+    let (machine, loaded) = (options.machine(), (!options.parallel).then(FxHashMap::default));
+    let mut planner = Planner { function, machine, truths, plan, now: 0, roots, defined, loads, loaded, conditions };
     planner.skeleton();
     planner.place_values();
     planner.choose_branches();

@@ -42,6 +42,9 @@ impl<'a> Planner<'a> {
             Stmt::Load { result, place } => {
                 let address = self.address(place, *result, point);
                 self.loads.insert(*result, address);
+                self.loaded
+                    .iter_mut()
+                    .for_each(|loaded| _ = loaded.insert((place.array, place.at.values()[0]), point.region));
                 return Step::Load(place.array, *result);
             }
             Stmt::Store { place, value } => {
@@ -80,11 +83,14 @@ impl<'a> Planner<'a> {
         let (graph, level) = (&self.function.graph, self.plan.regions[point.region].level);
         let parts = address::split(graph, value, graph.ty(accessed), level, self.machine.target.arch);
         let index = parts.index.map(|(index, shift)| (self.root(index, point), shift));
-        Address { base: self.root(parts.base, point), index, offset: parts.offset }
+        let earlier = self.loaded.as_ref().and_then(|loaded| loaded.get(&(place.array, value)));
+        let is_owned =
+            earlier.is_some_and(|&region| self.plan.regions.contains(region, self.plan.regions[point.region].parent));
+        Address { base: self.root(parts.base, point), index, offset: parts.offset, is_owned }
     }
 
     fn branch(&mut self, branch: &'a If, point: Point) -> Step<'a> {
-        let fork = self.new_fork(point, true);
+        let fork = self.new_fork(branch.condition, point, true);
         let Fork { condition: slot, arms, .. } = self.plan.forks[fork];
         self.roots.push((branch.condition, Use { slot, point, rank: 0 }));
         if branch.guard {

@@ -46,11 +46,15 @@ impl Case {
                 Stage::Build => {}
                 Stage::Inline => inline::run(&mut program, &self.options, &mut remarks),
                 Stage::Memory => {
+                    memory::make_scalars(&mut program, &self.options, &mut remarks);
                     memory::skip_zeroing(&mut program, &self.options, &mut remarks);
                     lockstep::run(&mut program, &self.options, &mut remarks);
-                    for pass in
-                        [memory::forward, memory::promote_and_unswitch, memory::merge_arms, memory::drop_dead_stores]
-                    {
+                    for pass in [
+                        memory::forward,
+                        memory::promote_and_unswitch,
+                        memory::convert_branches,
+                        memory::drop_dead_stores,
+                    ] {
                         pass(&mut program, &self.options, &mut remarks);
                     }
                 }

@@ -118,6 +118,8 @@ pub const TABLES: &[Table] = &[
         ("bool-nonzero",    "p as T != 0 => p"),
         ("bool-zero",       "p as T == 0 => !p"),
         ("between",         "(0 <= x) & (x < y) => (x as unsigned) < (y as unsigned) where y >= 0 && scalar(x)"),
+        ("within",          "(c <= x) & (x <= d) => (x - c) as unsigned <= (d - c) as unsigned where c <= d && scalar(x)"),
+        ("outside",         "(x < c) | (d < x) => (d - c) as unsigned < (x - c) as unsigned where c <= d && scalar(x)"),
         ("cast-exact",      "x as U as V => x as V where exact(x as U)"),
         ("cast-narrower",   "x as U as V => x as V where bits(x as V) <= bits(x as U) && exact(0 as U) && exact(0 as V)"),
     ]),

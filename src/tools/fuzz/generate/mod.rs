@@ -8,6 +8,7 @@
 //! data and output around the pieces. Every statement stands on a line of its own, which the reducer relies on.
 
 mod algebra;
+mod branches;
 mod cells;
 mod counters;
 mod dice;
@@ -80,6 +81,12 @@ const TEMPLATES: &[(u32, Template)] = &[
     (4, escapes::huge_trips),
     (2, escapes::merge),
     (12, scalar::functions),
+    (4, branches::dispatch),
+    (4, branches::searches),
+    (7, branches::short_arms),
+    (4, branches::chains),
+    (4, branches::small_arrays),
+    (4, branches::recursion),
 ];
 
 /// The sizes of one run.

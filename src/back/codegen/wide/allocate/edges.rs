@@ -23,8 +23,12 @@ impl Allocator<'_, '_> {
                 moves.push((Location::Reg(number), self.locate(reg), reg));
             }
         }
+        self.shuffle(moves, |number| expected[usize::from(number)].is_none());
+    }
+
+    /// Makes the moves as if all at once. `is_spare` says which registers hold nothing afterwards.
+    pub fn shuffle(&mut self, mut moves: Vec<Move>, is_spare: impl Fn(u8) -> bool) {
         moves.retain(|(to, from, _)| to != from);
-        let is_spare = |number: u8| expected[usize::from(number)].is_none();
         while !moves.is_empty() {
             let spare = |moves: &[Move], value: VReg| {
                 let is_read = |number: u8| moves.iter().any(|&(_, from, _)| from == Location::Reg(number));

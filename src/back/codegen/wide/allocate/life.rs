@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use super::Registers;
+use super::{CALLEE_SAVED, Registers};
 use crate::back::codegen::wide::machine::{Block, Class, Code, Role, VReg};
+
+/// The worth of a read is a whole number, and its block may run less than once.
+const RESOLUTION: f32 = 64.0;
 
 pub struct Loop {
     pub positions: Range<usize>,
@@ -27,6 +30,10 @@ pub struct Life {
     pub loops: Vec<Option<Loop>>,
     /// The header of the innermost loop around each block.
     pub headers: Vec<Option<usize>>,
+    /// Whether each value is still needed after some call in a loop.
+    pub outlives_call: Vec<bool>,
+    /// How often each value is made.
+    pub made: Vec<f32>,
 }
 
 impl Life {
@@ -39,20 +46,22 @@ impl Life {
         }
         let extent = |header: usize| header..predecessors[header].last().map_or(0, |latch| latch + 1).max(header);
         let extents: Vec<_> = (0..count).map(extent).collect();
-        let (mut depths, mut headers) = (vec![0; count], vec![None; count]);
+        let mut headers = vec![None; count];
         for extent in &extents {
-            extent.clone().for_each(|index| (depths[index], headers[index]) = (depths[index] + 1, Some(extent.start)));
+            extent.clone().for_each(|index| headers[index] = Some(extent.start));
         }
         let mut life = Life {
             live_in: vec![Vec::new(); count],
             deaths: vec![0; starts[count]],
             reads: vec![Vec::new(); code.register_count],
             loops: Vec::new(),
+            made: vec![0.0; code.register_count],
+            outlives_call: vec![false; code.register_count],
             predecessors,
             starts,
             headers,
         };
-        life.find_live_values(code, &depths);
+        life.find_live_values(code);
         let mut seen = vec![usize::MAX; code.register_count];
         let needs: Vec<_> = (0..count).map(|index| life.find_deaths(code, index, &mut seen)).collect();
         let describe = |extent: &Range<usize>| {
@@ -73,11 +82,11 @@ impl Life {
     }
 
     /// Walks back from each read to the definition.
-    fn find_live_values(&mut self, code: &Code, depths: &[u32]) {
+    fn find_live_values(&mut self, code: &Code) {
         let mut definitions = vec![None; code.register_count];
         let mut readers = vec![Vec::new(); code.register_count];
         for (index, block) in code.blocks.iter().enumerate() {
-            let frequency = if block.is_cold { 1 } else { 8u64.pow(depths[index].min(12)) };
+            let frequency = if block.is_cold { 1 } else { (RESOLUTION * block.frequency) as u64 + 1 };
             block.params.iter().for_each(|&param| definitions[param.index()] = Some((param, index)));
             let operands =
                 block.insts.iter().enumerate().flat_map(|(k, inst)| inst.operands.iter().map(move |&o| (k, o)));
@@ -94,6 +103,7 @@ impl Life {
         }
         for (definition, mut waiting) in definitions.into_iter().zip(readers) {
             let Some((reg, home)) = definition else { continue };
+            self.made[reg.index()] = code.blocks[home].frequency;
             while let Some(index) = waiting.pop() {
                 if index != home && self.live_in[index].last() != Some(&reg) {
                     self.live_in[index].push(reg);
@@ -119,16 +129,24 @@ impl Life {
         for (k, inst) in insts.iter().enumerate().rev() {
             let is_last = |(bit, (reg, _)): (usize, &(VReg, Role))| u16::from(seen[reg.index()] != index) << bit;
             self.deaths[self.starts[index] + k] = inst.operands.iter().enumerate().map(is_last).sum();
+            if inst.is_call() && self.headers[index].is_some() && !code.blocks[index].is_cold {
+                let is_result = |number: usize| inst.operands.iter().any(|o| o.1.writes() && o.0.index() == number);
+                let surviving = (0..seen.len()).filter(|&number| seen[number] == index && !is_result(number));
+                surviving.for_each(|number| self.outlives_call[number] = true);
+            }
             let mut copies = [0; 3];
             for &(reg, role) in &inst.operands {
                 let was_live = seen[reg.index()] == index;
                 match role {
-                    _ if role.writes() => live[reg.class as usize] -= usize::from(was_live),
+                    _ if role.writes() => {
+                        live[reg.class as usize] -= usize::from(was_live);
+                        seen[reg.index()] = usize::MAX;
+                    }
                     _ => meet(seen, &mut live, reg),
                 }
                 match role {
                     Role::Tied => copies[reg.class as usize] += usize::from(was_live),
-                    Role::ReadFrom(number) | Role::WriteTo(number) => fixed |= 1 << number,
+                    Role::ReadFrom(number) | Role::WriteTo(number) if !inst.is_call() => fixed |= 1 << number,
                     _ => {}
                 }
             }
@@ -144,6 +162,11 @@ impl Life {
     fn reads_from(&self, reg: VReg, position: usize) -> &[(usize, u64)] {
         let reads = &self.reads[reg.index()];
         &reads[reads.partition_point(|read| read.0 < position)..]
+    }
+
+    /// Whether a value that stands in this register would stay there through the calls of its loop.
+    pub fn suits(&self, reg: VReg, number: u8) -> bool {
+        !self.outlives_call[reg.index()] || reg.class != Class::General || CALLEE_SAVED.contains(&number)
     }
 
     pub fn is_read(&self, reg: VReg) -> bool {

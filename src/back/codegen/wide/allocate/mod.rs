@@ -4,12 +4,14 @@
 //! as far as the loop's own values leave room. The rest are read from the stack. So a back edge has nothing to repair,
 //! which a general allocator does not promise. Within a block, the value that is needed last gives way. A value that
 //! is ever read from the stack is stored there once, where it is made, so giving up a register costs nothing.
+//! That is also how a value survives a call, unless the call is in a loop: then it prefers a register that the callee saves.
 
 mod edges;
 mod life;
 
 use std::cmp::Reverse;
 
+use iced_x86::Mnemonic;
 use smallvec::SmallVec;
 
 use super::machine::{Class, Code, FIRST_MASK, FIRST_VECTOR, Inst, Role, VReg};
@@ -54,7 +56,7 @@ struct Allocator<'a, 'l> {
     slots: Vec<Option<Location>>,
     /// The parameter or result whose register a value should share.
     partners: Vec<Option<VReg>>,
-    /// The register in which a parameter arrives.
+    /// The register in which a parameter arrives, or from which an instruction insists on reading a value.
     homes: Vec<Option<u8>>,
     entries: Vec<Holders>,
     ends: Vec<Holders>,
@@ -70,10 +72,10 @@ pub fn allocate(code: &Code) -> Allocated<'_> {
         life: &Life::of(code),
         // `k0` cannot be a mask.
         orders: [GENERAL_ORDER.into(), vectors, (FIRST_MASK + 1..FIRST_MASK + 8).collect()],
-        out: Allocated { blocks: Vec::new(), stack_bytes: 0 },
+        out: Allocated { blocks: Vec::new(), stack_bytes: code.reserved_bytes },
         slots: vec![None; code.register_count],
         partners: partners(code),
-        homes: vec![None; code.register_count],
+        homes: fixed_homes(code),
         entries: Vec::new(),
         ends: Vec::new(),
         holders: [None; REGISTERS],
@@ -105,6 +107,18 @@ fn partners(code: &Code) -> Vec<Option<VReg>> {
         }
     }
     partners
+}
+
+fn fixed_homes(code: &Code) -> Vec<Option<u8>> {
+    let mut homes = vec![None; code.register_count];
+    for &(reg, role) in code.blocks.iter().flat_map(|block| &block.insts).flat_map(|inst| &inst.operands) {
+        if let Role::ReadFrom(number) = role {
+            homes[reg.index()] = Some(number);
+        }
+    }
+    // A constant arrives in no register.
+    code.blocks[0].params.iter().for_each(|constant| homes[constant.index()] = None);
+    homes
 }
 
 fn holder_of(holders: &Holders, reg: VReg) -> Option<u8> {
@@ -142,38 +156,64 @@ impl<'a> Allocator<'a, '_> {
             self.position += 1;
         }
         self.ends.push(self.holders);
+        // The other ways into a join aim for the registers that the first has used.
+        let block = &self.code.blocks[index];
+        if let Some(&to) = block.successors.first().filter(|&&to| to > index && !block.is_cold) {
+            for (param, &argument) in self.code.blocks[to].params.iter().zip(&block.arguments) {
+                self.homes[param.index()] = self.wish(*param).or(holder_of(&self.holders, argument));
+            }
+        }
     }
 
-    /// Starts from the registers of the last predecessor that is not cold.
+    /// Starts from the registers of the predecessor that runs most often.
     fn enter(&mut self) {
         let (life, index, blocks) = (self.life, self.block, &self.code.blocks);
         let earlier = life.predecessors[index].iter().filter(|&&from| from < index);
-        let Some(&from) = earlier.max_by_key(|&&from| !blocks[from].is_cold) else {
+        let Some(&from) = earlier.max_by_key(|&&from| (!blocks[from].is_cold, blocks[from].frequency.to_bits())) else {
             assert_eq!(index, 0, "a block comes after one of its predecessors");
             return self.entries.push(self.holders);
         };
         let before = self.ends[from];
         self.holders = before.map(|held| held.filter(|&reg| life.is_live_in(index, reg)));
+        if life.loops[index].is_none() {
+            // What another way in would have to load for the join's sake can wait until it is read.
+            let expected = life.headers[index].map(|header| &self.entries[header]);
+            for &other in life.predecessors[index].iter().filter(|&&other| other != from && !blocks[other].is_cold) {
+                let is_missing = |reg: VReg| holder_of(&self.ends[other], reg).is_none();
+                let is_resident = |reg: VReg| expected.is_some_and(|holders| holder_of(holders, reg).is_some());
+                for held in &mut self.holders {
+                    held.take_if(|&mut reg| is_missing(reg) && !is_resident(reg));
+                }
+            }
+        }
         let (mut arriving, mut barred) = (Vec::new(), 0);
         if let Some(repeat) = &life.loops[index] {
             (arriving, barred) =
                 (Class::ALL.iter().flat_map(|&class| self.residents(repeat, class)).collect(), repeat.fixed);
             for (number, held) in self.holders.iter_mut().enumerate() {
-                held.take_if(|reg| barred & 1 << number != 0 || !arriving.contains(reg));
+                held.take_if(|reg| {
+                    barred & 1 << number != 0 || !arriving.contains(reg) || !life.suits(*reg, number as u8)
+                });
             }
             arriving.retain(|&reg| holder_of(&self.holders, reg).is_none());
         }
         let is_free =
             |holders: &Holders, number: u8| holders[usize::from(number)].is_none() && barred & 1 << number == 0;
         let params = blocks[index].params.iter().zip(&blocks[from].arguments);
+        let mut displaced = Vec::new();
         for (&param, &argument) in params.filter(|(param, _)| life.is_read(**param)) {
-            match holder_of(&before, argument).filter(|&number| is_free(&self.holders, number)) {
+            // A move on the way into a join would otherwise only be put off until the back edge.
+            let wish = self.wish(param).filter(|_| life.loops[index].is_none());
+            let numbers = wish.into_iter().chain(holder_of(&before, argument));
+            match numbers.filter(|&number| life.suits(param, number)).find(|&number| is_free(&self.holders, number)) {
                 Some(number) => self.holders[usize::from(number)] = Some(param),
-                None => arriving.push(param),
+                None => displaced.push(param),
             }
         }
-        for reg in arriving {
-            let mut numbers = self.wish(reg).into_iter().chain(self.orders[reg.class as usize].iter().copied());
+        for reg in displaced.into_iter().chain(arriving) {
+            let order = self.orders[reg.class as usize].iter().copied();
+            let suiting = self.wish(reg).into_iter().chain(order.clone()).filter(|&number| life.suits(reg, number));
+            let mut numbers = suiting.chain(order);
             if let Some(number) = numbers.find(|&number| is_free(&self.holders, number)) {
                 self.holders[usize::from(number)] = Some(reg);
             }
@@ -199,7 +239,12 @@ impl<'a> Allocator<'a, '_> {
     fn wish(&self, reg: VReg) -> Option<u8> {
         const LONGEST_CHAIN: usize = 8;
         let chain = std::iter::successors(self.partners[reg.index()], |reg| self.partners[reg.index()]);
-        chain.take(LONGEST_CHAIN).find_map(|partner| self.homes[partner.index()])
+        let home = chain.take(LONGEST_CHAIN).chain([reg]).find_map(|partner| self.homes[partner.index()]);
+        let is_free = |&number: &u8| self.holders[usize::from(number)].is_none();
+        home.filter(|&number| self.life.suits(reg, number)).or_else(|| {
+            let is_saved = self.life.outlives_call[reg.index()] && reg.class == Class::General;
+            CALLEE_SAVED.into_iter().filter(|_| is_saved).find(is_free)
+        })
     }
 
     /// Empties a register outside `locked`, sparing those that the loop's header expects to be filled.
@@ -229,6 +274,9 @@ impl<'a> Allocator<'a, '_> {
     }
 
     fn inst(&mut self, inst: &'a Inst) {
+        if inst.is_call() || inst.mnemonic == Mnemonic::INVALID {
+            return self.hand_over(inst);
+        }
         let (operands, deaths) = (&inst.operands, self.life.deaths[self.position]);
         let dies = |k: usize| deaths & 1 << k != 0;
         let fixed = self.fill_fixed(inst);
@@ -266,6 +314,53 @@ impl<'a> Allocator<'a, '_> {
         self.out.blocks[self.block].push(Step::Inst(inst, locations));
     }
 
+    /// A call, the entry or a return. All of its operands stand in fixed registers, and a call keeps only the callee-saved ones.
+    fn hand_over(&mut self, inst: &'a Inst) {
+        let deaths = self.life.deaths[self.position];
+        let (mut moves, mut locations, mut fixed) = (Vec::new(), SmallVec::new(), 0 as Registers);
+        for &(reg, role) in &inst.operands {
+            let (Role::ReadFrom(number) | Role::WriteTo(number)) = role else {
+                unreachable!("the convention fixes it")
+            };
+            locations.push(Location::Reg(number));
+            if !role.writes() {
+                moves.push((Location::Reg(number), self.locate(reg), reg));
+                fixed |= 1 << number;
+            }
+        }
+        // A value that is made more often than this call runs is stored only here.
+        let mut restores = Vec::new();
+        for number in (0..REGISTERS as u8).filter(|number| inst.is_call() && !CALLEE_SAVED.contains(number)) {
+            let is_needed =
+                |&held: &VReg| !inst.operands.iter().enumerate().any(|(k, o)| o.0 == held && deaths & 1 << k != 0);
+            let is_returned = inst.operands.iter().any(|operand| operand.1 == Role::WriteTo(number));
+            let is_busy = |held: &VReg| self.life.made[held.index()] > 1.5 * self.code.blocks[self.block].frequency;
+            if let Some(value) =
+                self.holders[usize::from(number)].filter(is_needed).filter(is_busy).filter(|_| !is_returned)
+            {
+                let (home, aside) = (Location::Reg(number), Location::Stack(self.reserve(value.bytes)));
+                self.out.blocks[self.block].push(Step::Move { to: aside, from: home, value });
+                restores.push((number, aside, value));
+            }
+        }
+        self.shuffle(moves, |number| fixed & 1 << number == 0 && !CALLEE_SAVED.contains(&number));
+        for (number, held) in (0..).zip(&mut self.holders) {
+            held.take_if(|_| !CALLEE_SAVED.contains(&number));
+        }
+        for (k, &(reg, role)) in inst.operands.iter().enumerate() {
+            match (role, deaths & 1 << k != 0) {
+                (_, true) => self.release(reg),
+                (Role::WriteTo(number), _) => self.holders[usize::from(number)] = Some(reg),
+                _ => {}
+            }
+        }
+        self.out.blocks[self.block].push(Step::Inst(inst, locations));
+        for (number, from, value) in restores {
+            self.holders[usize::from(number)] = Some(value);
+            self.out.blocks[self.block].push(Step::Move { to: Location::Reg(number), from, value });
+        }
+    }
+
     fn release(&mut self, reg: VReg) {
         if let Some(number) = holder_of(&self.holders, reg) {
             self.holders[usize::from(number)] = None;
@@ -279,15 +374,23 @@ impl<'a> Allocator<'a, '_> {
             _ => None,
         });
         let fixed = numbers.clone().fold(0, |all, number| all | 1 << number);
+        let deaths = self.life.deaths[self.position];
+        let is_used_up = |held: VReg, number: u8| {
+            let mut uses = inst.operands.iter().enumerate().filter(|(_, operand)| operand.0 == held).peekable();
+            uses.peek().is_some()
+                && uses.all(|(k, operand)| operand.1 == Role::ReadFrom(number) && deaths & 1 << k != 0)
+        };
         for number in numbers {
-            if let Some(held) = self.holders[usize::from(number)] {
+            if let Some(held) = self.holders[usize::from(number)].filter(|&held| !is_used_up(held, number)) {
                 let refuge = self.take(held.class, None, fixed);
                 self.copy(held, refuge);
                 self.holders.swap(number.into(), refuge.into());
             }
         }
         for &(reg, role) in &inst.operands {
-            if let Role::ReadFrom(number) = role {
+            if let Role::ReadFrom(number) = role
+                && holder_of(&self.holders, reg) != Some(number)
+            {
                 self.copy(reg, number);
             }
         }

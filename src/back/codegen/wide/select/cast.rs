@@ -78,6 +78,7 @@ impl Selector<'_> {
             return self.convert(mnemonics[size_pair(from, to)], value, to);
         }
         let source = match self.only(value) {
+            Place::Reg(reg) if self.is_extended(reg, from) => return Value::in_reg(to.into(), reg),
             Place::Memory(memory) => Arg::Memory(memory, from.bytes() as u8),
             place => Arg::Reg(self.load(place, value.ty), from.bytes() as u8),
         };

@@ -29,7 +29,7 @@ impl Selector<'_> {
                     let regs = memory.base.into_iter().chain(memory.index.map(|(index, _)| index));
                     inst.operands.extend(regs.map(|reg| (reg, Role::Read)));
                 }
-                Arg::Immediate(_) => {}
+                Arg::Immediate(_) | Arg::Frame(..) | Arg::Incoming(..) | Arg::StackPointer | Arg::Symbol(_) => {}
             }
         }
         self.code.blocks[self.current].insts.push(inst);
@@ -47,6 +47,7 @@ impl Selector<'_> {
         self.effect(mnemonic, sources);
         self.last().args.insert(0, Arg::Reg(result, bytes));
         self.last().operands.insert(0, (result, Role::Write));
+        self.note_extension(mnemonic, result, bytes, sources);
         result
     }
 

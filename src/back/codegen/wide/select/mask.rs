@@ -132,7 +132,11 @@ impl Selector<'_> {
                 return Value { ty: a.ty, form: Form::Test(Rc::new(opposite)) };
             }
             (_, Form::Mask(lane, _), _) | (_, _, Form::Mask(lane, _)) => *lane,
-            (Op::Not, ..) => return self.by(Op::Xor, a, 1),
+            (Op::Not, ..) if a.ty.is_vector() => return self.by(Op::Xor, a, 1),
+            (Op::Not, ..) => {
+                let byte = self.view_as(a, Scalar::U8);
+                return self.by(Op::Eq, &byte, 0);
+            }
             _ => {
                 let (left, right) = (self.view_as(a, Scalar::U8), self.view_as(b, Scalar::U8));
                 let bytes = self.op(op, &[&left, &right]);

@@ -4,7 +4,10 @@
 //! operand, a splat of a load an embedded broadcast, and a comparison the flags of a branch.
 
 mod cast;
+mod control;
+mod divide;
 mod emit;
+mod extension;
 mod gather;
 mod lanes;
 mod mask;
@@ -12,6 +15,7 @@ mod ops;
 mod packed;
 mod scalar;
 mod transpose;
+mod update;
 mod value;
 
 use iced_x86::Mnemonic;
@@ -19,10 +23,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
 use super::machine::{Arg, Block, Class, Code, Memory, RAX, RDI, Role, VReg};
-use super::nest::{CONTEXT_OFFSET, Nest, is_fixed};
+use super::nest::{Nest, is_fixed};
 use crate::back::codegen::runtime::PROBES_OFFSET;
 use crate::base::semantics::{Constant, Op, Scalar, Type};
 use crate::ir::linear::{Address, BlockId, End, Function, Inst, Jump, Reg};
+pub use control::{Linkage, Whole};
 use value::{Form, Place, Value};
 
 const ENTRY: usize = 0;
@@ -59,22 +64,23 @@ struct Selector<'a> {
     gathers: FxHashMap<Reg, gather::Gather>,
     constants: FxHashMap<Vec<u8>, VReg>,
     area: VReg,
+    linkage: &'a Linkage<'a>,
+    frame: control::Frame,
+    extensions: extension::Extensions,
+    /// The stores of the current block that change a value where it is, by the value that they store.
+    updates: FxHashMap<Reg, update::Update>,
+    products: FxHashSet<Reg>,
+    /// The current instruction is a comparison that only the branch right after it reads.
+    is_branched_on: bool,
 }
 
-pub fn select(function: &Function, nest: &Nest, register_bytes: u8) -> Code {
+pub fn select(function: &Function, nest: &Nest, linkage: &Linkage, register_bytes: u8) -> Code {
     let has_avx512 = register_bytes == 64;
     let mut selector = Selector {
         function,
         nest,
         register_bytes,
-        code: Code {
-            blocks: vec![Block::default()],
-            register_count: 1,
-            constants: Vec::new(),
-            constant_offsets: Vec::new(),
-            widest: 16,
-            has_avx512,
-        },
+        code: Code { blocks: vec![Block::default()], register_count: 1, widest: 16, has_avx512, ..Code::default() },
         order: vec![ENTRY],
         exits: Vec::new(),
         current: ENTRY,
@@ -87,33 +93,52 @@ pub fn select(function: &Function, nest: &Nest, register_bytes: u8) -> Code {
         gathers: FxHashMap::default(),
         constants: FxHashMap::default(),
         area: VReg { number: 0, class: Class::General, bytes: 8 },
+        linkage,
+        frame: control::Frame::default(),
+        extensions: extension::Extensions::default(),
+        updates: FxHashMap::default(),
+        is_branched_on: false,
+        products: divide::products(function, nest),
     };
     selector.survey();
-    selector.enter();
+    selector.plan_frame();
+    selector.plan_extensions();
+    match &linkage.whole {
+        Some(whole) => selector.enter_function(whole),
+        None => selector.enter(),
+    }
     nest.blocks.iter().for_each(|&id| selector.block(id));
     selector.finish()
 }
 
 impl Selector<'_> {
-    fn new_block(&mut self, is_cold: bool) -> usize {
-        self.code.blocks.push(Block { is_cold, ..Block::default() });
+    fn new_block(&mut self, is_cold: bool, frequency: f32) -> usize {
+        self.code.blocks.push(Block { is_cold, frequency, ..Block::default() });
         self.code.blocks.len() - 1
     }
 
     fn survey(&mut self) {
         let (function, nest) = (self.function, self.nest);
         for &id in &nest.blocks {
-            let index = self.new_block(function.blocks[id].cold);
+            let index = self.new_block(function.blocks[id].cold, function.blocks[id].frequency);
             self.blocks.insert(id, (index, (id == nest.blocks[0]).into()));
         }
-        let mut homes = FxHashMap::default();
+        let (mut homes, mut comparisons) = (FxHashMap::default(), FxHashSet::default());
         for &id in &nest.blocks {
             let block = &function.blocks[id];
             homes.extend(block.insts.iter().flat_map(Inst::results).map(|&reg| (reg, id)));
-            for reg in block.operands() {
-                let usage = self.usage.entry(reg).or_default();
-                usage.count += 1;
-                usage.travels |= homes.get(&reg) != Some(&id);
+            let compares = |inst: &&Inst| matches!(inst, Inst::Op(_, op, _) if op.is_comparison());
+            let results = block.insts.iter().filter(compares).flat_map(Inst::results);
+            comparisons.extend(results.filter(|&&reg| !function.regs[reg].is_vector()).copied());
+            let tests = block.insts.iter().map(|inst| (inst.operands(), matches!(inst, Inst::Select(..))));
+            for (operands, is_test) in tests.chain([(block.end.operands(), matches!(block.end, End::Branch { .. }))]) {
+                for (k, &reg) in operands.iter().enumerate() {
+                    // A branch or a select compares again, wherever it stands.
+                    let is_repeated = is_test && k == 0 && comparisons.contains(&reg);
+                    let usage = self.usage.entry(reg).or_default();
+                    usage.count += 1;
+                    usage.travels |= homes.get(&reg) != Some(&id) && !is_repeated;
+                }
             }
             for inst in &block.insts {
                 if let Inst::Op(_, Op::Cast(to), operands) = inst {
@@ -159,25 +184,43 @@ impl Selector<'_> {
             let held = ty.with_element(lane.unwrap_or(ty.element));
             let regs: Vec<_> = (0..self.part_count(held)).map(|_| self.new_reg(class, self.part_bytes(held))).collect();
             self.code.blocks[self.current].params.extend(&regs);
+            self.receive_extended(param, regs[0]);
             let parts = regs.into_iter().map(Place::Reg).collect();
             let form = if let Some(lane) = lane { Form::Mask(lane, parts) } else { Form::Parts(parts) };
             self.values.insert(param, Value { ty, form });
         }
         self.find_gathers(block);
+        let absorbed = self.find_updates(block);
         let mut lines = block.lines.iter().peekable();
         for index in 0..=block.insts.len() {
             self.line = lines.next_if(|&&(start, _)| start <= index).map_or(self.line, |&(_, line)| line);
-            block.insts.get(index).into_iter().filter(|inst| !is_fixed(inst)).for_each(|inst| self.inst(inst));
+            self.is_branched_on = match (&block.insts[index..], &block.end) {
+                ([Inst::Op(result, op, _)], End::Branch { condition, .. })
+                    if op.is_comparison() && result == condition =>
+                {
+                    matches!(self.usage[result], Usage { count: 1, travels: false, .. })
+                }
+                _ => false,
+            };
+            match block.insts.get(index) {
+                Some(inst) if is_fixed(inst) => self.fixed_address(inst),
+                Some(inst) if !inst.results().iter().any(|reg| absorbed.contains(reg)) => self.inst(inst),
+                _ => {}
+            }
         }
         match &block.end {
             End::Jump(jump) => self.jump(jump),
             End::Branch { condition, then, otherwise } => {
-                let (here, condition) = (self.current, self.read(*condition));
-                self.code.blocks[here].condition = Some(self.flags(&condition));
+                let condition = self.read(*condition);
+                let (condition, here) = (self.flags(&condition), self.current);
+                self.code.blocks[here].condition = Some(condition);
                 let (otherwise, then) = (self.edge(id, otherwise), self.edge(id, then));
                 self.code.blocks[here].successors = [then, otherwise].into();
             }
-            _ => unreachable!("a block of a loop leads on"),
+            End::Switch { index, targets, table } => self.switch(id, *index, targets, table),
+            End::Return(results) => self.succeed(results),
+            End::Trap(_, position) => self.trap(id, position.line),
+            End::Open => unreachable!("the verifier refuses an open block"),
         }
         self.unloaded.clear();
     }
@@ -190,8 +233,9 @@ impl Selector<'_> {
     }
 
     fn jump(&mut self, jump: &Jump) {
-        for &reg in &jump.arguments {
+        for (&reg, &param) in jump.arguments.iter().zip(&self.function.blocks[jump.to].params) {
             let value = self.read(reg);
+            let value = self.pass_extended(param, value);
             let parts = match self.mask_lane(jump.to, value.ty) {
                 Some(lane) => self.mask(&value, lane),
                 None => self.parts(&value),
@@ -207,16 +251,18 @@ impl Selector<'_> {
     /// The block for one side of a branch: its target, or a new one where the edge has work of its own.
     fn edge(&mut self, from: BlockId, jump: &Jump) -> usize {
         let (nest, is_cold) = (self.nest, self.function.blocks[from].cold);
+        let frequency = self.function.blocks[jump.to].frequency.min(self.function.blocks[from].frequency);
         match self.blocks.get(&jump.to) {
             Some(&(target, 1)) if jump.arguments.is_empty() => return target,
             Some(_) => {
-                self.current = self.new_block(is_cold || self.function.blocks[jump.to].cold);
+                self.current = self.new_block(is_cold || self.function.blocks[jump.to].cold, frequency);
                 self.order.push(self.current);
                 self.jump(jump);
             }
             None => {
-                let number = nest.exits.iter().position(|exit| exit.from == from).expect("the other side stays");
-                self.current = self.new_block(is_cold || nest.exits[number].is_cold);
+                let number =
+                    nest.exits.iter().position(|exit| std::ptr::eq(exit.jump, jump)).expect("the edge is an exit");
+                self.current = self.new_block(is_cold || nest.exits[number].is_cold, frequency);
                 self.exits.push((number, self.current));
                 for reg in &nest.exits[number].live {
                     let value = self.read(*reg);
@@ -235,7 +281,7 @@ impl Selector<'_> {
     }
 
     fn inst(&mut self, inst: &Inst) {
-        if let Inst::Store(..) = inst {
+        if let Inst::Store(..) | Inst::Call { .. } = inst {
             for reg in std::mem::take(&mut self.unloaded) {
                 let value = self.read(reg);
                 let value = self.in_registers(&value);
@@ -250,6 +296,11 @@ impl Selector<'_> {
             }
             return;
         }
+        if let Inst::Store(address, value) = inst
+            && let Some(update) = self.updates.remove(value)
+        {
+            return self.update_in_place(*address, update);
+        }
         let operands: Vec<_> = inst.operands().into_iter().map(|reg| self.read(reg)).collect();
         let ty = |reg| self.function.regs[reg];
         let value = match *inst {
@@ -257,6 +308,9 @@ impl Selector<'_> {
             Inst::Op(_, op, ref regs) if self.raw_bools.contains(&regs[0]) => {
                 let widened = self.op(op, &[&operands[0]]);
                 self.at_most_one(&widened)
+            }
+            Inst::Op(result, op @ (Op::Div | Op::Rem), ref regs) if self.is_word_division(result) => {
+                self.divide_by_size(op, &operands[0], &operands[1], !self.products.contains(&regs[0]))
             }
             Inst::Op(_, op, _) => self.op(op, &operands.iter().collect::<Vec<_>>()),
             Inst::Select(..) => self.select(&operands[0], &operands[1], &operands[2]),
@@ -278,12 +332,18 @@ impl Selector<'_> {
                         self.raw_bools.insert(result);
                         loaded
                     }
+                    _ if self.is_loaded_extended(result) => self.extended(&loaded),
                     _ => self.accept_loaded(loaded),
                 }
             }
             Inst::Store(address, _) => {
                 let memory = self.address(address, &operands);
                 return self.store(memory, &operands[operands.len() - 1]);
+            }
+            Inst::Call { function, ref results, .. } => return self.call(function, &operands, results),
+            Inst::Prefetch(address) => {
+                let memory = self.address(address, &operands);
+                return self.effect(Mnemonic::Prefetcht0, &[Arg::Memory(memory, 1)]);
             }
             Inst::Probe(probe) => return self.probe(probe.mask()),
             _ => unreachable!("a nest holds no `{inst}`"),
@@ -334,13 +394,14 @@ impl Selector<'_> {
 
     fn probe(&mut self, mask: u64) {
         let word = Type::from(Scalar::I64);
-        let context = self.load(Place::Memory(self.in_area(CONTEXT_OFFSET)), word);
+        let context = self.context();
         let mask = self.only_reg(&Value::constant(word, Constant::from(mask as i64)));
         let seen = Memory { base: Some(context), index: None, offset: PROBES_OFFSET };
         self.effect(Mnemonic::Or, &[Arg::Memory(seen, 8), Arg::Reg(mask, 8)]);
     }
 
     fn finish(mut self) -> Code {
+        self.finish_failures();
         self.exits.sort_unstable();
         self.order.extend(self.exits.iter().map(|&(_, index)| index));
         let mut positions = vec![0; self.order.len()];

@@ -220,6 +220,9 @@ impl Selector<'_> {
         if is_general(ty) {
             return self.conditional_move(condition, then, otherwise);
         }
+        if let Some(extreme) = self.chosen_extreme(condition, then, otherwise) {
+            return extreme;
+        }
         // A scalar float is chosen as the first lane of a vector.
         let element = if ty.element == Scalar::Bool { Scalar::U8 } else { ty.element };
         let lanes = Type { element, lanes: ty.lanes.max(2) };

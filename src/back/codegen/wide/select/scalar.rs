@@ -5,9 +5,9 @@ use std::rc::Rc;
 use iced_x86::Mnemonic::{self, *};
 
 use super::Selector;
-use super::value::{Comparison, Form, Place, Value};
-use crate::back::codegen::wide::machine::{Arg, Class, Condition, Memory, RAX, RDX, Role, VReg};
-use crate::base::semantics::{Op, Scalar, Type};
+use super::value::{Comparison, Form, Place, Value, as_immediate};
+use crate::back::codegen::wide::machine::{Arg, Class, Condition, Inst, Memory, RAX, RDX, Role, VReg};
+use crate::base::semantics::{Op, Scalar};
 
 impl Selector<'_> {
     /// A register, memory or an immediate.
@@ -70,7 +70,9 @@ impl Selector<'_> {
 
     fn two_address(&mut self, mnemonic: Mnemonic, a: &Value, b: &Value) -> VReg {
         let (old, source) = (self.only_reg(a), self.source(b));
-        self.update(mnemonic, old, self.working_bytes(a.ty), &[source])
+        let result = self.update(mnemonic, old, self.working_bytes(a.ty), &[source]);
+        self.note_bits(mnemonic, result, old, source);
+        result
     }
 
     fn count(&mut self, mnemonic: Mnemonic, value: &Value) -> VReg {
@@ -93,7 +95,7 @@ impl Selector<'_> {
     }
 
     /// An instruction that reads `inputs` from rax and rdx, and writes both.
-    fn in_pair(&mut self, mnemonic: Mnemonic, inputs: &[&Value], other: &Value) -> [VReg; 2] {
+    pub fn in_pair(&mut self, mnemonic: Mnemonic, inputs: &[&Value], other: &Value) -> [VReg; 2] {
         let fixed = [RAX, RDX];
         let inputs: Vec<_> = inputs.iter().map(|input| self.only_reg(input)).collect();
         let (source, results) = (self.only_reg_or_memory(other), [(); 2].map(|()| self.new_reg(Class::General, 8)));
@@ -104,52 +106,29 @@ impl Selector<'_> {
         results
     }
 
-    /// The processor faults on 0 and may on -1. For those it divides by 1, and the quotient is the product.
-    fn divide(&mut self, op: Op, a: &Value, b: &Value) -> Value {
-        let (ty, is_signed) = (a.ty, a.ty.element.is_signed());
-        let (a, b, zero) = (self.loaded(a), self.loaded(b), Value::integer(ty, 0));
-        let is_zero = self.op(Op::Eq, &[&b, &zero]);
-        let is_special = if is_signed {
-            let next = self.by(Op::Add, &b, 1);
-            let next = self.view_as(&next, super::unsigned(ty.element));
-            self.by(Op::Le, &next, 1)
-        } else {
-            is_zero.clone()
-        };
-        let divisor = self.select(&is_special, &Value::integer(ty, 1), &b);
-        let high = if is_signed { self.by(Op::Shr, &a, -1) } else { zero };
-        let results = self.in_pair(if is_signed { Idiv } else { Div }, &[&a, &high], &divisor);
-        let [quotient, remainder] = results.map(|reg| Value::in_reg(ty, reg));
-        match op {
-            Op::Rem => self.select(&is_zero, &a, &remainder),
-            _ if is_special.known() == Some(false.into()) => quotient,
-            _ => {
-                let product = self.op(Op::Mul, &[&a, &b]);
-                self.select(&is_special, &product, &quotient)
-            }
-        }
-    }
-
     pub fn compare(&mut self, op: Op, a: &Value, b: &Value) -> Value {
         let element = a.ty.element;
-        let wide = if element.bits() < 32 { Scalar::I32 } else { element };
+        if op == Op::Ne {
+            let equal = self.compare(Op::Eq, a, b);
+            return self.op(Op::Not, &[&equal]);
+        }
+        let wide = if element.bits() == 16 { Scalar::I32 } else { element };
+        // Only a branch right after it may leave an operand in memory, and no instruction takes two.
+        let mut may_stay = std::mem::take(&mut self.is_branched_on) && element.is_integer();
         let operands = [a, b].map(|value| {
             let value = self.to(value, wide);
-            self.loaded(&value)
+            let stays = value.is_in_memory() && std::mem::take(&mut may_stay);
+            if stays { value } else { self.loaded(&value) }
         });
         let [a, b] = &operands;
         let test = match op {
-            Op::Ne => {
-                let equal = self.compare(Op::Eq, a, b);
-                return self.op(Op::Not, &[&equal]);
-            }
             // No one condition code means "equal and ordered".
             Op::Eq if element.is_float() => {
                 let (below, above) = (self.compare(Op::Le, a, b), self.compare(Op::Le, b, a));
                 return self.op(Op::And, &[&below, &above]);
             }
             // Only the second operand can be an immediate, or on the stack, where a loop's older bound is likelier.
-            _ if !element.is_float() && a.birth() < b.birth() => {
+            _ if !element.is_float() && b.known().is_none() && (a.known().is_some() || a.birth() < b.birth()) => {
                 let opposite = if op == Op::Lt { Op::Le } else { Op::Lt };
                 let (op, is_negated) = if op == Op::Eq { (op, false) } else { (opposite, true) };
                 Comparison { op, operands: [b.clone(), a.clone()], is_negated }
@@ -163,19 +142,34 @@ impl Selector<'_> {
     pub fn flags(&mut self, truth: &Value) -> Condition {
         let Form::Test(test) = &truth.form else {
             let byte = Arg::Reg(self.only_reg(truth), 1);
-            self.effect(Test, &[byte, byte]);
+            self.set_flags(Test, [byte, byte]);
             return Condition::EQUAL.negated();
         };
         let ([a, b], element) = (&test.operands, test.operands[0].ty.element);
-        let bytes = self.working_bytes(a.ty);
+        let bytes = self.part_bytes(a.ty);
         let condition = if element.is_float() {
             // Unordered operands read as "below", so the test is for "above".
             let args = [Arg::Reg(self.only_reg(b), bytes), self.only_reg_or_memory(a)];
-            self.effect(if element == Scalar::F32 { Vucomiss } else { Vucomisd }, &args);
+            self.set_flags(if element == Scalar::F32 { Vucomiss } else { Vucomisd }, args);
             if test.op == Op::Lt { Condition::BELOW_OR_EQUAL } else { Condition::BELOW }.negated()
         } else {
-            let args = [Arg::Reg(self.only_reg(a), bytes), self.source(b)];
-            self.effect(Cmp, &args);
+            let [first, second] = [a, b].map(|operand| self.only(operand));
+            let first = match first {
+                Place::Memory(memory) => Arg::Memory(memory, bytes),
+                place => Arg::Reg(self.load(place, a.ty), bytes),
+            };
+            let second = match (as_immediate(second, bytes), second) {
+                (Some(immediate), _) => immediate,
+                (_, Place::Memory(memory)) => Arg::Memory(memory, bytes),
+                (_, place) if matches!(first, Arg::Memory(..)) => Arg::Reg(self.load(place, b.ty), bytes),
+                (_, place) => Arg::Either(self.load(place, b.ty), bytes),
+            };
+            match (first, second) {
+                (Arg::Memory(..), _) | (_, Arg::Memory(..)) => self.effect(Cmp, &[first, second]),
+                (_, Arg::Immediate(0)) if test.op == Op::Eq && self.has_set_zero_flag(first) => {}
+                (_, Arg::Immediate(0)) => self.set_flags(Test, [first, first]),
+                _ => self.set_flags(Cmp, [first, second]),
+            }
             match (test.op, element.is_signed()) {
                 (Op::Eq, _) => Condition::EQUAL,
                 (Op::Lt, true) => Condition::LESS,
@@ -187,10 +181,51 @@ impl Selector<'_> {
         if test.is_negated { condition.negated() } else { condition }
     }
 
+    /// The instruction of this block whose flags still stand.
+    fn flag_setter(&self) -> Option<&Inst> {
+        let moves = |mnemonic: Mnemonic| {
+            matches!(mnemonic, Mov | Movzx | Movsx | Movsxd | Lea | Shlx | Shrx | Sarx | Rorx | Prefetcht0)
+                || (0..16).map(Condition).any(|code| mnemonic == code.conditional_move() || mnemonic == code.set())
+        };
+        self.code.blocks[self.current].insts.iter().rev().find(|inst| !moves(inst.mnemonic))
+    }
+
+    /// Compares, unless the flags are those of the same comparison.
+    fn set_flags(&mut self, mnemonic: Mnemonic, args: [Arg; 2]) {
+        if !self.flag_setter().is_some_and(|last| last.mnemonic == mnemonic && last.args[..] == args) {
+            self.effect(mnemonic, &args);
+        }
+    }
+
+    fn has_set_zero_flag(&self, result: Arg) -> bool {
+        self.flag_setter().is_some_and(|last| matches!(last.mnemonic, And | Or | Xor | Sub) && last.args[0] == result)
+    }
+
+    /// `if a < b { a } else { b }` on scalar floats is one instruction, NaNs and zeros included, and so is its opposite.
+    pub fn chosen_extreme(&mut self, truth: &Value, then: &Value, otherwise: &Value) -> Option<Value> {
+        let (Form::Test(test), ty) = (&truth.form, then.ty) else { return None };
+        let arms = if test.is_negated { [otherwise, then] } else { [then, otherwise] };
+        let same = |a: &Value, b: &Value| a.birth().is_some() && a.birth() == b.birth();
+        let [a, b] = &test.operands;
+        let mnemonics = match arms {
+            _ if test.op != Op::Lt || a.ty != ty || ty.is_vector() => return None,
+            [first, second] if same(first, a) && same(second, b) => [Vminss, Vminsd],
+            [first, second] if same(first, b) && same(second, a) => [Vmaxss, Vmaxsd],
+            _ => return None,
+        };
+        let sources = arms.map(|arm| Arg::Reg(self.only_reg(arm), 16));
+        Some(Value::in_reg(ty, self.vector(mnemonics[usize::from(ty.element == Scalar::F64)], 16, &sources)))
+    }
+
     pub fn conditional_move(&mut self, truth: &Value, then: &Value, otherwise: &Value) -> Value {
-        let ty: Type = then.ty;
-        let (source, old) = (self.only_reg_or_memory(then), self.only_reg(otherwise));
+        // The result takes the register of one operand. A block's parameter is the likeliest to be replaced by it.
+        let is_param = |value: &Value| value.birth().is_some_and(|number| self.extensions.params.contains(&number));
+        let is_swapped = is_param(then) && !is_param(otherwise)
+            || then.known().is_some() && otherwise.known().is_none() && !is_param(otherwise);
+        let (moved, kept) = if is_swapped { (otherwise, then) } else { (then, otherwise) };
+        let (source, old) = (self.only_reg_or_memory(moved), self.only_reg(kept));
         let condition = self.flags(truth);
-        Value::in_reg(ty, self.update(condition.conditional_move(), old, self.working_bytes(ty), &[source]))
+        let mnemonic = if is_swapped { condition.negated() } else { condition }.conditional_move();
+        Value::in_reg(then.ty, self.update(mnemonic, old, self.working_bytes(then.ty), &[source]))
     }
 }

@@ -37,7 +37,7 @@ pub enum Form {
     Scaled(VReg, u8),
 }
 
-/// `Eq`, `Lt` or `Le` on two scalars, neither of which is in memory.
+/// `Eq`, `Lt` or `Le` on two scalars, which are not in memory unless a branch on it comes next.
 #[derive(Clone)]
 pub struct Comparison {
     pub op: Op,
@@ -82,6 +82,10 @@ impl Value {
         if let Place::Reg(reg) = parts[0] { Some(reg.number) } else { None }
     }
 
+    pub fn is_in_memory(&self) -> bool {
+        matches!(&self.form, Form::Parts(parts) if matches!(parts[0], Place::Memory(_)))
+    }
+
     /// Whether it can be an instruction's last operand for free.
     pub fn prefers_last(&self) -> bool {
         match &self.form {
@@ -95,6 +99,15 @@ impl Value {
 impl Memory {
     pub fn plus(self, bytes: u32) -> Memory {
         Memory { offset: self.offset + bytes as i32, ..self }
+    }
+}
+
+/// A constant as the source of an instruction on so many bytes of memory. One of 16 bits would stall the decoder.
+pub fn as_immediate(place: Place, bytes: u8) -> Option<Arg> {
+    match (place, bytes) {
+        (Place::Immediate(value), 1) => Some(Arg::Immediate(value & 0xFF)),
+        (Place::Immediate(value), 4 | 8) if i32::try_from(value).is_ok() => Some(Arg::Immediate(value)),
+        _ => None,
     }
 }
 
@@ -176,6 +189,8 @@ impl Selector<'_> {
         let (bytes, working) = (self.part_bytes(ty), self.working_bytes(ty));
         match place {
             Place::Reg(reg) => reg,
+            // The shorter instruction clears the upper half.
+            Place::Immediate(value @ 0..=0x7FFF_FFFF) => self.make(Mov, Class::General, 4, &[Arg::Immediate(value)]),
             Place::Immediate(value) => self.make(Mov, Class::General, working, &[Arg::Immediate(value)]),
             Place::Broadcast(memory) => self.broadcast(ty, Arg::Memory(memory, ty.element.bytes() as u8)),
             Place::Memory(memory) if is_general(ty) => self.make(
@@ -216,6 +231,9 @@ impl Selector<'_> {
     pub fn store(&mut self, memory: Memory, value: &Value) {
         let bytes = self.part_bytes(value.ty);
         for (k, place) in (0..).zip(self.parts(value)) {
+            if let Some(immediate) = as_immediate(place, bytes) {
+                return self.effect(Mov, &[Arg::Memory(memory, bytes), immediate]);
+            }
             let args =
                 [Arg::Memory(memory.plus(k * u32::from(bytes)), bytes), Arg::Reg(self.load(place, value.ty), bytes)];
             match bytes {
