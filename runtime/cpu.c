@@ -22,11 +22,13 @@ static unsigned detect_x86_level(void) {
 static unsigned detect_x86_level(void) { return 1; }
 #endif
 
+/* Asking is slow in a virtual machine. Direct calls of exported functions read this too. */
+LOOPC_API unsigned loopc_known_level;
+
 /* The compiler asks too, so that `--cpu native` and this check cannot disagree. */
 LOOPC_API unsigned loopc_x86_level(void) {
-    static unsigned known; /* Asking is slow in a virtual machine. */
-    unsigned level = __atomic_load_n(&known, __ATOMIC_RELAXED);
-    if (!level) __atomic_store_n(&known, level = detect_x86_level(), __ATOMIC_RELAXED);
+    unsigned level = __atomic_load_n(&loopc_known_level, __ATOMIC_RELAXED);
+    if (!level) __atomic_store_n(&loopc_known_level, level = detect_x86_level(), __ATOMIC_RELAXED);
     return level;
 }
 

@@ -73,7 +73,8 @@ static uintptr_t stack_bottom(uintptr_t here) {
     return on_thread_stack ? stack.top - stack.bytes : here - RUNTIME_STACK - FOREIGN_STACK;
 }
 
-static void keep_message(const struct context *context) {
+/* Returns the status. Of the context it reads only the program and the failure. */
+LOOPC_API int loopc_keep_message(const struct context *context) {
     const struct failure *failure = &context->failure;
     char place[PLACE_LENGTH];
     format_place(failure->site, place);
@@ -82,6 +83,7 @@ static void keep_message(const struct context *context) {
     int length = snprintf(loopc_error_message, MESSAGE_LENGTH, "%s%s%s%.*s%s", source, place, failure->head, shown,
                           failure->body, failure->tail);
     if (length >= MESSAGE_LENGTH) strcpy(loopc_error_message + MESSAGE_LENGTH - sizeof "...", "...");
+    return failure->status;
 }
 
 LOOPC_API int loopc_call(const struct program *program, entry_point *entry, uint64_t *words) {
@@ -106,7 +108,7 @@ LOOPC_API int loopc_call(const struct program *program, entry_point *entry, uint
     flush(&context);
     while (context.input.end > context.input.next) ungetc((unsigned char)input[--context.input.end], stdin);
     if (context.input.started && !was_started) __atomic_store_n(&input_started, true, __ATOMIC_RELAXED);
-    if (context.failure.status || output_status(&context)) keep_message(&context);
+    if (context.failure.status || output_status(&context)) loopc_keep_message(&context);
     release_context(&context);
     return context.failure.status;
 }

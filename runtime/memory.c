@@ -130,7 +130,7 @@ static char *push_array(struct context *context, size_t bytes, bool zeroed) {
 
 /* Tests of the compiler ask for fences. Then an array that need not be zero starts as garbage, and so do the bytes after
  * every array, which must still be that when it ends. */
-enum { ZEROED = 1, FENCED = 2, FENCE = 64, GARBAGE = 0x5B, MOST_GARBAGE = 1 << 20 };
+enum { ZEROED = 1, FENCED = 2, GUARDED = 4, FENCE = 64, GARBAGE = 0x5B, MOST_GARBAGE = 1 << 20, MOST_GUARDED = 8 };
 
 static char *push_fenced_array(struct context *context, size_t bytes, bool zeroed) {
     char *array = push_array(context, bytes + FENCE, zeroed);
@@ -138,6 +138,20 @@ static char *push_fenced_array(struct context *context, size_t bytes, bool zeroe
     if (!zeroed) memset(array, GARBAGE, bytes < MOST_GARBAGE ? bytes : MOST_GARBAGE);
     memset(array + bytes, GARBAGE, FENCE);
     return context->heap.fenced = array;
+}
+
+/* The fuzzer also asks that the first arrays of a run end at a page which cannot be read. */
+static char *push_guarded_array(struct context *context, size_t bytes, bool zeroed) {
+    size_t page = sysconf(_SC_PAGESIZE), used = (sizeof(struct chunk) + sizeof(struct heap_mark) + bytes) / page * page + page;
+    char *mark = push_array(context, 0, false);
+    char *mapping = mmap(NULL, used + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!mark || mapping == MAP_FAILED || mprotect(mapping + used, page, PROT_NONE)) return NULL;
+    *(struct chunk *)mapping = (struct chunk){.next = context->guarded, .mapping = mapping, .mapped = used + page};
+    context->guarded = (struct chunk *)mapping;
+    context->guarded_count++;
+    char *array = mapping + used - bytes;
+    memcpy(array - sizeof(struct heap_mark), mark - sizeof(struct heap_mark), sizeof(struct heap_mark));
+    return memset(array, zeroed ? 0 : GARBAGE, bytes);
 }
 
 /* From the last array back to `first`. */
@@ -156,7 +170,8 @@ LOOPC_API void *loopc_allocate(struct context *context, uint64_t site, size_t el
     size_t bytes;
     char *array = NULL;
     if (array_bytes(element, rank, sizes, &bytes)) {
-        array = (flags & FENCED ? push_fenced_array : push_array)(context, bytes, flags & ZEROED);
+        bool is_guarded = flags & GUARDED && context->guarded_count < MOST_GUARDED && bytes < MOST_GARBAGE;
+        array = (is_guarded ? push_guarded_array : flags & FENCED ? push_fenced_array : push_array)(context, bytes, flags & ZEROED);
     }
     if (!array) {
         fail(context, STATUS_TRAP, program_data(context, site), "out of memory");
@@ -170,7 +185,7 @@ LOOPC_API void *loopc_allocate(struct context *context, uint64_t site, size_t el
 /* Frees this array and all that were made after it. */
 LOOPC_API void loopc_free(struct context *context, void *array) {
     check_fences(context->heap, array);
-    context->heap = ((struct heap_mark *)array)[-1];
+    memcpy(&context->heap, (char *)array - sizeof context->heap, sizeof context->heap);
 }
 
 /* Gives back all that a run holds, also after a trap. */
@@ -179,6 +194,7 @@ static void release_context(struct context *context) {
     struct chunk *first = context->heap.chunk;
     while (first && first->previous) first = first->previous;
     release_chunks(first);
+    release_chunks(context->guarded);
     free(context->input.word);
     for (unsigned k = 0; k < context->helper_count; k++) release_context(&context->helpers[k]);
     free(context->helpers);

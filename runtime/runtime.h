@@ -105,7 +105,7 @@ struct failure {
 };
 
 struct context {
-    uintptr_t stack_limit; /* Generated code knows where this and the next field are. */
+    uintptr_t stack_limit; /* Generated code knows where this and the next two fields are. */
     uint64_t probes;
     const struct program *program;
     const struct streams *streams;
@@ -118,7 +118,11 @@ struct context {
     struct input input;
     struct failure failure;
     struct main_array *arrays;
+    struct chunk *guarded; /* The mappings of the arrays that end at a guard page. */
+    unsigned guarded_count;
 };
+
+_Static_assert(sizeof(struct context) <= 512, "a direct call makes room for a context");
 
 /* Calls a compiled function with the arguments in `words`, and stores its result after them. */
 typedef int entry_point(struct context *context, uint64_t *words);

@@ -149,9 +149,16 @@ pub const REMEMBERED_ACCESSES: usize = 160;
 /// Cheap invariants are computed again inside, up to this depth, so that saturation still sees how `n - 1` and `n` relate.
 pub const RECOMPUTED_DEPTH: u32 = 6;
 
-// Lockstep
+// The vectorizer
 
-pub const LOCKSTEP_OPERATIONS: usize = 200;
+/// Of one iteration.
+pub const VECTORIZED_VALUES: usize = 1000;
+/// How deep the loops inside it may nest.
+pub const VECTORIZED_HEIGHT: u32 = 3;
+/// Of an array that each lane gets a copy of.
+pub const PRIVATE_ELEMENTS: i64 = 64;
+/// The pairs of accesses that each group tests.
+pub const OVERLAP_TESTS: usize = 8;
 /// The iterations that lanes run ahead. They take milliseconds, which is all that a trap or a print may be late.
 pub const TRIPS_AHEAD: i64 = 1 << 20;
 

@@ -8,7 +8,9 @@ use crate::config::audit::{Audit, Unproved};
 use crate::config::options::{Level, Options};
 use crate::config::remark::Remark;
 use crate::ir::{linear, peg, tree};
-use crate::opt::{canonical, chains, checks, inline, lockstep, lower, memory, polyhedral, saturate, threads};
+use crate::opt::{
+    canonical, chains, checks, contract, inline, lower, memory, polyhedral, saturate, threads, vectorize,
+};
 use Stage::{Audited, Trusted};
 
 /// Each stage takes a PEG and leaves a PEG, and asks the options which of its parts run.
@@ -30,13 +32,14 @@ const STAGES: &[(&str, Stage)] = &[
     ("loops/polyhedral", Audited(polyhedral::run)),
     ("repeated-checks", Trusted(checks::repeated::run)),
     ("threads", Trusted(threads::rows::run)),
-    ("lockstep", Trusted(lockstep::run)),
     ("outline", Trusted(|program, options, _| threads::outline::run(program, options))),
     ("memory/forwarding", Trusted(memory::forward)),
     ("memory/loops", Trusted(memory::promote_and_unswitch)),
-    ("memory/branches", Trusted(memory::convert_branches)),
     ("memory/dead-stores", Trusted(memory::drop_dead_stores)),
     ("recursion", Trusted(inline::guards::run)),
+    ("vectorize", Trusted(vectorize::run)),
+    ("branches", Trusted(memory::convert_branches)),
+    ("contract", Trusted(|program, options, _| contract::run(program, options))),
     ("lower", Trusted(|program, _, _| lower::run(program))),
     ("saturate", Audited(saturate::run)),
     ("chains", Trusted(chains::run)),

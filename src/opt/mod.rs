@@ -3,11 +3,12 @@
 pub mod canonical;
 pub mod chains;
 pub mod checks;
+pub mod contract;
 pub mod inline;
-pub mod lockstep;
 pub mod lower;
 pub mod memory;
 pub mod polyhedral;
 pub mod saturate;
 pub mod threads;
+pub mod vectorize;
 mod vectors;

@@ -18,7 +18,7 @@ pub fn instructions(options: &Options, op: Op, element: Scalar, last: Operand) -
     let (machine, saturates) = (options.machine(), options.runs(Pass::Eqsat));
     match (op, last) {
         _ if !element.is_integer() => machine.vector_cost(op, element),
-        (Op::Shl | Op::Shr | Op::Rotl | Op::Rotr, Operand::Varying) => None,
+        (Op::Shl | Op::Shr | Op::Rotl | Op::Rotr, Operand::Varying) if !machine.is_wide() => None,
         (Op::Div | Op::Rem, Operand::Constant(divisor)) if is_power_of_two(divisor) => {
             Some(if element.is_signed() { 4 } else { 1 })
         }
@@ -59,4 +59,17 @@ pub fn by_power_of_two(graph: &mut Graph, op: Op, dividend: Value, divisor: Cons
             graph.op(Op::Sub, &[dividend, rounded])
         }
     })
+}
+
+/// Adds an operator or a φ. Where all operands are reversed, the result is reversed instead, until a store undoes it.
+pub fn lanewise(graph: &mut Graph, mut node: Node) -> Value {
+    let kinds = || node.operands().iter().map(|&operand| graph.node(operand));
+    if !kinds().all(|kind| matches!(kind, Node::Reverse(_) | Node::Splat(..)))
+        || kinds().all(|kind| matches!(kind, Node::Splat(..)))
+    {
+        return graph.add(node);
+    }
+    node.operands_mut().iter_mut().for_each(|operand| *operand = graph.add(Node::Reverse(*operand)));
+    let result = graph.add(node);
+    graph.add(Node::Reverse(result))
 }

@@ -33,6 +33,7 @@ mod sources;
 mod spellings;
 mod tools;
 mod tutorial;
+mod vectors;
 
 fn main() -> std::process::ExitCode {
     let trials: Vec<Trial> = [
@@ -43,6 +44,7 @@ fn main() -> std::process::ExitCode {
         layers::trials(),
         programs::trials(),
         spellings::trials(),
+        vectors::trials(),
         cli::trials(),
         outputs::trials(),
         debugging::trials(),

@@ -169,6 +169,7 @@ impl<'a> Executor<'a> {
                 self.world.arrays.push(self.prover.terms.constant(Constant::zero(declared.element)));
             }
             Stmt::Free(_) | Stmt::Probe(_) => {}
+            Stmt::MaskedLoad { .. } | Stmt::MaskedStore { .. } => unreachable!("only code without vectors is compared"),
             Stmt::Call(call) => {
                 let results = self.call(frame, call, self.inlines)?;
                 frame.values.extend(call.results.iter().copied().zip(results));

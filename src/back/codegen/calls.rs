@@ -10,6 +10,8 @@ use crate::ir::linear::{End, Function, Inst, Program};
 pub struct Node {
     pub recursive: bool,
     pub has_context: bool,
+    /// It wants nothing of the runtime but to trap, and does not recurse.
+    pub only_traps: bool,
 }
 
 pub struct Calls {
@@ -31,9 +33,14 @@ impl Calls {
             let needs_context =
                 |&callee: &FunctionId| nodes[callee].has_context || function(program, callee).is_parallel;
             let recursive = graph.is_recursive[id];
-            let has_context =
-                recursive || uses_runtime(function(program, id)) || graph.callees[id].iter().any(needs_context);
-            nodes[id] = Node { recursive, has_context };
+            let has_context = recursive
+                || traps(function(program, id))
+                || uses_runtime(function(program, id))
+                || graph.callees[id].iter().any(needs_context);
+            let is_quiet = |&callee: &FunctionId| nodes[callee].only_traps && !function(program, callee).is_parallel;
+            let only_traps =
+                !recursive && !uses_runtime(function(program, id)) && graph.callees[id].iter().all(is_quiet);
+            nodes[id] = Node { recursive, has_context, only_traps };
         }
         Calls { nodes, graph }
     }
@@ -44,33 +51,36 @@ impl Calls {
         needed
     }
 
-    /// The most stack that a chain of calls can take before it ends or tests the limit. Each recursive function tests
+    /// For each function, the most stack that a chain of calls can take before it ends or tests the limit. Each recursive function tests
     /// it, so a component counts with its largest frame only.
-    pub fn stack_need(&self, frames: &IdVec<FunctionId, u64>) -> u64 {
+    pub fn stack_needs(&self, frames: &IdVec<FunctionId, u64>) -> IdVec<FunctionId, u64> {
         let mut needs: IdVec<FunctionId, u64> = self.nodes.ids().map(|_| 0).collect();
         for component in &self.graph.components {
             let below = component.iter().flat_map(|&id| &self.graph.callees[id]).map(|&callee| needs[callee]).max();
             let need = component.iter().map(|&id| frames[id]).fold(0, Ord::max) + below.unwrap_or(0);
             component.iter().for_each(|&id| needs[id] = need);
         }
-        needs.into_iter().fold(0, Ord::max)
+        needs
     }
+}
+
+fn traps(function: &Function) -> bool {
+    function.order.iter().any(|&block| matches!(function.blocks[block].end, End::Trap(..)))
 }
 
 fn uses_runtime(function: &Function) -> bool {
     use Inst::*;
-    function.order.iter().any(|&block| matches!(function.blocks[block].end, End::Trap(..)))
-        || function.insts().any(|inst| {
-            matches!(
-                inst,
-                Allocate { .. }
-                    | Free(_)
-                    | SelectStream(_)
-                    | PrintText(_)
-                    | PrintScalar(..)
-                    | PrintArray { .. }
-                    | Input { .. }
-                    | Probe(_)
-            )
-        })
+    function.insts().any(|inst| {
+        matches!(
+            inst,
+            Allocate { .. }
+                | Free(_)
+                | SelectStream(_)
+                | PrintText(_)
+                | PrintScalar(..)
+                | PrintArray { .. }
+                | Input { .. }
+                | Probe(_)
+        )
+    })
 }

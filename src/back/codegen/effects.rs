@@ -26,7 +26,7 @@ impl Translator<'_, '_, '_> {
                 let site = out.site(Message::Text(""), position);
                 let [rank, sizes] = out.sizes(&operands);
                 let fenced = out.unit.options.check_stages || out.unit.options.probes;
-                let flags = out.word(u8::from(zeroed) | u8::from(fenced) << 1);
+                let flags = out.word(u8::from(zeroed) | u8::from(fenced) << 1 | u8::from(out.unit.options.probes) << 2);
                 let arguments = [site, out.word(element.bytes()), flags, rank, sizes];
                 let address = out.call_runtime(Routine::Allocate, &arguments);
                 out.fail_if_null(address[0]);

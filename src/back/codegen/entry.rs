@@ -10,7 +10,7 @@ use super::pool::Message;
 use super::runtime::Routine;
 use super::scalar::scalar_type;
 use super::unit::Unit;
-use super::{calls, data};
+use super::{calls, data, direct};
 use crate::base::semantics::{FunctionId, Scalar};
 use crate::config::target::{Cpu, Target};
 use crate::ir::linear::{Export, ExportParam};
@@ -30,19 +30,21 @@ pub fn define_export(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Res
     let c_type = |param: &ExportParam| if param.is_array() { WORD } else { scalar_type(param.element) };
     let params: Vec<_> = export.params.iter().map(c_type).chain(export.result.map(|_| WORD)).collect();
     let entry = define_entry_point(unit, &export.name, &params, |emitter, arguments| {
-        let of_kind = |arrays: bool| {
-            let chosen = export.params.iter().zip(arguments).filter(|(param, _)| param.is_array() == arrays);
-            chosen.map(|(_, &value)| value).collect::<Vec<_>>()
-        };
-        let scalars = accept_scalars(emitter, export, &of_kind(false));
+        let scalars = accept_scalars(emitter, export, &of_kind(export, arguments, false));
         let sizes = emitter.call_function(sizes, &scalars);
         check_arguments(emitter, export, arguments, &sizes);
-        for result in call_with_sizes(emitter, export.function, &scalars, &sizes, &of_kind(true)) {
+        for result in call_with_sizes(emitter, export.function, &scalars, &sizes, &of_kind(export, arguments, true)) {
             emitter.builder.ins().store(ACCESS, result, arguments[export.params.len()], 0);
         }
         Vec::new()
     })?;
-    define_library_function(unit, &export.name, &params, entry)
+    let is_direct = direct::is_possible(unit, [export.function, sizes]);
+    define_c_function(unit, &export.name, &params, |emitter, arguments| {
+        if is_direct {
+            direct::try_call(emitter, export, sizes, arguments);
+        }
+        call_as_library(emitter, entry, arguments)
+    })
 }
 
 /// `int32_t loopc_sizes_NAME(bound sizes, scalars, int64_t *sizes)`.
@@ -57,11 +59,17 @@ pub fn define_size_query(unit: &mut Unit, export: &Export, sizes: FunctionId) ->
         }
         Vec::new()
     })?;
-    define_library_function(unit, &name, &params, entry)
+    define_c_function(unit, &name, &params, |emitter, arguments| call_as_library(emitter, entry, arguments))
+}
+
+/// The arguments of an export that are arrays, or those that are not.
+pub fn of_kind(export: &Export, arguments: &[Value], are_arrays: bool) -> Vec<Value> {
+    let chosen = export.params.iter().zip(arguments).filter(|(param, _)| param.is_array() == are_arrays);
+    chosen.map(|(_, &value)| value).collect()
 }
 
 /// The scalar arguments of an export, with each `bool` as 0 or 1.
-fn accept_scalars(emitter: &mut Emitter, export: &Export, values: &[Value]) -> Vec<Value> {
+pub fn accept_scalars(emitter: &mut Emitter, export: &Export, values: &[Value]) -> Vec<Value> {
     let types = export.params.iter().filter(|param| !param.is_array()).map(|param| param.element);
     types
         .zip(values)
@@ -69,11 +77,9 @@ fn accept_scalars(emitter: &mut Emitter, export: &Export, values: &[Value]) -> V
         .collect()
 }
 
-fn define_library_function(unit: &mut Unit, name: &str, params: &[Type], entry: FuncId) -> Result<(), String> {
-    define_c_function(unit, name, params, |emitter, params| {
-        let words = emitter.store_words(params, 0);
-        call_through_runtime(emitter, Routine::Call, entry, words)
-    })
+fn call_as_library(emitter: &mut Emitter, entry: FuncId, arguments: &[Value]) -> Vec<Value> {
+    let words = emitter.store_words(arguments, 0);
+    call_through_runtime(emitter, Routine::Call, entry, words)
 }
 
 /// `sizes` are all those of the signature, of which the function may want some.

@@ -13,7 +13,7 @@ use super::scalar::scalar_type;
 use super::vector::{self, Vector};
 use super::wide;
 use crate::base::index::IdVec;
-use crate::base::semantics::{Constant, FunctionId, Op, Scalar};
+use crate::base::semantics::{Constant, FunctionId, Op, Scalar, Type, VectorOp};
 use crate::ir::linear::{Address, BlockId, End, Function, Inst, Jump, Reg, StackSlot, Variable};
 
 #[derive(Clone, Default)]
@@ -88,7 +88,9 @@ fn create_blocks(out: &mut Emitter, function: &Function) -> IdVec<BlockId, Optio
         let source = &function.blocks[id];
         let is_cold = source.cold || matches!(source.end, End::Trap(..));
         let block = if is_cold { out.cold_block() } else { out.builder.create_block() };
-        for carrier in source.params.iter().flat_map(|&param| vector::carriers(function.regs[param])) {
+        for carrier in
+            source.params.iter().flat_map(|&param| vector::carriers(function.arriving(id, function.regs[param])))
+        {
             out.builder.append_block_param(block, carrier);
         }
         places[id] = Some(Place { block, rank, awaited: 0 });
@@ -115,7 +117,9 @@ fn late_loads(function: &Function) -> IdVec<Reg, bool> {
             }
             match inst {
                 Inst::Load(result, _) => unused_since[*result] = Some(effects),
-                Inst::Store(..) | Inst::Call { .. } | Inst::Allocate { .. } | Inst::Free(_) => effects += 1,
+                Inst::Store(..) | Inst::MaskedStore(_) | Inst::Call { .. } | Inst::Allocate { .. } | Inst::Free(_) => {
+                    effects += 1
+                }
                 _ => {}
             }
         }
@@ -129,8 +133,11 @@ impl Translator<'_, '_, '_> {
     fn start(&mut self, id: BlockId) {
         if let Some(place) = self.places[id] {
             self.out.builder.switch_to_block(place.block);
-            let params = self.out.builder.block_params(place.block).to_vec();
-            self.receive(&self.function.blocks[id].params, &params);
+            let mut values = self.out.builder.block_params(place.block);
+            for &param in &self.function.blocks[id].params {
+                let (ty, held) = (self.function.regs[param], self.function.arriving(id, self.function.regs[param]));
+                self.held[param] = received(ty, held, &mut values);
+            }
         }
     }
 
@@ -174,7 +181,11 @@ impl Translator<'_, '_, '_> {
 
     pub fn target(&mut self, jump: &Jump) -> (ir::Block, Vec<BlockArg>) {
         let block = self.places[jump.to].expect("no jump goes to the entry").block;
-        (block, self.carry(&jump.arguments).into_iter().map(BlockArg::Value).collect())
+        let mut arguments = Vec::new();
+        for &reg in &jump.arguments {
+            self.carry_as(reg, self.function.arriving(jump.to, self.function.regs[reg]), &mut arguments);
+        }
+        (block, arguments.into_iter().map(BlockArg::Value).collect())
     }
 
     /// Cranelift orders blocks by a search of its own, which puts a branch's second target next. So that is the side
@@ -261,6 +272,23 @@ impl Translator<'_, '_, '_> {
             Inst::Reverse(result, vector) => {
                 let vector = self.vector(vector);
                 (result, self.out.reverse(&vector).into())
+            }
+            Inst::Vector(result, VectorOp::Bits, ref operands) => {
+                let mask = self.vector(operands[0]);
+                (result, Held::Scalar(self.out.bits(&mask)))
+            }
+            Inst::Vector(result, op, ref operands) => {
+                let operands: Vec<_> = operands.iter().map(|&reg| self.vector(reg)).collect();
+                (result, self.out.across(op, &operands, regs[result]).into())
+            }
+            Inst::MaskedLoad { result, address, mask, offsets } => {
+                let (base, mask, offsets) =
+                    (self.scalar(address), self.vector(mask), offsets.map(|reg| self.vector(reg)));
+                (result, self.out.load_masked(regs[result], base, &mask, offsets.as_ref()).into())
+            }
+            Inst::MaskedStore([address, mask, value]) => {
+                let (base, mask, value) = (self.scalar(address), self.vector(mask), self.vector(value));
+                return self.out.store_masked(base, &mask, &value);
             }
             Inst::ReadVariable(result, variable) => {
                 let values: Vec<_> = self.variables[variable].iter().map(|&v| self.out.builder.use_var(v)).collect();
@@ -419,25 +447,31 @@ impl Translator<'_, '_, '_> {
     /// The registers' values as they cross a jump, a call or a variable: in the types of `vector::carriers`.
     pub fn carry(&mut self, regs: &[Reg]) -> Vec<Value> {
         let mut values = Vec::with_capacity(regs.len());
-        for &reg in regs {
-            if self.function.regs[reg].is_vector() {
-                let vector = self.vector(reg);
-                values.extend(self.out.carried_parts(&vector));
-            } else {
-                values.push(self.scalar(reg));
-            }
-        }
+        regs.iter().for_each(|&reg| self.carry_as(reg, self.function.regs[reg], &mut values));
         values
+    }
+
+    fn carry_as(&mut self, reg: Reg, held: Type, values: &mut Vec<Value>) {
+        if held.is_vector() {
+            let vector = self.vector(reg);
+            values.extend(self.out.parts_at(&vector, held.element.bits()));
+        } else {
+            values.push(self.scalar(reg));
+        }
     }
 
     /// The opposite of `carry`.
     pub fn receive(&mut self, regs: &[Reg], mut values: &[Value]) {
         for &reg in regs {
-            let ty = self.function.regs[reg];
-            let own = values.split_off(..vector::carriers(ty).len()).expect("each register has its values");
-            self.held[reg] = if ty.is_vector() { Vector::new(ty, own.into()).into() } else { Held::Scalar(own[0]) };
+            self.held[reg] = received(self.function.regs[reg], self.function.regs[reg], &mut values);
         }
     }
+}
+
+/// Takes a value of type `ty` from the front of `values`, where it stands in the carriers of `held`.
+fn received(ty: Type, held: Type, values: &mut &[Value]) -> Held {
+    let own = values.split_off(..vector::carriers(held).len()).expect("each register has its values");
+    if ty.is_vector() { Vector::with_bits(ty, own.into(), held.element.bits()).into() } else { Held::Scalar(own[0]) }
 }
 
 impl From<Vector> for Held {

@@ -11,6 +11,7 @@ mod align;
 mod calls;
 mod data;
 mod debug;
+mod direct;
 mod effects;
 mod emitter;
 mod entry;

@@ -1,4 +1,4 @@
-//! What generated code knows of runtime/: its functions and two fields of its context.
+//! What generated code knows of runtime/: its functions and three fields of its context.
 
 use cranelift_codegen::ir::{Type, types};
 
@@ -6,6 +6,10 @@ use crate::base::semantics::{Format, Input, Notation};
 
 pub const STACK_LIMIT_OFFSET: i32 = 0;
 pub const PROBES_OFFSET: i32 = 8;
+pub const PROGRAM_OFFSET: i32 = 16;
+pub const CONTEXT_BYTES: u32 = 512;
+/// The level of the CPU, once the runtime has asked for it, and until then 0.
+pub const KNOWN_LEVEL: &str = "loopc_known_level";
 
 /// Every argument is a 64-bit word.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +27,7 @@ pub enum Routine {
     ShapeArrays,
     Main,
     Call,
+    KeepMessage,
 }
 
 impl Routine {
@@ -44,6 +49,7 @@ impl Routine {
             Routine::ShapeArrays => "loopc_shape_arrays",
             Routine::Main => "loopc_main",
             Routine::Call => "loopc_call",
+            Routine::KeepMessage => "loopc_keep_message",
         }
     }
 

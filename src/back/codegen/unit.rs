@@ -314,8 +314,13 @@ impl<'a> Unit<'a> {
         named
     }
 
+    /// Of the functions that are defined.
+    pub fn stack_needs(&self) -> IdVec<FunctionId, u64> {
+        self.graph.stack_needs(&self.frames)
+    }
+
     pub fn finish(mut self, source_name: &str) -> Descriptions {
-        let stack_need = self.entry_frame + self.graph.stack_need(&self.frames);
+        let stack_need = self.entry_frame + self.stack_needs().into_iter().fold(0, Ord::max);
         let pool = std::mem::replace(&mut self.pool, Pool::new());
         let bytes = pool.finish(source_name, &self.program.main_params, self.options.target.cpu, stack_need);
         self.define_data(self.pool_id, bytes);

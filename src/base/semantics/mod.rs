@@ -6,6 +6,7 @@ mod format;
 mod math;
 mod op;
 mod types;
+mod vector;
 
 pub use effect::{DataArray, FunctionId, Input, MainParam, Position, Table, TableId, Trap};
 pub use files::FileMap;
@@ -13,3 +14,4 @@ pub use format::{Format, Notation, Padding, Stream};
 pub use math::{Formula, Math, Step, StepId};
 pub use op::Op;
 pub use types::{Constant, Scalar, Type, parse_decimal};
+pub use vector::{Shuffle, VectorOp};

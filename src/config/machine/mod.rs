@@ -7,7 +7,7 @@ mod vectors;
 
 pub use self::prices::{Bank, CYCLE, FREE, JOIN, PREDICATED_STORE, Price, REGISTER, SIMPLE, SPILL, STEP};
 use super::target::{Arch, Cpu, Target};
-use crate::base::semantics::{Op, Scalar};
+use crate::base::semantics::{Op, Scalar, Shuffle, Type, VectorOp};
 
 /// The width of Cranelift's vectors. Past it, a loop's code is `codegen::wide`'s.
 pub const NARROW_BITS: u32 = 128;
@@ -54,9 +54,20 @@ pub struct Core {
     pub chained_load: i64,
     /// From so many comparisons of one value on, a jump through a table is quicker.
     pub table_cases: usize,
-    /// So many independent chains hide the latency of each.
-    pub chains: u32,
+    /// The operations that a gather takes for each lane, and the stores that one under a mask is worth before AVX-512.
+    pub gathered_lane: f32,
+    pub early_masked_store: f32,
 }
+
+impl Core {
+    /// The busiest port sets the pace of a loop's trip, and all other work still counts for a little.
+    pub fn trip_cycles(&self, busiest_port: f32, instructions: f32) -> f32 {
+        BUSIEST_PORT * busiest_port + OTHER_WORK * instructions + self.loop_overhead
+    }
+}
+
+const BUSIEST_PORT: f32 = 0.7;
+pub const OTHER_WORK: f32 = 0.1;
 
 const CORE: Core = Core {
     operations: 3.0,
@@ -72,7 +83,8 @@ const CORE: Core = Core {
     spare_operations: 4.0,
     chained_load: 8,
     table_cases: 5,
-    chains: 4,
+    gathered_lane: 2.5,
+    early_masked_store: 6.0,
 };
 
 impl Machine {
@@ -99,6 +111,51 @@ impl Machine {
 
     pub fn is_wide(self) -> bool {
         self.vector_bits > NARROW_BITS
+    }
+
+    /// Whether one instruction loads or stores a register of such a vector under a mask.
+    pub fn masks(self, ty: Type) -> bool {
+        let least_bits = if self.vector_bits == 512 { 8 } else { 32 };
+        self.is_wide() && ty.element.bits() >= least_bits && ty.element.bits() * u32::from(ty.lanes) >= NARROW_BITS
+    }
+
+    /// Whether one instruction loads its lanes from anywhere. Those of AVX2 are no faster than a load for each lane.
+    pub fn gathers(self, ty: Type) -> bool {
+        self.vector_bits == 512 && ty.element.bits() >= 32 && ty.lanes >= 8
+    }
+
+    /// The element type that a table is widened to for a lookup in registers, and how many of them one lookup takes.
+    pub fn lookup(self, element: Scalar) -> Option<(Scalar, u8)> {
+        let (least_bits, table_bits) = match self.vector_bits {
+            512 => (16, 1024),
+            256 if element.bits() <= 32 => (32, 256),
+            _ => return None,
+        };
+        let held = if element.bits() < least_bits { Scalar::integer(least_bits, false) } else { element };
+        Some((held, (table_bits / held.bits()) as u8))
+    }
+
+    /// About how many instructions it takes for each register. `element` is that of its first operand.
+    pub fn vector_op_cost(self, op: VectorOp, element: Scalar, operands: usize) -> u32 {
+        let (is_wide, in_register) = (self.is_wide(), self.vector_bits / element.bits());
+        let has_no_shuffle = self.target.arch == Arch::X86_64 && self.target.cpu == Cpu::Baseline;
+        let for_each_source = match self.vector_bits {
+            128 => 2,
+            512 if element.bits() > 8 => 1,
+            _ if element.bits() >= 32 => 2,
+            _ => 4,
+        };
+        match op {
+            VectorOp::Shuffle(_) if has_no_shuffle => 3 * in_register,
+            VectorOp::Shuffle(Shuffle::Slice { .. } | Shuffle::Repeat(_)) if !is_wide => 1,
+            VectorOp::Shuffle(Shuffle::Slice { .. } | Shuffle::Repeat(_)) => for_each_source.min(2),
+            VectorOp::Shuffle(_) => for_each_source * (operands as u32 - 1) + 1,
+            VectorOp::Compress | VectorOp::Expand | VectorOp::Lookup if !is_wide => 6 * in_register,
+            VectorOp::Compress | VectorOp::Expand => 3,
+            VectorOp::Distance if !is_wide => 12,
+            VectorOp::LowProduct if !is_wide => 3,
+            _ => 1,
+        }
     }
 
     /// About how many instructions `op` takes for each of the widest registers. `None` where it goes lane by lane.

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use crate::base::index::{IdVec, define_id};
 use crate::base::semantics::{
     Constant, FileMap, Format, FunctionId, Input, MainParam, Op, Position, Scalar, Stream, Table, TableId, Trap, Type,
+    VectorOp,
 };
 use crate::config::probe::Probe;
 
@@ -95,6 +96,7 @@ pub enum Inst {
     Lane(Reg, Reg, u8),
     Reverse(Reg, Reg),
     Any(Reg, Reg),
+    Vector(Reg, VectorOp, Vec<Reg>),
     ReadVariable(Reg, Variable),
     WriteVariable(Variable, Reg),
     TableAddress(Reg, TableId),
@@ -102,6 +104,14 @@ pub enum Inst {
     /// Only the element's alignment is promised.
     Load(Reg, Address),
     Store(Address, Reg),
+    MaskedLoad {
+        result: Reg,
+        address: Reg,
+        mask: Reg,
+        offsets: Option<Reg>,
+    },
+    /// Address, mask, value.
+    MaskedStore([Reg; 3]),
     /// A hint that a load may follow. Any address will do.
     Prefetch(Address),
     /// Traps where the product of the sizes, none of which is negative, is more than the machine can give.

@@ -90,6 +90,13 @@ fn inst_is_typed(program: &Program, function: &Function, inst: &Inst) -> bool {
         }
         Inst::Lane(result, vector, lane) => is_lane_of(result, vector) && *lane < ty(vector).lanes,
         Inst::Any(result, mask) => ty(result) == Scalar::Bool.into() && ty(mask).element == Scalar::Bool,
+        Inst::Vector(result, op, operands) => {
+            let operands: Vec<Type> = types(function, operands).collect();
+            op.accepts(&operands) && ty(result) == op.result(operands[0], operands[operands.len() - 1])
+        }
+        Inst::MaskedLoad { result: value, address, mask, .. } | Inst::MaskedStore([address, mask, value]) => {
+            is_word(address) && ty(mask) == ty(value).with_element(Scalar::Bool)
+        }
         Inst::Reverse(result, vector) => ty(result) == ty(vector) && ty(result).is_vector(),
         Inst::ReadVariable(reg, variable) | Inst::WriteVariable(variable, reg) => {
             ty(reg) == function.variables[*variable]

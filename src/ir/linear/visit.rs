@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Address, Block, End, Function, Inst, Jump, Reg};
+use super::{Address, Block, BlockId, End, Function, Inst, Jump, Reg};
 use crate::base::semantics::{Scalar, Type};
 
 impl Address {
@@ -22,6 +22,8 @@ impl Inst {
             | Inst::Lane(result, ..)
             | Inst::Reverse(result, _)
             | Inst::Any(result, _)
+            | Inst::Vector(result, ..)
+            | Inst::MaskedLoad { result, .. }
             | Inst::ReadVariable(result, _)
             | Inst::TableAddress(result, _)
             | Inst::StackAddress(result, _)
@@ -31,6 +33,7 @@ impl Inst {
             Inst::Call { results, .. } => results,
             Inst::WriteVariable(..)
             | Inst::Store(..)
+            | Inst::MaskedStore(_)
             | Inst::Prefetch(_)
             | Inst::Free(_)
             | Inst::SelectStream(_)
@@ -44,10 +47,12 @@ impl Inst {
     pub fn operands(&self) -> SmallVec<[Reg; 4]> {
         match self {
             Inst::Op(_, _, regs) => regs[..].into(),
-            Inst::Select(_, regs) => regs[..].into(),
-            Inst::Pack(_, regs) | Inst::Allocate { sizes: regs, .. } | Inst::Call { arguments: regs, .. } => {
-                regs[..].into()
-            }
+            Inst::Select(_, regs) | Inst::MaskedStore(regs) => regs[..].into(),
+            Inst::MaskedLoad { address, mask, offsets, .. } => [*address, *mask].into_iter().chain(*offsets).collect(),
+            Inst::Pack(_, regs)
+            | Inst::Vector(_, _, regs)
+            | Inst::Allocate { sizes: regs, .. }
+            | Inst::Call { arguments: regs, .. } => regs[..].into(),
             Inst::Splat(_, reg)
             | Inst::Lane(_, reg, _)
             | Inst::Reverse(_, reg)
@@ -107,6 +112,16 @@ impl Function {
     /// Whether a load of this type must turn each byte that is not 0 into true.
     pub fn loads_any_byte(&self, ty: Type) -> bool {
         self.has_foreign_bools && ty.element == Scalar::Bool
+    }
+
+    /// How a parameter of a block is held. A vector of truths has the lanes of the widest vector that arrives with it.
+    pub fn arriving(&self, block: BlockId, ty: Type) -> Type {
+        if !ty.is_vector() || ty.element != Scalar::Bool {
+            return ty;
+        }
+        let others = self.blocks[block].params.iter().map(|&param| self.regs[param]);
+        let bits = others.filter(|other| other.lanes == ty.lanes).map(|other| other.element.bits()).max();
+        ty.with_element(Scalar::integer(bits.unwrap_or(8), true))
     }
 
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {

@@ -94,6 +94,11 @@ impl<'a> Copier<'a> {
         self.arrays.get(&old).copied()
     }
 
+    /// Each with its copy, in no order.
+    pub fn copied_arrays(&self) -> impl Iterator<Item = (ArrayId, ArrayId)> {
+        self.arrays.iter().map(|(&old, &new)| (old, new))
+    }
+
     pub fn checkpoint(&self) -> usize {
         self.journal.len()
     }
@@ -268,11 +273,11 @@ impl<'a> Copier<'a> {
     fn simple_stmt(&mut self, to: &mut Function, mut stmt: Stmt) -> Stmt {
         stmt.map_operands(|operand| self.value(to, operand));
         match &mut stmt {
-            Stmt::Load { result, place } => {
+            Stmt::Load { result, place } | Stmt::MaskedLoad { result, place, .. } => {
                 self.place(to, place);
                 *result = self.new_effect(to, *result);
             }
-            Stmt::Store { place, .. } => self.place(to, place),
+            Stmt::Store { place, .. } | Stmt::MaskedStore { place, .. } => self.place(to, place),
             Stmt::Allocate { array, .. } => *array = self.new_array(to, *array),
             Stmt::Free(array) => *array = self.array(to, *array),
             Stmt::Swap(arrays) => *arrays = arrays.map(|array| self.array(to, array)),

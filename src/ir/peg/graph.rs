@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::ArrayId;
 use crate::base::index::{IdVec, define_id};
-use crate::base::semantics::{Constant, Op, Position, Scalar, Type};
+use crate::base::semantics::{Constant, Op, Position, Scalar, Type, VectorOp};
 
 define_id!(Value, "v");
 define_id!(LoopId, "L");
@@ -48,12 +48,13 @@ pub enum Node {
     Reverse(Value),
     /// Whether any lane of a vector of `bool` is true.
     Any(Value),
+    Vector(VectorOp, SmallVec<[Value; 3]>),
 }
 
 impl Node {
     pub fn operands(&self) -> &[Value] {
         match self {
-            Node::Op(_, operands) | Node::Pack(operands) => operands,
+            Node::Op(_, operands) | Node::Pack(operands) | Node::Vector(_, operands) => operands,
             Node::Phi(operands) => operands,
             Node::Theta(_, operands) | Node::Eval(_, operands) => operands,
             Node::Pass(_, operand)
@@ -67,7 +68,7 @@ impl Node {
 
     pub fn operands_mut(&mut self) -> &mut [Value] {
         match self {
-            Node::Op(_, operands) | Node::Pack(operands) => operands,
+            Node::Op(_, operands) | Node::Pack(operands) | Node::Vector(_, operands) => operands,
             Node::Phi(operands) => operands,
             Node::Theta(_, operands) | Node::Eval(_, operands) => operands,
             Node::Pass(_, operand)
@@ -245,6 +246,7 @@ impl Graph {
             Node::Counter(_) | Node::Pass(..) => Scalar::I64.into(),
             Node::Finished(_) | Node::Any(_) => Scalar::Bool.into(),
             Node::Op(op, _) => operand(0).with_element(op.result(operand(0).element)),
+            Node::Vector(op, operands) => op.result(operand(0), operand(operands.len() - 1)),
             Node::Phi(_) => operand(1),
             Node::Eval(..) | Node::Reverse(_) => operand(0),
             Node::Splat(lanes, _) => Type { lanes: *lanes, ..operand(0) },

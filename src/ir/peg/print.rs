@@ -135,6 +135,7 @@ impl<'a> Printer<'a> {
             Node::Pack(_) => format!("pack({operands})"),
             Node::Lane(lane, _) => format!("lane({operands}, {lane})"),
             Node::Any(_) => format!("any({operands})"),
+            Node::Vector(op, _) => format!("{op}({operands})"),
             Node::Reverse(_) => format!("reverse({operands})"),
             _ => return,
         };
@@ -154,6 +155,13 @@ impl<'a> Printer<'a> {
         match stmt {
             Stmt::Load { result, place } => self.assign(*result, format!("load {}", self.place(place))),
             Stmt::Store { place, value } => self.line(format!("store {}, {}", self.place(place), self.name(*value))),
+            Stmt::MaskedLoad { result, place, mask, offsets } => {
+                let offsets = offsets.map(|offsets| format!(" + {}", self.name(offsets))).unwrap_or_default();
+                self.assign(*result, format!("load {}{offsets} where {}", self.place(place), self.name(*mask)));
+            }
+            Stmt::MaskedStore { place, value, mask } => {
+                self.line(format!("store {}, {} where {}", self.place(place), self.name(*value), self.name(*mask)));
+            }
             Stmt::Check { holds, trap, position } => {
                 self.line(format!("check {} else {} (line {})", self.name(*holds), self.trap(trap), position.line));
             }

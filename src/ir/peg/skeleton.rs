@@ -84,6 +84,19 @@ pub enum Stmt {
         place: Place,
         value: Value,
     },
+    /// Reads the lanes in which `mask` holds, and nothing else; the others are arbitrary. They are neighbours, or lie at
+    /// their `i32` or `i64` `offsets`, in elements. Only the stages from `vectorize` on meet masks.
+    MaskedLoad {
+        result: Value,
+        place: Place,
+        mask: Value,
+        offsets: Option<Value>,
+    },
+    MaskedStore {
+        place: Place,
+        value: Value,
+        mask: Value,
+    },
     /// Traps unless `holds`.
     Check {
         holds: Value,
@@ -252,10 +265,23 @@ impl Stmt {
         blocks.into_iter().flatten()
     }
 
+    /// Where a load or a store goes.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Stmt::Load { place, .. }
+            | Stmt::Store { place, .. }
+            | Stmt::MaskedLoad { place, .. }
+            | Stmt::MaskedStore { place, .. } => Some(place),
+            _ => None,
+        }
+    }
+
     /// The `Effect` values that this statement defines.
     pub fn results(&self) -> &[Value] {
         match self {
-            Stmt::Load { result, .. } | Stmt::Input { result, .. } => std::slice::from_ref(result),
+            Stmt::Load { result, .. } | Stmt::MaskedLoad { result, .. } | Stmt::Input { result, .. } => {
+                std::slice::from_ref(result)
+            }
             Stmt::Call(call) => &call.results,
             _ => &[],
         }
@@ -277,6 +303,12 @@ impl Stmt {
         match self {
             Stmt::Load { place, .. } => place.at.values().iter().copied().for_each(visit),
             Stmt::Store { place, value } => place.at.values().iter().chain([value]).copied().for_each(visit),
+            Stmt::MaskedLoad { place, mask, offsets, .. } => {
+                place.at.values().iter().chain([mask]).chain(offsets).copied().for_each(visit)
+            }
+            Stmt::MaskedStore { place, value, mask } => {
+                place.at.values().iter().chain([mask, value]).copied().for_each(visit)
+            }
             Stmt::Check { holds, trap, .. } => {
                 visit(*holds);
                 trap.map(|&value| visit(value));
@@ -310,6 +342,12 @@ impl Stmt {
         match self {
             Stmt::Load { place, .. } => place.at.values_mut().iter_mut().for_each(replace),
             Stmt::Store { place, value } => place.at.values_mut().iter_mut().chain([value]).for_each(replace),
+            Stmt::MaskedLoad { place, mask, offsets, .. } => {
+                place.at.values_mut().iter_mut().chain([mask]).chain(offsets).for_each(replace)
+            }
+            Stmt::MaskedStore { place, value, mask } => {
+                place.at.values_mut().iter_mut().chain([mask, value]).for_each(replace)
+            }
             Stmt::Check { holds, trap, .. } => {
                 replace(holds);
                 *trap = trap.map(|&value| convert(value));

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Array, ArrayId, At, Block, Function, Graph, LoopId, Node, Program, Role, Stmt, Storage, Value, walk};
+use super::{
+    Array, ArrayId, At, Block, Function, Graph, LoopId, Node, Place, Program, Role, Stmt, Storage, Value, walk,
+};
 use crate::base::index::IdVec;
 
 impl Graph {
@@ -37,9 +39,7 @@ impl Function {
         let mut sizes = |array: ArrayId| self.arrays[array].sizes.iter().copied().for_each(&mut visit);
         match stmt {
             Stmt::Allocate { array, .. } => sizes(*array),
-            Stmt::Load { place, .. } | Stmt::Store { place, .. } if matches!(place.at, At::Cell(_)) => {
-                sizes(place.array);
-            }
+            _ if let Some(Place { array, at: At::Cell(_) }) = stmt.place() => sizes(*array),
             Stmt::Print(_) => stmt.whole_arrays().into_iter().for_each(sizes),
             Stmt::Call(call) => {
                 let cells = call.origins.iter().filter(|(_, at)| matches!(at, At::Cell(_)));
@@ -81,7 +81,7 @@ impl<'a> Marker<'a> {
             let number = self.stmts.len();
             self.stmts.push((stmt, parent));
             match stmt {
-                Stmt::Load { result, .. } => _ = self.loads.insert(*result, number),
+                Stmt::Load { result, .. } | Stmt::MaskedLoad { result, .. } => _ = self.loads.insert(*result, number),
                 Stmt::Loop(repeat) if repeat.finite => _ = self.loops.insert(repeat.id, number),
                 Stmt::If(_) => {}
                 _ => self.waiting.push(number),

@@ -109,6 +109,10 @@ impl<'a> Verifier<'a> {
         match stmt {
             Stmt::Load { result, place } => self.access(place, *result, false),
             Stmt::Store { place, value } => self.access(place, *value, true),
+            Stmt::MaskedLoad { result: value, place, mask, .. } | Stmt::MaskedStore { place, value, mask } => {
+                self.expect(*mask, self.function.graph.ty(*value).with_element(Scalar::Bool))?;
+                self.access(place, *value, matches!(stmt, Stmt::MaskedStore { .. }))
+            }
             Stmt::Check { holds, trap, .. } => {
                 let mut verdict = self.expect(*holds, Scalar::Bool);
                 trap.map(|&value| verdict = verdict.clone().and(self.expect(value, Scalar::I64)));
@@ -308,6 +312,11 @@ impl<'a> Verifier<'a> {
             Node::Theta(_, operands) => all(operands, ty),
             node @ (Node::Splat(..) | Node::Pack(_)) => all(node.operands(), ty.element.into()),
             &Node::Any(mask) => self.expect(mask, graph.ty(mask).with_element(Scalar::Bool)),
+            Node::Vector(op, operands) => {
+                let types: Vec<Type> = operands.iter().map(|&operand| graph.ty(operand)).collect();
+                require!(op.accepts(&types), "it cannot take {}", types[0]);
+                Ok(())
+            }
             Node::Lane(lane, vector) => {
                 require!(*lane < graph.ty(*vector).lanes, "its operand has no such lane");
                 Ok(())

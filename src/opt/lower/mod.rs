@@ -7,9 +7,12 @@ mod swap;
 #[cfg(test)]
 mod tests;
 
+use crate::analysis::interval::Interval;
 use crate::analysis::ranges::Tracked;
 use crate::ir::peg::rebuild::Tracker;
-use crate::ir::peg::{ArrayId, At, Block, Copier, Function, If, Loop, Node, Part, Piece, Program, Stmt, Value};
+use crate::ir::peg::{
+    ArrayId, At, Block, Copier, Function, Graph, If, Loop, LoopId, Node, Part, Piece, Program, Range, Stmt, Value,
+};
 use swap::Bases;
 
 pub fn run(program: &mut Program) {
@@ -23,6 +26,22 @@ fn lower_function(function: &Function) -> Function {
     let mut lowering = Lowering { copier, to, known: Tracked::new(function), bases: Bases::default() };
     let body = lowering.block(&function.body);
     lowering.copier.finish(lowering.to, body)
+}
+
+/// Lets θs of the new loop stand for the counter of the `old` one. The intervals are those of its start, end and step.
+pub fn bind_range(
+    copier: &mut Copier,
+    graph: &mut Graph,
+    old: LoopId,
+    (id, range): (LoopId, Range),
+    bounds: [Interval; 3],
+) {
+    let (counter, finished) = range::lower(graph, id, range, bounds);
+    for (node, new) in [(Node::Counter(old), counter), (Node::Finished(old), finished)] {
+        if let Some(old) = copier.from.graph.find(&node) {
+            copier.bind(old, new);
+        }
+    }
 }
 
 struct Lowering<'a> {
@@ -67,7 +86,10 @@ impl<'a> Lowering<'a> {
 
     fn give_addresses(&mut self, stmt: &mut Stmt) {
         match stmt {
-            Stmt::Load { place, .. } | Stmt::Store { place, .. } => place.at = self.address(place.array, &place.at),
+            Stmt::Load { place, .. }
+            | Stmt::Store { place, .. }
+            | Stmt::MaskedLoad { place, .. }
+            | Stmt::MaskedStore { place, .. } => place.at = self.address(place.array, &place.at),
             Stmt::Swap(arrays) => self.bases.swap(&mut self.to, *arrays),
             Stmt::Free(array) => self.bases.forget(*array),
             Stmt::Call(call) => {
@@ -104,12 +126,7 @@ impl<'a> Lowering<'a> {
         if let Some((range, old)) = range.zip(repeat.range) {
             let bounds =
                 [old.start, old.end, old.step].map(|bound| self.known.ranges.now(&self.copier.from.graph, bound));
-            let (counter, finished) = range::lower(&mut self.to.graph, id, range, bounds);
-            for (node, new) in [(Node::Counter(repeat.id), counter), (Node::Finished(repeat.id), finished)] {
-                if let Some(old) = self.copier.from.graph.find(&node) {
-                    self.copier.bind(old, new);
-                }
-            }
+            bind_range(&mut self.copier, &mut self.to.graph, repeat.id, (id, range), bounds);
         }
         let swapped = swap::in_loop(repeat).into_iter().map(|array| self.copier.array(&mut self.to, array)).collect();
         let thetas = self.bases.enter_loop(&mut self.to, id, swapped);

@@ -35,6 +35,8 @@ struct Chooser<'a> {
     function: &'a Function,
     predictor: Predictor<'a>,
     machine: Machine,
+    /// The loops with vectors, whose conditions are masks already, and whose cells may run on into the next row.
+    vectorized: FxHashSet<LoopLevel>,
 }
 
 struct Converter<'a, 'n, 'o> {
@@ -50,7 +52,10 @@ pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
         return None;
     }
     let machine = notes.options.machine();
-    let chooser = Chooser { function, predictor: Predictor::new(function, machine), machine };
+    let graph = &function.graph;
+    let vectorized =
+        graph.values().filter(|&value| graph.ty(value).is_vector()).map(|value| graph.level(value)).collect();
+    let chooser = Chooser { function, predictor: Predictor::new(function, machine), machine, vectorized };
     if !any_branch(&function.body, None, &|branch, level| chooser.way(branch, level).is_some()) {
         return None;
     }
@@ -106,7 +111,11 @@ fn is_short(function: &Function, branch: &If) -> bool {
 
 impl Chooser<'_> {
     fn way(&self, branch: &If, level: LoopLevel) -> Option<Way> {
-        if branch.guard || level.is_none() || !self.predictor.is_erratic(branch.condition, level) {
+        if branch.guard
+            || level.is_none()
+            || self.vectorized.contains(&level)
+            || !self.predictor.is_erratic(branch.condition, level)
+        {
             return None;
         }
         let (statements, choices) = (statements(self.function, branch)?, self.predictor.choices_on(branch.condition));

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::layout::{Anchor, Spans};
 use crate::analysis::interval::Interval;
-use crate::base::semantics::{Constant, FunctionId, Op, Scalar, Type};
+use crate::base::semantics::{Constant, FunctionId, Op, Scalar, Type, VectorOp};
 use crate::config::effort;
 use crate::ir::peg::{LoopId, LoopLevel, Value};
 
@@ -36,6 +36,7 @@ pub enum Kind {
     Lane(u8),
     Reverse,
     Any,
+    Vector(VectorOp),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -123,6 +124,10 @@ impl Analysis<Term> for Analyzer {
             Kind::Splat(lanes) => Facts { ty: with_lanes(lanes), round: 0, ..*operands[0] },
             Kind::Lane(_) | Kind::Any => Facts { ty: with_lanes(1), round: 0, ..*operands[0] },
             Kind::Reverse => Facts { round: 0, ..*operands[0] },
+            Kind::Vector(op) => {
+                let ty = op.result(operands[0].ty, operands[operands.len() - 1].ty);
+                Facts::new(ty, anchor, Interval::full(ty.element))
+            }
             Kind::Pack => {
                 let range = operands.iter().fold(operands[0].range, |range, lane| range.hull(lane.range));
                 Facts::new(with_lanes(operands.len() as u8), anchor, range)

@@ -268,6 +268,7 @@ impl<'a> Importer<'a> {
                     Node::Splat(lanes, _) => Kind::Splat(lanes),
                     Node::Pack(_) => Kind::Pack,
                     Node::Lane(lane, _) => Kind::Lane(lane),
+                    Node::Vector(op, _) => Kind::Vector(op),
                     Node::Any(_) => Kind::Any,
                     Node::Reverse(_) => Kind::Reverse,
                     _ => unreachable!("{node:?} does not outlive lowering"),

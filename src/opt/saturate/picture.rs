@@ -227,6 +227,7 @@ impl<'a> Painter<'a> {
             Kind::Op(op) => op.name().to_owned(),
             Kind::Phi => "φ".into(),
             Kind::Theta(_) => "θ".into(),
+            Kind::Vector(op) => op.to_string(),
             Kind::Lane(lane) => format!("lane {lane}"),
             other => {
                 format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect::<String>().to_lowercase()

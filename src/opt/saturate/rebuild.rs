@@ -163,6 +163,7 @@ impl<'a> Rebuilder<'a> {
             Kind::Splat(lanes) => Node::Splat(lanes, operands[0]),
             Kind::Pack => Node::Pack(operands),
             Kind::Lane(lane) => Node::Lane(lane, operands[0]),
+            Kind::Vector(op) => Node::Vector(op, operands),
             Kind::Any => Node::Any(operands[0]),
             Kind::Reverse => Node::Reverse(operands[0]),
             Kind::Theta(_) | Kind::Leaf(..) | Kind::Open(_) | Kind::Call(..) => unreachable!("{kind:?} is no operator"),

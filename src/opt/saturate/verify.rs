@@ -183,6 +183,7 @@ impl Closure {
                 Kind::Pack => Node::Pack(blanks()),
                 Kind::Lane(lane) => Node::Lane(lane, any),
                 Kind::Reverse => Node::Reverse(any),
+                Kind::Vector(op) => Node::Vector(op, blanks()),
                 Kind::Any => Node::Any(any),
                 kind => {
                     let way = match kind {

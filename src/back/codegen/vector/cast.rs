@@ -9,7 +9,7 @@ use crate::base::semantics::{Op, Scalar};
 
 impl Emitter<'_, '_> {
     /// The registers of a vector, or those of a mask at any width.
-    pub(super) fn parts_at(&mut self, vector: &Vector, bits: u32) -> Parts {
+    pub fn parts_at(&mut self, vector: &Vector, bits: u32) -> Parts {
         if bits == vector.bits {
             vector.parts.clone()
         } else if vector.uniform.is_some() {
@@ -93,7 +93,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Clamps signed lanes of at most 32 bits into `to`.
-    fn saturate(&mut self, mut parts: Parts, to: Scalar) -> Parts {
+    pub(super) fn saturate(&mut self, mut parts: Parts, to: Scalar) -> Parts {
         while self.lane_bits(&parts) > to.bits() {
             let signed = to.is_signed() || self.lane_bits(&parts) > 2 * to.bits();
             parts = self.by_pairs(&parts, |out, [a, b]| {

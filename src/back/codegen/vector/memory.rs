@@ -3,8 +3,8 @@
 use cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::{REGISTER_BITS, Vector, carriers, integer_register};
-use crate::back::codegen::emitter::{ACCESS, Emitter};
-use crate::back::codegen::scalar::integer_type;
+use crate::back::codegen::emitter::{ACCESS, Emitter, WORD};
+use crate::back::codegen::scalar::{integer_type, scalar_type};
 use crate::base::semantics::{Scalar, Type};
 use crate::config::target::Cpu;
 
@@ -46,6 +46,36 @@ impl Emitter<'_, '_> {
             }
             let (base, offset) = self.part_address(base, offset, index);
             self.builder.ins().store(ACCESS, value, base, offset);
+        }
+    }
+
+    /// The address of each lane's element. That of a lane outside the mask is on the stack, so no branch is needed.
+    fn lane_addresses(&mut self, ty: Type, base: Value, mask: &Vector, offsets: Option<&Vector>) -> Vec<Value> {
+        let (spare, bytes) = (self.store_words(&[], 1), i64::from(ty.element.bytes()));
+        let address = |lane: u8| {
+            let offset = offsets.map(|offsets| self.lane(offsets, lane));
+            let offset = offset.map(|offset| self.resize(offset, WORD, true)).unwrap_or_else(|| self.word(lane));
+            let (distance, is_active) = (self.builder.ins().imul_imm_s(offset, bytes), self.lane(mask, lane));
+            let address = self.builder.ins().iadd(base, distance);
+            self.builder.ins().select(is_active, address, spare)
+        };
+        (0..ty.lanes).map(address).collect()
+    }
+
+    pub fn load_masked(&mut self, ty: Type, base: Value, mask: &Vector, offsets: Option<&Vector>) -> Vector {
+        let addresses = self.lane_addresses(ty, base, mask, offsets);
+        let load = |address| {
+            let value = self.builder.ins().load(scalar_type(ty.element), ACCESS, address, 0);
+            if ty.element == Scalar::Bool { self.truth_of_byte(value) } else { value }
+        };
+        let lanes: Vec<_> = addresses.into_iter().map(load).collect();
+        self.pack(ty, &lanes)
+    }
+
+    pub fn store_masked(&mut self, base: Value, mask: &Vector, vector: &Vector) {
+        for (lane, address) in (0..).zip(self.lane_addresses(vector.ty, base, mask, None)) {
+            let value = self.lane(vector, lane);
+            self.builder.ins().store(ACCESS, value, address, 0);
         }
     }
 

@@ -2,10 +2,11 @@
 //!
 //! A vector that is smaller than a register stands in its low lanes; the others hold anything, and never reach memory.
 //! A vector of `bool` is a mask, whose lanes are all ones or all zeros. It keeps the width of the comparison that made
-//! it until a use needs another, and crosses jumps, calls and variables as bytes.
+//! it until a use needs another, and crosses calls and variables as bytes.
 //!
 //! `Target::narrow_cost` says which operators have vector code. The others go lane by lane.
 
+mod across;
 mod cast;
 mod lanes;
 mod memory;
@@ -35,7 +36,11 @@ pub struct Vector {
 
 impl Vector {
     pub fn new(ty: Type, parts: Parts) -> Vector {
-        Vector { ty, parts, bits: ty.element.bits(), uniform: None, constant: None }
+        Vector::with_bits(ty, parts, ty.element.bits())
+    }
+
+    pub fn with_bits(ty: Type, parts: Parts, bits: u32) -> Vector {
+        Vector { ty, parts, bits, uniform: None, constant: None }
     }
 
     fn is_mask(&self) -> bool {
@@ -62,7 +67,7 @@ pub fn carriers(ty: Type) -> impl ExactSizeIterator<Item = ir::Type> {
 }
 
 impl Emitter<'_, '_> {
-    pub fn carried_parts(&mut self, vector: &Vector) -> Parts {
+    fn carried_parts(&mut self, vector: &Vector) -> Parts {
         self.parts_at(vector, vector.ty.element.bits())
     }
 

@@ -282,7 +282,7 @@ impl Writer<'_> {
             Arg::Memory(memory, bytes) | Arg::Broadcast(memory, bytes) => {
                 let base = memory.base.map_or(Register::RIP, |_| register(next(), 8));
                 let (index, shift) =
-                    memory.index.map_or((Register::None, 0), |(_, shift)| (register(next(), 8), shift));
+                    memory.index.map_or((Register::None, 0), |(reg, shift)| (register(next(), reg.bytes), shift));
                 let is_broadcast = matches!(arg, Arg::Broadcast(..));
                 Operand::Memory { base, index, shift, offset: memory.offset, bytes, is_broadcast }
             }

@@ -59,7 +59,7 @@ pub fn leaves<'a>(function: &'a Function, program: &Program, calls: &Calls, opti
     }
     let linkage = Linkage { calls, whole: None };
     let leaf = |nest: Nest<'a>| Leaf { binary: compile(function, &nest, &linkage, options), nest };
-    nest::find(function, program).into_iter().map(leaf).collect()
+    nest::find(function, program, options.machine()).into_iter().map(leaf).collect()
 }
 
 /// The code of a whole function, where this back end should make it.
@@ -68,7 +68,7 @@ pub fn whole(id: FunctionId, unit: &mut Unit) -> Option<Binary> {
     if !unit.options.machine().is_wide() || unit.listing == Some(Listing::Clif) {
         return None;
     }
-    let nest = nest::whole(function, unit.program, node.recursive)?;
+    let nest = nest::whole(function, unit.program, unit.options.machine(), node.recursive)?;
     let mut traps = FxHashMap::default();
     for &block in &function.order {
         if let End::Trap(trap, position) = &function.blocks[block].end {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::base::index::IdVec;
 use crate::base::semantics::FunctionId;
 use crate::config::effort;
+use crate::config::machine::Machine;
 use crate::ir::linear::{BlockId, End, Function, Inst, Jump, Program, Reg};
 
 /// What a leaf returns in place of an exit's number, after a trap in a function that it called.
@@ -50,19 +51,22 @@ const LONG_BODY: usize = 32;
 /// Only a block in a loop runs more often than this, whatever the rounding.
 const LOOPING: f32 = 1.01;
 
-fn fits_in_leaf(inst: &Inst, program: &Program) -> bool {
+fn fits_in_leaf(inst: &Inst, function: &Function, program: &Program, machine: Machine) -> bool {
     use Inst::*;
     match inst {
+        MaskedLoad { result, offsets: Some(_), .. } => machine.gathers(function.regs[*result]),
+        MaskedLoad { result: value, .. } | MaskedStore([_, _, value]) => machine.masks(function.regs[*value]),
         Call { function, .. } => program.functions[*function].as_ref().is_some_and(has_plain_signature),
         Op(..) | Select(..) | Splat(..) | Pack(..) | Lane(..) | Reverse(..) | Any(..) | Load(..) | Store(..)
         | Probe(_) => true,
-        Prefetch(_) => true,
+        Vector(..) | Prefetch(_) => true,
         _ => is_fixed(inst),
     }
 }
 
 struct Finder<'a> {
     function: &'a Function,
+    machine: Machine,
     ranks: IdVec<BlockId, usize>,
     predecessors: IdVec<BlockId, Vec<BlockId>>,
     definitions: IdVec<Reg, Option<&'a Inst>>,
@@ -86,10 +90,11 @@ fn is_small<'b>(function: &Function, blocks: impl IntoIterator<Item = &'b BlockI
 }
 
 /// A function that is recursive, or that has a loop and no vectors, as one nest that nothing enters or leaves.
-pub fn whole<'a>(function: &'a Function, program: &Program, is_recursive: bool) -> Option<Nest<'a>> {
+pub fn whole<'a>(function: &'a Function, program: &Program, machine: Machine, is_recursive: bool) -> Option<Nest<'a>> {
     let has_loop = function.order.iter().any(|&id| function.blocks[id].frequency > LOOPING);
     let is_wanted = is_recursive || has_loop && !has_vectors(function, &function.order);
-    let fits = has_plain_signature(function) && function.insts().all(|inst| fits_in_leaf(inst, program));
+    let fits =
+        has_plain_signature(function) && function.insts().all(|inst| fits_in_leaf(inst, function, program, machine));
     (is_wanted && fits && is_small(function, &function.order)).then(|| {
         let mut blocks = function.order.clone();
         blocks.sort_by_key(|&id| matches!(function.blocks[id].end, End::Trap(..)));
@@ -98,8 +103,8 @@ pub fn whole<'a>(function: &'a Function, program: &Program, is_recursive: bool) 
     })
 }
 
-pub fn find<'a>(function: &'a Function, program: &Program) -> Vec<Nest<'a>> {
-    let finder = Finder::new(function);
+pub fn find<'a>(function: &'a Function, program: &Program, machine: Machine) -> Vec<Nest<'a>> {
+    let finder = Finder::new(function, machine);
     let (mut nests, mut taken) = (Vec::new(), FxHashSet::default());
     for &header in &function.order {
         if !taken.contains(&header)
@@ -114,9 +119,10 @@ pub fn find<'a>(function: &'a Function, program: &Program) -> Vec<Nest<'a>> {
 }
 
 impl<'a> Finder<'a> {
-    fn new(function: &'a Function) -> Finder<'a> {
+    fn new(function: &'a Function, machine: Machine) -> Finder<'a> {
         let mut finder = Finder {
             function,
+            machine,
             ranks: function.blocks.ids().map(|_| 0).collect(),
             predecessors: function.blocks.ids().map(|_| Vec::new()).collect(),
             definitions: function.regs.ids().map(|_| None).collect(),
@@ -144,7 +150,7 @@ impl<'a> Finder<'a> {
             if members.insert(id) {
                 if self.ranks[id] < rank
                     || members.len() > effort::LEAF_BLOCKS
-                    || !function.blocks[id].insts.iter().all(|inst| fits_in_leaf(inst, program))
+                    || !function.blocks[id].insts.iter().all(|inst| fits_in_leaf(inst, function, program, self.machine))
                 {
                     return None;
                 }

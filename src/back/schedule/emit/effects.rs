@@ -62,6 +62,14 @@ impl Emitter<'_> {
             Stmt::Call(ref call) => self.push(Inst::Call { function: call.function, arguments: operands, results }),
             Stmt::Print(ref pieces) => self.print(pieces, &operands),
             Stmt::Input { input, position, .. } => self.push(Inst::Input { result: results[0], input, position }),
+            Stmt::MaskedLoad { .. } => {
+                let (address, mask, offsets) = (operands[0], operands[1], operands.get(2).copied());
+                self.push(Inst::MaskedLoad { result: results[0], address, mask, offsets });
+            }
+            Stmt::MaskedStore { ref place, .. } => {
+                self.finish_loads_of(place.array);
+                self.push(Inst::MaskedStore([operands[0], operands[1], operands[2]]));
+            }
             Stmt::Probe(probe) => self.push(Inst::Probe(probe)),
             _ => unreachable!("{stmt:?} has a step of its own"),
         }

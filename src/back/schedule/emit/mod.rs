@@ -140,7 +140,7 @@ impl Emitter<'_> {
                 }
                 Step::Store(array, address, value) => {
                     let (value, address) = (self.operand(value), self.address(address));
-                    self.waiting_loads.remove(&array).into_iter().flatten().for_each(|load| self.compute(load));
+                    self.finish_loads_of(array);
                     self.push(Inst::Store(address, value));
                 }
                 Step::Check { holds, failure, ref trap, position } => {
@@ -157,6 +157,10 @@ impl Emitter<'_> {
                 Step::Loop(id) => self.repeat(id),
             }
         }
+    }
+
+    fn finish_loads_of(&mut self, array: ArrayId) {
+        self.waiting_loads.remove(&array).into_iter().flatten().for_each(|load| self.compute(load));
     }
 
     fn finish_loads(&mut self) {

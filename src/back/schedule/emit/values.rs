@@ -185,6 +185,7 @@ impl Emitter<'_> {
                 Node::Splat(..) => Inst::Splat(reg, operands[0]),
                 Node::Pack(_) => Inst::Pack(reg, operands),
                 Node::Lane(lane, _) => Inst::Lane(reg, operands[0], lane),
+                Node::Vector(op, _) => Inst::Vector(reg, op, operands),
                 Node::Any(_) => Inst::Any(reg, operands[0]),
                 Node::Reverse(_) => Inst::Reverse(reg, operands[0]),
                 Node::Base(array) if let Storage::Table(table) = function.arrays[array].storage => {

@@ -10,8 +10,12 @@ pub fn operands(inst: &mut Inst, mut convert: impl FnMut(Reg) -> Reg) {
     let mut replace = |reg: &mut Reg| *reg = convert(*reg);
     match inst {
         Inst::Op(_, _, regs) => regs.iter_mut().for_each(replace),
-        Inst::Select(_, regs) => regs.iter_mut().for_each(replace),
-        Inst::Pack(_, regs) | Inst::Allocate { sizes: regs, .. } | Inst::Call { arguments: regs, .. } => {
+        Inst::Select(_, regs) | Inst::MaskedStore(regs) => regs.iter_mut().for_each(replace),
+        Inst::MaskedLoad { address, mask, offsets, .. } => [address, mask].into_iter().chain(offsets).for_each(replace),
+        Inst::Pack(_, regs)
+        | Inst::Vector(_, _, regs)
+        | Inst::Allocate { sizes: regs, .. }
+        | Inst::Call { arguments: regs, .. } => {
             regs.iter_mut().for_each(replace);
         }
         Inst::Splat(_, reg)
@@ -56,6 +60,7 @@ pub fn pure_result(inst: &mut Inst) -> Option<&mut Reg> {
         | Inst::Lane(result, ..)
         | Inst::Reverse(result, _)
         | Inst::Any(result, _)
+        | Inst::Vector(result, ..)
         | Inst::TableAddress(result, _)
         | Inst::StackAddress(result, _)
         | Inst::Load(result, _) => Some(result),

@@ -123,7 +123,7 @@ impl Draft {
             let (inside, outside) = if stays(then.to) { (then.to, otherwise.to) } else { (otherwise.to, then.to) };
             let is_at_bottom = blocks[inside].insts.is_empty() && shape.latches(header).eq([inside]);
             // Rotation would carry the test's vectors around the loop, which has none to spare.
-            let is_barred = |inst: &Inst| matches!(inst, Inst::Any(..) | Inst::Store(..));
+            let is_barred = |inst: &Inst| matches!(inst, Inst::Any(..) | Inst::Vector(..) | Inst::Store(..));
             if !stays(inside) || blocks[inside].cold || is_at_bottom || blocks[id].insts.iter().any(is_barred) {
                 break;
             }

@@ -158,7 +158,9 @@ impl Planner<'_> {
             let work = costs[fork.arms[0]] + costs[fork.arms[1]] + choices.len() as u32;
             let has_vector = choices.iter().any(|&choice| graph.ty(choice).is_vector());
             let selects = match self.predicable_stores(fork) {
-                _ if !fork.is_statement => has_vector || predictor.prefers_select(fork.tested, level, &choices, work),
+                // The vectorizer asks whether any lane needs a value only where that is expensive.
+                _ if !fork.is_statement && has_vector => !matches!(graph.node(fork.tested), Node::Any(_)),
+                _ if !fork.is_statement => predictor.prefers_select(fork.tested, level, &choices, work),
                 Some(stores) if !has_vector && level.is_some() && predictor.is_erratic(fork.tested, level) => {
                     predictor.prefers_select(fork.tested, level, &choices, work + stores * PREDICATED_STORE)
                 }

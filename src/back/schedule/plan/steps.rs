@@ -73,6 +73,8 @@ impl<'a> Planner<'a> {
                 });
                 operands.collect()
             }
+            Stmt::MaskedLoad { place, mask, offsets, .. } => [place.at.values(), &[*mask], offsets.as_slice()].concat(),
+            Stmt::MaskedStore { place, value, mask } => [place.at.values(), &[*mask, *value]].concat(),
             Stmt::Swap(_) | Stmt::Input { .. } | Stmt::Probe(_) => Vec::new(),
         };
         Step::Other(stmt, operands.into_iter().map(|value| self.root(value, point)).collect())

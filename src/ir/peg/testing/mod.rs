@@ -12,7 +12,7 @@ use crate::config::target::Target;
 use crate::front::check::check_source;
 use crate::ir::tree;
 use crate::ir::{interpret, linear};
-use crate::opt::{inline, lockstep, lower, memory};
+use crate::opt::{inline, lower, memory};
 
 const FILE: &str = "test.loop";
 const FUEL: u64 = 10_000_000;
@@ -48,7 +48,6 @@ impl Case {
                 Stage::Memory => {
                     memory::make_scalars(&mut program, &self.options, &mut remarks);
                     memory::skip_zeroing(&mut program, &self.options, &mut remarks);
-                    lockstep::run(&mut program, &self.options, &mut remarks);
                     for pass in [
                         memory::forward,
                         memory::promote_and_unswitch,

@@ -8,7 +8,7 @@ use crate::base::semantics::Op;
 use crate::ir::peg::{If, Node, Stmt, Value};
 use crate::opt::polyhedral::lanes::{Way, ways};
 use crate::opt::polyhedral::model::{Access, Check, Fold, LaneOrder, Statement, Subscript, Term};
-use crate::opt::vectors::by_power_of_two;
+use crate::opt::vectors::{by_power_of_two, lanewise};
 
 struct Instance<'i, 'g, 'a> {
     out: &'i mut Generator<'g, 'a>,
@@ -210,7 +210,7 @@ impl Instance<'_, '_, '_> {
             Term::Op(op, operands) if self.varying[term] => self.vector_op(*op, operands),
             Term::Select([choice, then, otherwise]) if self.varying[term] => {
                 let operands = [self.vector(*choice), self.vector(*then), self.vector(*otherwise)];
-                self.lanewise(Node::Phi(operands))
+                lanewise(self.out.graph(), Node::Phi(operands))
             }
             _ => {
                 let scalar = self.lane(term, 0);
@@ -229,20 +229,6 @@ impl Instance<'_, '_, '_> {
             return shifted;
         }
         let operands = operands.iter().map(|&operand| self.vector(operand)).collect();
-        self.lanewise(Node::Op(op, operands))
-    }
-
-    /// Where all operands are reversed, the result is reversed instead, until a store undoes it.
-    fn lanewise(&mut self, mut node: Node) -> Value {
-        let graph = self.out.graph();
-        let kinds = || node.operands().iter().map(|&operand| graph.node(operand));
-        if !kinds().all(|kind| matches!(kind, Node::Reverse(_) | Node::Splat(..)))
-            || kinds().all(|kind| matches!(kind, Node::Splat(..)))
-        {
-            return graph.add(node);
-        }
-        node.operands_mut().iter_mut().for_each(|operand| *operand = graph.add(Node::Reverse(*operand)));
-        let result = graph.add(node);
-        graph.add(Node::Reverse(result))
+        lanewise(self.out.graph(), Node::Op(op, operands))
     }
 }

@@ -366,6 +366,7 @@ impl<'a> Lifter<'_, 'a> {
             Stmt::Swap(pair) => self.swap(*pair, shapes)?,
             Stmt::Call(_) => return Err("it calls a function that is not inlined"),
             Stmt::Print(_) | Stmt::Input { .. } => return Err("it does input or output"),
+            Stmt::MaskedLoad { .. } | Stmt::MaskedStore { .. } => unreachable!("masks come later"),
         }
         Ok(())
     }

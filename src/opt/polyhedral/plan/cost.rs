@@ -6,14 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Planner;
 use crate::analysis::affine::Var;
 use crate::base::semantics::Scalar;
-use crate::config::machine::{Machine, SIMPLE};
+use crate::config::machine::{Machine, OTHER_WORK, SIMPLE};
 use crate::config::options::Options;
 use crate::opt::polyhedral::lanes::{Way, vector_cost, ways};
 use crate::opt::polyhedral::model::{Access, Kind, LaneOrder, Model, Statement, Subscript, Term};
 
-/// The busiest port sets the pace, and all other work still counts for a little: cycles for each of theirs.
-const BUSIEST_PORT: f32 = 0.7;
-const OTHER_WORK: f32 = 0.1;
 /// The integer registers that are left for the rows that a loop walks.
 const RESERVED_INTEGER_REGISTERS: u32 = 4;
 
@@ -159,10 +156,7 @@ impl Planner<'_, '_> {
             total(Unit::Traffic) / core.streamed_bytes,
         ];
         let busiest = ports.into_iter().fold(0.0, f32::max);
-        let throughput = BUSIEST_PORT * busiest
-            + OTHER_WORK * instructions
-            + core.line_fetch * total(Unit::Line)
-            + core.loop_overhead;
+        let throughput = core.trip_cycles(busiest, instructions) + core.line_fetch * total(Unit::Line);
         let in_a_row =
             |apart: u32| copies.iter().map(|&(bit, count)| if apart & bit == 0 { count } else { 1.0 }).product::<f32>();
         let latency = profile.chains.iter().map(|&(cycles, apart)| cycles * in_a_row(apart)).fold(0.0, f32::max);

@@ -19,8 +19,9 @@ use crate::config::effort;
 use crate::config::options::Pass;
 use crate::config::remark::Verdict;
 use crate::opt::polyhedral::bounds::most_trips;
+use crate::opt::polyhedral::lanes::{Way, ways};
 use crate::opt::polyhedral::model::{
-    Access, LaneOrder, Nest, Statement, Term, Tree, for_each_nest, statements, substitute,
+    Access, Fold, LaneOrder, Nest, Statement, Term, Tree, for_each_nest, statements, substitute,
 };
 
 /// The trips that a loop is taken to make, where no constant says.
@@ -75,6 +76,10 @@ impl Planner<'_, '_> {
         let mut candidates = Vec::new();
         self.describe(nest, &[], &mut candidates)?;
         let worthwhile = WORTHWHILE[usize::from(!self.is_hot(nest))];
+        // Anything else is left as it is for `opt::vectorize`, which has more ways.
+        if nest.is_innermost() && self.options.runs(Pass::Simd) {
+            candidates[0].lanes.filter(|&lanes| self.is_dense(nest, lanes))?;
+        }
         loop {
             candidates[0].lanes.or(candidates[0].may_jam.then_some(1))?;
             let search = Search { planner: self, candidates, worthwhile, profiles: RefCell::default() };
@@ -94,6 +99,7 @@ impl Planner<'_, '_> {
                 if factors.len() == 1 { &factors[0] } else { factors.iter().find(fails_alone).unwrap_or(&factors[0]) };
             if let Some(verdict) = verdict {
                 self.refuse_vectors(nest, verdict);
+                return None;
             }
             if culprit == 0
                 && factors.iter().all(|chosen| chosen.1 == 1)
@@ -106,6 +112,36 @@ impl Planner<'_, '_> {
                 _ => candidates[culprit].lanes = None,
             }
         }
+    }
+
+    /// Whether an innermost loop is whole vectors throughout, whose lanes are as wide as its elements.
+    fn is_dense(&self, nest: &Nest, lanes: u32) -> bool {
+        let orders = self.orders(nest, &[nest.var], Some((nest.var, lanes)));
+        let is_hash = orders.iter().any(|order| matches!(order, LaneOrder::Folded(Fold::Horner { .. })));
+        nest.statements().zip(orders).all(|(statement, order)| {
+            let ways = ways(statement, order, nest.var, self.options, |_| false);
+            let varying: Vec<bool> = ways.iter().map(|&way| way != Way::Uniform).collect();
+            let is_loaded =
+                statement.derived_from(|term| matches!(*term, Term::Read(read) if statement.reads[read].has(nest.var)));
+            let loaded = || {
+                statement
+                    .terms
+                    .iter()
+                    .zip(&is_loaded)
+                    .filter(|(term, is_loaded)| **is_loaded && term.1 != Scalar::Bool)
+                    .map(|(term, _)| term.1)
+            };
+            let narrowest = loaded().map(Scalar::bits).min();
+            let resizes = loaded().any(|ty| {
+                ty.is_integer()
+                    && loaded().any(|other| {
+                        other.bits() != ty.bits() && (other.is_integer() || Some(other.bits()) == narrowest)
+                    })
+            });
+            let is_cell = self.model.buffers[statement.write.buffer].array.is_none();
+            let is_whole = is_cell || matches!(statement.write.stride_given(nest.var, &varying), Some(-1..=1));
+            order != LaneOrder::InTurn && is_whole && !ways.contains(&Way::Lanes) && (is_hash || !resizes)
+        })
     }
 
     pub(super) fn is_hot(&self, nest: &Nest) -> bool {

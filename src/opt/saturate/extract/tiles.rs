@@ -194,7 +194,7 @@ impl<'e> Tiler<'e> {
             Kind::Phi if self.branches.contains(&term.operands[0]) => machine::JOIN,
             Kind::Phi => costs.select(ty),
             Kind::Pack => Price { work: costs.shuffle().work * i64::from(ty.lanes), ..costs.shuffle() },
-            Kind::Splat(_) | Kind::Lane(_) | Kind::Reverse | Kind::Any => costs.shuffle(),
+            Kind::Splat(_) | Kind::Lane(_) | Kind::Reverse | Kind::Any | Kind::Vector(_) => costs.shuffle(),
         };
         self.offer(smallvec![(class, term)], level, price, false);
     }

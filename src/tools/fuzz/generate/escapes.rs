@@ -1,4 +1,4 @@
-//! Templates in which data decides the flow: loops that run in lockstep, and branches whose arms merge.
+//! Templates in which data decides the flow: loops that lanes leave one by one, and branches whose arms merge.
 
 use super::draft::Draft;
 use crate::base::semantics::Scalar;

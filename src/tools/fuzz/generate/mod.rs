@@ -19,6 +19,7 @@ mod layout;
 mod locals;
 mod loops;
 mod orders;
+mod predicated;
 mod scalar;
 mod spellings;
 mod stencils;
@@ -77,6 +78,10 @@ const TEMPLATES: &[(u32, Template)] = &[
     (5, spellings::windows),
     (3, spellings::window_sums),
     (5, spellings::hashes),
+    (30, predicated::flat_loop),
+    (6, predicated::members),
+    (5, predicated::records),
+    (8, predicated::narrow_integers),
     (5, escapes::escape_times),
     (4, escapes::huge_trips),
     (2, escapes::merge),

@@ -62,6 +62,13 @@ impl Selector<'_> {
         result
     }
 
+    /// Lets the last instruction work only in the lanes of a mask register.
+    pub fn under(&mut self, mask: VReg) {
+        let operands = &mut self.last().operands;
+        let place = operands.iter().position(|operand| operand.1 == Role::Tied).unwrap_or(operands.len());
+        operands.insert(place, (mask, Role::Read));
+    }
+
     /// A vector register that starts with these bytes. The allocator decides where it is loaded.
     pub fn constant(&mut self, mut bytes: Vec<u8>) -> VReg {
         bytes.resize(bytes.len().max(16), 0);

@@ -29,7 +29,7 @@ impl Selector<'_> {
         if !block.insts.iter().any(|inst| matches!(inst, Inst::Pack(..))) {
             return;
         }
-        for run in block.insts.split(|inst| matches!(inst, Inst::Store(..))) {
+        for run in block.insts.split(|inst| matches!(inst, Inst::Store(..) | Inst::MaskedStore(_))) {
             let (mut loads, mut matrices) = (FxHashMap::default(), BTreeMap::<_, BTreeMap<i64, _>>::new());
             for inst in run {
                 if let Inst::Load(result, address) = inst {

@@ -137,8 +137,24 @@ impl Selector<'_> {
             return Value::constant(element.into(), constant);
         }
         let parts = self.parts(vector);
+        let (offset, whole) = (u32::from(lane) * element.bytes(), self.part_bytes(vector.ty));
+        if let Place::Reg(reg) = parts[(offset / u32::from(whole)) as usize] {
+            let (chunk, within) = (self.chunk(reg, (offset % u32::from(whole) / 16) as u8), offset % 16);
+            let (source, place) = (Arg::Reg(chunk, 16), Arg::Immediate((within / element.bytes()).into()));
+            let ty = Type::from(element);
+            return match within {
+                0 if element.is_float() => Value::in_reg(ty, chunk),
+                0 => self.first_integer(chunk, element),
+                _ if element.is_float() => {
+                    Value::in_reg(ty, self.vector(Vpsrldq, 16, &[source, Arg::Immediate(within.into())]))
+                }
+                _ => {
+                    let mnemonic = by_size(element, [Vpextrb, Vpextrw, Vpextrd, Vpextrq]);
+                    Value::in_reg(ty, self.make(mnemonic, Class::General, self.working_bytes(ty), &[source, place]))
+                }
+            };
+        }
         match self.slice(&parts, vector.ty, u32::from(lane) * element.bytes(), element.bytes() as u8) {
-            Place::Reg(reg) if !element.is_float() => self.first_integer(reg, element),
             Place::Broadcast(memory) => self.in_memory(element.into(), memory),
             place => Value::new(element.into(), [place]),
         }

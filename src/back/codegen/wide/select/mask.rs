@@ -7,14 +7,14 @@ use iced_x86::Mnemonic::*;
 use super::packed::float_form;
 use super::value::{Comparison, Form, Parts, Place, Value};
 use super::{Selector, by_size, signed};
-use crate::back::codegen::wide::machine::{Arg, Class, Role};
+use crate::back::codegen::wide::machine::{Arg, Class};
 use crate::base::semantics::{Op, Scalar, Type};
 
 fn mask_value(lanes: Type, parts: Parts) -> Value {
     Value { ty: lanes.with_element(Scalar::Bool), form: Form::Mask(signed(lanes.element), parts) }
 }
 
-fn mask_arg(place: Place) -> Arg {
+pub fn mask_arg(place: Place) -> Arg {
     let Place::Reg(reg) = place else { unreachable!("a mask is in registers") };
     Arg::Reg(reg, 8)
 }
@@ -172,8 +172,33 @@ impl Selector<'_> {
             false => (Vpmovmskb, self.reg(place, ty), self.part_bytes(ty)),
         };
         let word = Value::in_reg(Scalar::U64.into(), self.make(mnemonic, Class::General, 8, &[source]));
-        let word = self.by(Op::And, &word, (1 << bits) - 1);
+        let is_exact = if self.code.has_avx512 { bits == 64 } else { bits >= 16 };
+        let word = if is_exact { word } else { self.by(Op::And, &word, (1 << bits) - 1) };
         self.by(Op::Ne, &word, 0)
+    }
+
+    pub fn bits(&mut self, truths: &Value) -> Value {
+        let lane = match truths.form {
+            Form::Mask(lane, _) if !self.code.has_avx512 && lane.bytes() >= 4 => lane,
+            _ => Scalar::I8,
+        };
+        let ty = truths.ty.with_element(lane);
+        let in_part = i128::from(self.part_bytes(ty)) / i128::from(lane.bytes());
+        let mut word: Option<Value> = None;
+        for (k, place) in (0..).zip(self.mask(truths, lane)) {
+            let (mnemonic, source) = match self.code.has_avx512 {
+                true => (Kmovq, mask_arg(place)),
+                false => (by_size(lane, [Vpmovmskb, INVALID, Vmovmskps, Vmovmskpd]), self.reg(place, ty)),
+            };
+            let part = Value::in_reg(Scalar::U64.into(), self.make(mnemonic, Class::General, 8, &[source]));
+            word = Some(word.map_or(part.clone(), |lower| {
+                let higher = self.by(Op::Shl, &part, k * in_part);
+                self.op(Op::Or, &[&lower, &higher])
+            }));
+        }
+        let word = word.expect("a vector has a part");
+        let is_exact = if self.code.has_avx512 { ty.lanes == 64 } else { self.part_bytes(ty) >= 16 };
+        if is_exact { word } else { self.by(Op::And, &word, (1 << ty.lanes) - 1) }
     }
 
     pub fn blend(&mut self, truths: &Value, then: &Value, otherwise: &Value) -> Value {
@@ -192,7 +217,7 @@ impl Selector<'_> {
                 return self.vector(mnemonic, bytes, &[otherwise, then, Arg::Reg(mask, bytes)]);
             }
             let result = self.vector(mnemonic, bytes, &[otherwise, then]);
-            self.last().operands.push((mask, Role::Read));
+            self.under(mask);
             result
         };
         Value::new(ty, (0..masks.len()).map(choose).map(Place::Reg))

@@ -3,6 +3,7 @@
 //! A value that one instruction of its own block reads waits for it as a `Form`, so that a load becomes a memory
 //! operand, a splat of a load an embedded broadcast, and a comparison the flags of a branch.
 
+mod across;
 mod cast;
 mod control;
 mod divide;
@@ -11,12 +12,16 @@ mod extension;
 mod gather;
 mod lanes;
 mod mask;
+mod masked;
 mod ops;
 mod packed;
 mod scalar;
+mod shuffle;
 mod transpose;
 mod update;
 mod value;
+
+use std::collections::BTreeMap;
 
 use iced_x86::Mnemonic;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -41,6 +46,8 @@ struct Usage {
     travels: bool,
     /// Whether a cast to a wider integer reads it.
     is_widened: bool,
+    /// Whether a fused multiply-add reads it.
+    is_fused: bool,
 }
 
 struct Selector<'a> {
@@ -61,8 +68,12 @@ struct Selector<'a> {
     unloaded: Vec<Reg>,
     /// Loads of another language's `bool` that still hold any byte.
     raw_bools: FxHashSet<Reg>,
+    /// Operands of a fused multiply-add, which is left to negate them.
+    negated: FxHashSet<Reg>,
     gathers: FxHashMap<Reg, gather::Gather>,
     constants: FxHashMap<Vec<u8>, VReg>,
+    /// Those that the current block has made.
+    shuffles: BTreeMap<Vec<shuffle::Byte>, VReg>,
     area: VReg,
     linkage: &'a Linkage<'a>,
     frame: control::Frame,
@@ -90,8 +101,10 @@ pub fn select(function: &Function, nest: &Nest, linkage: &Linkage, register_byte
         values: FxHashMap::default(),
         unloaded: Vec::new(),
         raw_bools: FxHashSet::default(),
+        negated: FxHashSet::default(),
         gathers: FxHashMap::default(),
         constants: FxHashMap::default(),
+        shuffles: BTreeMap::new(),
         area: VReg { number: 0, class: Class::General, bytes: 8 },
         linkage,
         frame: control::Frame::default(),
@@ -143,6 +156,8 @@ impl Selector<'_> {
             for inst in &block.insts {
                 if let Inst::Op(_, Op::Cast(to), operands) = inst {
                     self.usage.entry(operands[0]).or_default().is_widened |= to.is_integer() && to.bits() > 8;
+                } else if let Inst::Op(_, Op::Fma, operands) = inst {
+                    operands.iter().for_each(|&reg| self.usage.entry(reg).or_default().is_fused = true);
                 }
             }
             for jump in block.end.jumps() {
@@ -189,6 +204,7 @@ impl Selector<'_> {
             let form = if let Some(lane) = lane { Form::Mask(lane, parts) } else { Form::Parts(parts) };
             self.values.insert(param, Value { ty, form });
         }
+        self.shuffles.clear();
         self.find_gathers(block);
         let absorbed = self.find_updates(block);
         let mut lines = block.lines.iter().peekable();
@@ -225,11 +241,8 @@ impl Selector<'_> {
         self.unloaded.clear();
     }
 
-    /// A vector of truths arrives in a block as a mask for the widest of the vectors that arrive with it.
     fn mask_lane(&self, block: BlockId, ty: Type) -> Option<Scalar> {
-        let others = self.function.blocks[block].params.iter().map(|&param| self.function.regs[param]);
-        let lanes = others.filter(|other| other.lanes == ty.lanes).map(|other| signed(other.element));
-        lanes.max().filter(|_| ty.is_vector() && ty.element == Scalar::Bool)
+        Some(self.function.arriving(block, ty).element).filter(|&lane| lane != ty.element)
     }
 
     fn jump(&mut self, jump: &Jump) {
@@ -281,7 +294,7 @@ impl Selector<'_> {
     }
 
     fn inst(&mut self, inst: &Inst) {
-        if let Inst::Store(..) | Inst::Call { .. } = inst {
+        if let Inst::Store(..) | Inst::MaskedStore(_) | Inst::Call { .. } = inst {
             for reg in std::mem::take(&mut self.unloaded) {
                 let value = self.read(reg);
                 let value = self.in_registers(&value);
@@ -309,6 +322,16 @@ impl Selector<'_> {
                 let widened = self.op(op, &[&operands[0]]);
                 self.at_most_one(&widened)
             }
+            Inst::Op(result, Op::Neg, _)
+                if let Some(Usage { count: 1, travels: false, is_fused: true, .. }) = self.usage.get(&result) =>
+            {
+                self.negated.insert(result);
+                operands[0].clone()
+            }
+            Inst::Op(_, Op::Fma, ref regs) => {
+                let [a, b, addend] = [0, 1, 2].map(|k| self.negated.contains(&regs[k]));
+                self.fused([&operands[0], &operands[1], &operands[2]], a != b, addend)
+            }
             Inst::Op(result, op @ (Op::Div | Op::Rem), ref regs) if self.is_word_division(result) => {
                 self.divide_by_size(op, &operands[0], &operands[1], !self.products.contains(&regs[0]))
             }
@@ -317,6 +340,15 @@ impl Selector<'_> {
             Inst::Splat(result, _) => self.splat(ty(result), &operands[0]),
             Inst::Pack(result, _) => self.pack(ty(result), &operands),
             Inst::Lane(_, _, lane) => self.lane(&operands[0], lane),
+            Inst::Vector(result, op, _) => self.across(op, &operands, ty(result)),
+            Inst::MaskedLoad { result, .. } => {
+                let loaded = match &operands[..] {
+                    [address, mask, offsets] => self.load_at_offsets(ty(result), address, mask, offsets),
+                    _ => self.load_masked(ty(result), &operands[0], &operands[1]),
+                };
+                self.accept_loaded(loaded)
+            }
+            Inst::MaskedStore(_) => return self.store_masked(&operands[0], &operands[1], &operands[2]),
             Inst::Any(..) => self.any(&operands[0]),
             Inst::Reverse(..) => self.reverse(&operands[0]),
             Inst::Load(result, address) => {
@@ -326,7 +358,7 @@ impl Selector<'_> {
                     // The lanes of a gather have no reader, and must cost no instruction.
                     Usage { count: 0, travels: false, .. } => loaded,
                     // Clamped after its cast, so that one instruction can load and widen it.
-                    Usage { count: 1, travels: false, is_widened: true }
+                    Usage { count: 1, travels: false, is_widened: true, .. }
                         if ty.is_vector() && self.function.loads_any_byte(ty) =>
                     {
                         self.raw_bools.insert(result);

@@ -22,7 +22,7 @@ impl Selector<'_> {
         (0..parts[0].len()).map(compute).collect()
     }
 
-    fn packed(&mut self, mnemonic: Mnemonic, operands: &[&Value]) -> Value {
+    pub fn packed(&mut self, mnemonic: Mnemonic, operands: &[&Value]) -> Value {
         Value::new(operands[0].ty, self.each_part(mnemonic, Class::Vector, operands, None))
     }
 
@@ -52,7 +52,6 @@ impl Selector<'_> {
             Op::Neg => return self.on_float_bits(Op::Xor, a, &Value::integer(ty, sign)),
             Op::Abs => return self.on_float_bits(Op::And, a, &Value::integer(ty, sign - 1)),
             Op::Min | Op::Max => return self.float_extreme(op, a, b),
-            Op::Fma => return self.fused(a, operands[1], b),
             _ => unreachable!("a nest holds no `{}` on floats", op.name()),
         };
         self.packed(float_form(ty, mnemonics), operands)
@@ -92,9 +91,16 @@ impl Selector<'_> {
         self.op(Op::Sub, &[&either, &difference])
     }
 
-    fn fused(&mut self, a: &Value, b: &Value, addend: &Value) -> Value {
+    pub fn fused(&mut self, [a, b, addend]: [&Value; 3], negates_product: bool, negates_addend: bool) -> Value {
+        let (a, b) = if a.prefers_last() { (b, a) } else { (a, b) };
         let (ty, [a, b, addend]) = (a.ty, [a, b, addend].map(|value| self.parts(value)));
-        let mnemonic = float_form(ty, [Vfmadd231ss, Vfmadd231sd, Vfmadd231ps, Vfmadd231pd]);
+        let mnemonics = match (negates_product, negates_addend) {
+            (false, false) => [Vfmadd231ss, Vfmadd231sd, Vfmadd231ps, Vfmadd231pd],
+            (false, true) => [Vfmsub231ss, Vfmsub231sd, Vfmsub231ps, Vfmsub231pd],
+            (true, false) => [Vfnmadd231ss, Vfnmadd231sd, Vfnmadd231ps, Vfnmadd231pd],
+            (true, true) => [Vfnmsub231ss, Vfnmsub231sd, Vfnmsub231ps, Vfnmsub231pd],
+        };
+        let mnemonic = float_form(ty, mnemonics);
         let compute = |k: usize| {
             let (old, sources) = (self.load(addend[k], ty), [self.reg(a[k], ty), self.reg_or_memory(b[k], ty)]);
             Place::Reg(self.update(mnemonic, old, self.part_bytes(ty), &sources))
