@@ -34,6 +34,8 @@ const ORDER: f32 = 0.5;
 
 /// The cycles that it takes to turn two comparisons into truths and join them.
 const JOINING: f32 = 2.0;
+/// The operations that a loop inside another counts for.
+const LONG_LOOP: u32 = 64;
 
 pub struct Predictor<'a> {
     graph: &'a Graph,
@@ -43,6 +45,8 @@ pub struct Predictor<'a> {
     is_data: IdVec<Value, bool>,
     /// Whether the address of a load is computed from it. A test of such a value is one of its bounds.
     is_subscript: IdVec<Value, bool>,
+    /// The same, for the loads of its own loop and of those inside.
+    steers_loads: IdVec<Value, bool>,
     /// Whether the next value of a θ waits for it.
     is_carried: IdVec<Value, bool>,
     /// The φs on each condition.
@@ -95,7 +99,7 @@ impl<'a> Predictor<'a> {
     pub fn new(function: &'a Function, machine: Machine) -> Predictor<'a> {
         let (graph, latencies, live) = (&function.graph, Latencies::of(function, machine), function.live_values());
         let live = || graph.values().filter(|&value| live[value]);
-        let addresses = latencies.loads.values().flat_map(|at| at.values()).copied().collect();
+        let addresses: Vec<Value> = latencies.loads.values().flat_map(|at| at.values()).copied().collect();
         let nexts = live().filter(|&value| matches!(graph.node(value), Node::Theta(..)));
         let nexts = nexts.map(|theta| graph.node(theta).operands()[1]).collect();
         let (choices, records, deciding, sizes) = Default::default();
@@ -103,7 +107,11 @@ impl<'a> Predictor<'a> {
             graph,
             machine,
             is_data: data(graph, &latencies),
-            is_subscript: closure(graph, addresses, |value| numbers_in(graph, value)),
+            is_subscript: closure(graph, addresses.clone(), |value| numbers_in(graph, value)),
+            steers_loads: closure(graph, addresses, |value| match graph.node(value) {
+                Node::Eval(..) => &[],
+                _ => numbers_in(graph, value),
+            }),
             is_carried: closure(graph, nexts, |value| latencies.inputs(graph, value)),
             latencies,
             choices,
@@ -112,7 +120,9 @@ impl<'a> Predictor<'a> {
             sizes,
         };
         for value in live() {
-            *predictor.sizes.entry(graph.level(value)).or_default() += 1;
+            // An inner loop outlasts any select.
+            let is_long = matches!(graph.node(value), Node::Eval(..));
+            *predictor.sizes.entry(graph.level(value)).or_default() += if is_long { LONG_LOOP } else { 1 };
             if let Node::Phi([condition, ..]) = *graph.node(value) {
                 predictor.choices.entry(without_not(graph, condition).0).or_default().push(value);
                 predictor.find_record(value);
@@ -164,7 +174,10 @@ impl<'a> Predictor<'a> {
                 arm.iter()
                     .any(|stmt| matches!(stmt, Stmt::Store { place, value } if Some(&place.at) == at && *value == new))
             };
-            let is_record = |&(test, _): &(Value, bool)| matches!(self.graph.node(test), Node::Op(Op::Lt | Op::Le, sides) if replaces(sides[0], sides[1]) != replaces(sides[1], sides[0]));
+            let is_record = |&(test, _): &(Value, bool)| match self.graph.node(test) {
+                Node::Op(Op::Lt | Op::Le, sides) => replaces(sides[0], sides[1]) != replaces(sides[1], sides[0]),
+                _ => false,
+            };
             let found = parts(self.graph, branch.condition, truth).into_iter().find(is_record);
             self.records.extend(found.map(|(test, _)| test));
         }
@@ -264,7 +277,7 @@ impl<'a> Predictor<'a> {
             decided + self.machine.select(graph.ty(choice)).latency - own(then).max(own(otherwise)).unwrap_or(0);
         // Other work hides a chain in registers, but not one that keeps the next loads from starting.
         let hidden = self.sizes.get(&graph.level(choice)).copied().unwrap_or(0) as f32 / self.machine.core.operations;
-        (added as f32 - if self.is_subscript[choice] { 0.0 } else { hidden }).max(0.0)
+        (added as f32 - if self.steers_loads[choice] { 0.0 } else { hidden }).max(0.0)
     }
 
     /// Whether it is quicker to do `work` more operations and select these φs, than to branch.

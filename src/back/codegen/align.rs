@@ -58,7 +58,16 @@ impl Aligned {
 /// The instructions end at `code_end`, or at the first constant that they name. The linker fills in the fields that
 /// start at `relocated`, in rising order.
 pub fn align_loops(bytes: &[u8], code_end: usize, relocated: &[usize]) -> Aligned {
-    let Survey { references, loops, code_end } = survey(bytes, code_end, relocated);
+    align(bytes, survey(bytes, code_end, relocated))
+}
+
+/// The same for code whose innermost loops are known, as ranges that rise and do not overlap. Its jumps need not show them.
+pub fn align_known_loops(bytes: &[u8], code_end: usize, relocated: &[usize], mut loops: Vec<Range<usize>>) -> Aligned {
+    loops.retain(|repeated| repeated.len() <= LONGEST_LOOP);
+    align(bytes, Survey { loops, ..survey(bytes, code_end, relocated) })
+}
+
+fn align(bytes: &[u8], Survey { references, loops, code_end }: Survey) -> Aligned {
     let mut new = Aligned { bytes: Vec::with_capacity(bytes.len()), shifts: Vec::new() };
     let mut copied = 0;
     for repeated in loops {

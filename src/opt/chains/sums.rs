@@ -62,12 +62,12 @@ pub fn order(function: &mut Function, loops: &FxHashSet<LoopId>, machine: Machin
         terms.sort_unstable();
         let arrival = terms[1..].iter().fold(terms[0].0, |sum, term| Some(sum.max(term.0)? + SIMPLE.latency));
         if arrival < ready[sum] {
-            better.push((sum, *op, terms));
+            better.push((sum, *op, terms.into_iter().map(|(.., term)| term).collect()));
         }
     }
     let graph = &mut function.graph;
-    let write = |(sum, op, terms): (Value, Op, Vec<(Option<i64>, u32, Value)>)| {
-        (sum, terms[1..].iter().fold(terms[0].2, |sum, term| graph.op(op, &[sum, term.2])))
+    let write = |(sum, op, terms): (Value, Op, Vec<Value>)| {
+        (sum, terms[1..].iter().fold(terms[0], |sum, &term| graph.op(op, &[sum, term])))
     };
     better.into_iter().map(write).collect()
 }

@@ -20,10 +20,12 @@ use crate::config::effort;
 use crate::config::machine::{Machine, PREDICATED_STORE};
 use crate::config::options::Pass;
 use crate::ir::peg::rebuild::{Rewrite, Tracker, push_if};
-use crate::ir::peg::{Block, Function, If, LoopId, LoopLevel, Node, Place, Stmt, Value};
+use crate::ir::peg::{ArrayId, Block, Function, If, LoopId, LoopLevel, Node, Place, Stmt, Value};
 
 /// In simple operations: a load, or a check.
 const ACCESS: u32 = 2;
+/// An index of a merged arm: its share of a select, and of the arithmetic that can no longer leave the loop.
+const CHOSEN_INDEX: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
@@ -45,6 +47,8 @@ struct Converter<'a, 'n, 'o> {
     solver: Solver,
     notes: &'n mut Notes<'o>,
     converted: Vec<(LoopId, Way)>,
+    /// The arrays of `bool` that are loaded early, in the new function.
+    truths: FxHashSet<ArrayId>,
 }
 
 pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
@@ -60,8 +64,9 @@ pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
         return None;
     }
     let (walk, solver) = (Walk::new(function, Facts::new(function)), Solver::new(notes.options.level));
-    let mut converter = Converter { chooser, walk, solver, notes, converted: Vec::new() };
-    let body = converter.block(&function.body);
+    let mut converter = Converter { chooser, walk, solver, notes, converted: Vec::new(), truths: FxHashSet::default() };
+    let mut body = converter.block(&function.body);
+    zero(&mut body, &converter.truths);
     let Converter { walk, mut converted, .. } = converter;
     converted.dedup();
     for (id, way) in converted {
@@ -72,6 +77,16 @@ pub fn run(function: &Function, notes: &mut Notes) -> Option<Function> {
         notes.applied(Pass::Memory, function.graph.loops[id].source.position, message.into());
     }
     Some(walk.finish(body))
+}
+
+/// An early load may read a cell that nothing has written, and a truth must be 0 or 1 even where it decides nothing.
+fn zero(block: &mut Block, arrays: &FxHashSet<ArrayId>) {
+    for stmt in block {
+        if let Stmt::Allocate { array, zeroed, .. } = stmt {
+            *zeroed |= arrays.contains(array);
+        }
+        stmt.blocks_mut().for_each(|inner| zero(inner, arrays));
+    }
 }
 
 /// Asks the branches that stand in a loop, and in no fallback.
@@ -123,7 +138,11 @@ impl Chooser<'_> {
         let pays = |work: u32| self.predictor.prefers_select(branch.condition, level, choices, pure + work);
         let is_store = |stmt: &Stmt| matches!(stmt, Stmt::Store { .. });
         if merge::are_alike(&self.function.graph, branch) {
-            return pays(statements.len() as u32 / 2).then_some(Way::Merge);
+            let indices = |stmt: &&Stmt| match stmt {
+                Stmt::Load { place, .. } | Stmt::Store { place, .. } => alias::indices(place).len() as u32,
+                _ => 0,
+            };
+            return pays(CHOSEN_INDEX * statements.iter().map(indices).sum::<u32>()).then_some(Way::Merge);
         }
         let work = statements.iter().map(|stmt| if is_store(stmt) { PREDICATED_STORE } else { ACCESS }).sum();
         (!statements.iter().all(|stmt| is_store(stmt)) && pays(work)).then_some(Way::Speculate)
@@ -219,6 +238,9 @@ impl<'a> Converter<'a, '_, '_> {
                 // An access is in bounds wherever the source makes it, so where this one is not, its arm does not run.
                 Stmt::Load { place, .. } => {
                     let (condition, mut then) = (self.in_bounds(place), vec![self.walk.stmt(stmt)]);
+                    if self.chooser.function.arrays[place.array].element == Scalar::Bool {
+                        self.truths.extend(self.walk.copier.copied_array(place.array));
+                    }
                     then.extend(self.arm(std::mem::take(&mut rest), runs));
                     push_if(&self.walk.to, If { condition, then, otherwise: Block::new(), guard: true }, &mut out);
                 }

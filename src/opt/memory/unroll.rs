@@ -1,4 +1,4 @@
-//! Complete unrolling of a loop with a few constant iterations, whatever its body holds: checks, calls or a way out.
+//! Complete unrolling of a loop with a few constant iterations, also where it holds checks, calls or a way out.
 //!
 //! Before the loop optimizer it serves only to make scalars of an array. Afterwards a loop goes where its copies are small,
 //! once all that depends on the counter alone has been folded away.
@@ -165,8 +165,8 @@ impl<'a> Survey<'a> {
             Stmt::Check { holds, .. } => Some(usize::from(!self.is_counted[*holds])),
             Stmt::Probe(_) => Some(0),
             Stmt::Store { value, .. } if self.function.graph.ty(*value).is_vector() => None,
-            // Each copy would have an array of its own, or gain nothing beside the call.
-            Stmt::Allocate { .. } | Stmt::Print(_) | Stmt::Input { .. } => Some(effort::UNROLLED_SIZE),
+            // Each copy would have an array of its own, or gain nothing beside its input or output.
+            Stmt::Allocate { .. } | Stmt::Print(_) | Stmt::Input { .. } => None,
             _ => Some(1),
         };
         let sizes: Vec<Option<usize>> = block.iter().map(size).collect();

@@ -1,7 +1,7 @@
 //! Writes a leaf's bytes: its frame, its blocks, and its constants and jump tables.
 
-use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::Range;
 
 use gimli::X86_64;
 use gimli::write::{CallFrameInstruction as Rule, Expression};
@@ -12,7 +12,7 @@ use super::allocate::{Allocated, CALLEE_SAVED, Location, Step};
 use super::assembler::{Assembler, Operand};
 use super::machine::{Arg, Code, Condition, FIRST_MASK, FIRST_VECTOR, Inst, Symbol};
 use super::order;
-use crate::back::codegen::align::align_loops;
+use crate::back::codegen::align::align_known_loops;
 use crate::back::codegen::unwind::Rules;
 
 /// Of the stack slots and the constants.
@@ -41,8 +41,11 @@ struct Writer<'a> {
     targets: Vec<usize>,
     saved: Vec<u8>,
     frame: Frame,
-    /// Only jumps to these are short, since `align_loops` may stretch any other.
-    loop_heads: BTreeSet<usize>,
+    /// Where the innermost loop that is being written starts. Only jumps within it are short, since padding may stretch any other.
+    loop_start: Option<usize>,
+    /// Where the last jump back into it ends.
+    loop_end: usize,
+    loops: Vec<Range<usize>>,
     starts: Vec<Option<usize>>,
     /// The end of each long jump, and its target.
     jumps: Vec<(usize, usize)>,
@@ -71,7 +74,9 @@ pub fn write(code: &Code, allocated: &Allocated) -> Binary {
         out: Assembler::new(code.has_avx512),
         frame: frame(code, allocated.stack_bytes, saved.len()),
         saved,
-        loop_heads: order::innermost_loop_heads(code, &order, &targets),
+        loop_start: None,
+        loop_end: 0,
+        loops: Vec::new(),
         targets,
         starts: vec![None; code.blocks.len()],
         jumps: Vec::new(),
@@ -81,13 +86,20 @@ pub fn write(code: &Code, allocated: &Allocated) -> Binary {
         relocations: Vec::new(),
     };
     writer.enter();
+    let mut loops = order::innermost_loops(code, &order).into_iter().peekable();
     for (position, &index) in order.iter().enumerate() {
         let next = order.get(position + 1).copied();
         writer.starts[index] = Some(writer.out.bytes.len());
+        if loops.peek().is_some_and(|places| *places.start() == position) {
+            writer.loop_start = writer.starts[index];
+        }
         let mut trace = vec![index];
         trace.extend(order::dispatch_after(code, allocated, &writer.targets, index, next));
         for (step, &block) in trace.iter().enumerate() {
             writer.block(block, trace.get(step + 1).copied().or(next));
+        }
+        if loops.next_if(|places| *places.end() == position).is_some() {
+            writer.loops.extend(writer.loop_start.take().map(|start| start..writer.loop_end.max(start)));
         }
     }
     writer.finish()
@@ -234,15 +246,21 @@ impl Writer<'_> {
 
     fn jump(&mut self, condition: Option<Condition>, to: usize) {
         let bytes = &mut self.out.bytes;
-        let head = self.starts[to].filter(|_| self.loop_heads.contains(&to));
+        let head = self.starts[to].filter(|&start| self.loop_start.is_some_and(|first| first <= start));
         let behind = head.map(|start| start as i64 - (bytes.len() as i64 + 2));
-        match (behind.and_then(|distance| i8::try_from(distance).ok()), condition) {
-            (Some(distance), _) => return bytes.extend([condition.map_or(0xEB, |code| 0x70 + code.0), distance as u8]),
-            (None, Some(code)) => bytes.extend([0x0F, 0x80 + code.0]),
-            (None, None) => bytes.push(0xE9),
+        if let Some(distance) = behind.and_then(|distance| i8::try_from(distance).ok()) {
+            bytes.extend([condition.map_or(0xEB, |code| 0x70 + code.0), distance as u8]);
+        } else {
+            match condition {
+                Some(code) => bytes.extend([0x0F, 0x80 + code.0]),
+                None => bytes.push(0xE9),
+            }
+            bytes.extend([0; 4]);
+            self.jumps.push((bytes.len(), to));
         }
-        bytes.extend([0; 4]);
-        self.jumps.push((bytes.len(), to));
+        if head.is_some() {
+            self.loop_end = bytes.len();
+        }
     }
 
     fn step(&mut self, step: &Step) {
@@ -321,7 +339,7 @@ impl Writer<'_> {
             Frame::Aligned(bytes) => (pushed_bytes(self.saved.len()) + bytes) as usize + 8 + DATA_ALIGNMENT,
         };
         let relocated: Vec<usize> = self.relocations.iter().map(|&(offset, _)| offset).collect();
-        let mut aligned = align_loops(&bytes, code_bytes, &relocated);
+        let mut aligned = align_known_loops(&bytes, code_bytes, &relocated, self.loops);
         for block in &self.code.blocks {
             let Some((offset, entries)) = &block.table else { continue };
             let table = aligned.moved(constants + offset);

@@ -3,7 +3,7 @@
 //! The edges that are taken most often become fall-throughs first, as in Pettis and Hansen's code positioning (1990). That
 //! moves the rare arm of a branch out of the way, and puts the moves of a back edge before the loop's header.
 
-use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use super::allocate::Allocated;
 use super::machine::Code;
@@ -12,6 +12,8 @@ use super::machine::Code;
 const JUMP_WEIGHT: f32 = 1.25;
 /// The instructions up to a jump through a table that each of its cases may end in a copy of.
 const LONGEST_DISPATCH: usize = 20;
+/// The share of a loop's iterations from which a block counts as part of its usual path.
+const BUSY: f32 = 0.2;
 
 /// Where a jump to each block should go: past it, if it is an edge that needed no moves.
 pub fn final_targets(code: &Code, allocated: &Allocated) -> Vec<usize> {
@@ -86,17 +88,31 @@ pub fn dispatch_after(
     Vec::new()
 }
 
-/// The targets of the backward jumps that span no other.
-pub fn innermost_loop_heads(code: &Code, order: &[usize], targets: &[usize]) -> BTreeSet<usize> {
-    let mut positions = vec![0; code.blocks.len()];
-    order.iter().enumerate().for_each(|(position, &index)| positions[index] = position);
-    let (mut heads, mut last_latch) = (BTreeSet::new(), 0);
-    for (position, &index) in order.iter().enumerate() {
-        let successors = code.blocks[index].successors.iter().map(|&to| targets[to]);
-        for head in successors.filter(|&to| positions[to] <= position) {
-            heads.extend((positions[head] > last_latch).then_some(head));
-            last_latch = position;
+/// For each loop without another inside, the places in `order` from the first of its busy blocks to the last. They rise, and
+/// do not overlap.
+pub fn innermost_loops(code: &Code, order: &[usize]) -> Vec<RangeInclusive<usize>> {
+    let mut places = vec![None; code.blocks.len()];
+    order.iter().enumerate().for_each(|(place, &index)| places[index] = Some(place));
+    // By their headers and last latches, in the order of the code, which keeps each loop together.
+    let mut loops: Vec<(usize, usize)> = Vec::new();
+    for (index, block) in code.blocks.iter().enumerate() {
+        for &header in block.successors.iter().filter(|&&to| to <= index) {
+            match loops.last_mut() {
+                Some(last) if last.0 == header => last.1 = index,
+                Some(last) if last.1 >= header => {}
+                _ => loops.push((header, index)),
+            }
         }
     }
-    heads
+    let range = |(header, latch): (usize, usize)| {
+        let is_busy = |&index: &usize| {
+            !code.blocks[index].is_cold && code.blocks[index].frequency >= BUSY * code.blocks[header].frequency
+        };
+        let busy = || (header..=latch).filter(is_busy).filter_map(|index| places[index]);
+        Some(busy().min()?..=busy().max()?)
+    };
+    let mut ranges: Vec<_> = loops.into_iter().filter_map(range).collect();
+    ranges.sort_by_key(|range| *range.start());
+    ranges.dedup_by(|later, earlier| later.start() <= earlier.end());
+    ranges
 }

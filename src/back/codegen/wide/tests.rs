@@ -33,7 +33,12 @@ fn compare_with_cranelift(source: &str, runs: &[Vec<OsString>], options: &Option
     for arguments in runs {
         assert_eq!(wide.run_captured(arguments, &[]), narrow.run_captured(arguments, &[]), "{arguments:?}\n{source}");
     }
-    program.functions.values().flatten().map(|function| super::nest::find(function, &program).len()).sum()
+    program
+        .functions
+        .values()
+        .flatten()
+        .map(|function| super::nest::find(function, &program, options.machine()).len())
+        .sum()
 }
 
 #[test]

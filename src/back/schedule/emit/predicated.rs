@@ -24,7 +24,7 @@ impl Emitter<'_> {
                 match *step {
                     Step::Store(array, place, value) => {
                         let (value, address) = (self.operand(value), self.address(place));
-                        self.waiting_loads.remove(&array).into_iter().flatten().for_each(|load| self.compute(load));
+                        self.finish_loads_of(array);
                         // A float would pass through a slow select, and a truth may be another language's.
                         let is_kept = place.is_owned && self.draft.function.regs[value].element.is_integer();
                         stores.push((truth, address, (!is_kept).then(|| self.whole_address(address)), value));

@@ -43,6 +43,8 @@ pub struct Facts {
     /// By roots, the lower first.
     orders: FxHashMap<(Reg, Reg), Orders>,
     journal: Vec<Undo>,
+    /// Code that seldom runs is not worth a look behind a value's own bounds.
+    pub is_cold: bool,
 }
 
 /// The orders in which a comparison holds.
@@ -94,18 +96,27 @@ impl Facts {
     pub fn define(&mut self, reg: Reg, op: Op, operands: [Reg; 2]) -> Interval {
         let (own, first) = (self.known[reg], self.known[operands[0]]);
         let keeps_bits = matches!(op, Op::Cast(to) | Op::Bitcast(to) if to.is_integer() && first.ty.is_integer() && to.bits() == first.ty.bits());
-        let range = self.derive(op, operands, effort::FLOW_RANGE_DEPTH);
+        let range = self.derive(op, operands, self.depth().max(1));
         let root = if keeps_bits { first.root } else { reg };
         self.set(reg, Known { range, definition: Some((op, operands)), root, ..own });
         range
     }
 
     pub fn range(&self, reg: Reg) -> Interval {
-        self.search(reg, effort::FLOW_RANGE_DEPTH)
+        self.search(reg, self.depth())
+    }
+
+    /// Without what has been learned of its operands since its definition.
+    pub fn stated(&self, reg: Reg) -> Interval {
+        self.known[reg].range
+    }
+
+    fn depth(&self) -> u32 {
+        if self.is_cold { 0 } else { effort::FLOW_RANGE_DEPTH }
     }
 
     pub fn truth(&self, condition: Reg) -> Option<bool> {
-        Some(self.range(condition).as_constant(Scalar::Bool)?.is_true())
+        Some(self.search(condition, self.depth().max(1)).as_constant(Scalar::Bool)?.is_true())
     }
 
     /// The truth of which this one is the negation.

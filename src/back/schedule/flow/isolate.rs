@@ -174,7 +174,7 @@ impl Draft {
         for (id, header) in shape.order.iter().filter_map(|&id| Some((id, nest_of[id]?))) {
             forks[header] += u32::from(blocks[id].end.jumps().iter().filter(|jump| !blocks[jump.to].cold).count() > 1);
         }
-        let is_isolated = |header: BlockId| !has_two_exits[header] && !(is_wide && forks[header] > 1);
+        let is_isolated = |header: BlockId| !(has_two_exits[header] || is_wide && forks[header] > 1);
         nests.retain(|&header, _| is_isolated(header));
         nest_of.values_mut().for_each(|nest| *nest = nest.filter(|&header| is_isolated(header)));
         (nest_of, nests)

@@ -137,6 +137,7 @@ impl Numbering<'_> {
     }
 
     fn block(&mut self, id: BlockId, shape: &Shape) {
+        self.facts.is_cold = self.draft.function.blocks[id].cold;
         if let [from] = shape.predecessors[id][..]
             && let End::Branch { condition, then, .. } = &self.draft.function.blocks[from].end
         {
@@ -207,7 +208,7 @@ impl Numbering<'_> {
             Inst::Op(_, _, ref operands) if isolate::is_copy(inst, self.draft) => (operands[0], Change::None),
             _ => return,
         };
-        self.sources.push(Source { to, from, change, within: self.facts.range(to) });
+        self.sources.push(Source { to, from, change, within: self.facts.stated(to) });
     }
 
     /// Its operands have been resolved.
@@ -285,7 +286,7 @@ impl Numbering<'_> {
             Op::And if !ty.is_integer() => Some(1),
             _ => None,
         };
-        let is_neutral = |reg: Reg| neutral.is_some_and(|neutral| self.facts.range(reg) == Interval::point(neutral));
+        let is_neutral = |reg: Reg| neutral.is_some_and(|neutral| self.facts.stated(reg) == Interval::point(neutral));
         match op {
             _ if is_neutral(b) => Outcome::Replaced(a, 0),
             _ if op.is_commutative() && is_neutral(a) => Outcome::Replaced(b, 0),

@@ -97,6 +97,11 @@ impl Selector<'_> {
         };
     }
 
+    /// Learns that a register holds 0 or 1.
+    pub fn note_truth(&mut self, reg: VReg) {
+        self.extensions.zeros.insert(reg.number, 1);
+    }
+
     /// Learns from `result = old op source`.
     pub fn note_bits(&mut self, mnemonic: Mnemonic, result: VReg, old: VReg, source: Arg) {
         let bits_in = |reg: VReg| self.extensions.zeros.get(&reg.number).copied().unwrap_or(64);

@@ -151,8 +151,12 @@ impl Selector<'_> {
                 Place::Reg(self.constant(lane.repeat(usize::from(self.part_bytes(ty).max(16)) / lane.len())))
             }
             Form::Test(_) => {
+                // `setcc` keeps the other bytes of its register, and so would wait for whatever wrote them last.
+                let zero = self.load(Place::Immediate(0), ty);
                 let condition = self.flags(value);
-                Place::Reg(self.make(condition.set(), Class::General, 1, &[]))
+                let truth = self.update(condition.set(), zero, 1, &[]);
+                self.note_truth(truth);
+                Place::Reg(truth)
             }
             Form::Scaled(reg, shift) => {
                 Place::Reg(self.update(Shl, reg, self.working_bytes(ty), &[Arg::Immediate(shift.into())]))
