@@ -101,7 +101,7 @@ fn a_stored_value_is_carried_to_the_next_iteration() {
     let both_arms = "for i in 1..n { if b[i] == 1 { a[i] = a[i - 1]; } else { a[i] = i; } }";
     assert_eq!(unchecked(both_arms), "if{if{load|} loop{|load if{store|store}}|}");
     assert_eq!(unchecked("for i in 1..n { a[i] = a[i - 1] + 1; a[m] = 0; }"), "loop{|load store store}");
-    assert_eq!(unchecked("for i in 1..n { if b[i] > 1 { a[i] = a[i - 1]; } }"), "loop{|load if{load store|}}");
+    assert_eq!(unchecked("for i in 1..n { if b[i] == 1 { a[i] = a[i - 1]; } }"), "loop{|load if{load store|}}");
 }
 
 #[test]
