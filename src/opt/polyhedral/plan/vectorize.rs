@@ -117,6 +117,10 @@ impl Planner<'_, '_> {
     /// Whether an innermost loop is whole vectors throughout, whose lanes are as wide as its elements.
     fn is_dense(&self, nest: &Nest, lanes: u32) -> bool {
         let orders = self.orders(nest, &[nest.var], Some((nest.var, lanes)));
+        // Beside a mathematical function, taking the lanes of a sum in turn costs little.
+        if orders.contains(&LaneOrder::InTurn) && nest.statements().any(Statement::has_math) {
+            return true;
+        }
         let is_hash = orders.iter().any(|order| matches!(order, LaneOrder::Folded(Fold::Horner { .. })));
         nest.statements().zip(orders).all(|(statement, order)| {
             let ways = ways(statement, order, nest.var, self.options, |_| false);
