@@ -72,6 +72,7 @@ impl<'a> Estimator<'a> {
         function: &Function,
         values: &FxHashMap<LoopId, LoopValues>,
         repeat: &Loop,
+        most_trips: f32,
         shares: &FxHashMap<LoopId, f32>,
         options: &'a Options,
     ) -> Self {
@@ -88,7 +89,8 @@ impl<'a> Estimator<'a> {
         let runs = |inner: &Loop| usual_trips(graph, inner, &trips) * shares.get(&inner.id).unwrap_or(&1.0);
         let cycles = counter.cycles(repeat, true, &runs);
         let own_trips = constant_trips(graph, repeat);
-        Estimator { options, cycles, own_trips: own_trips.unwrap_or(USUAL_TRIPS), is_exact: own_trips.is_some(), trips }
+        let usual = USUAL_TRIPS.min(most_trips);
+        Estimator { options, cycles, own_trips: own_trips.unwrap_or(usual), is_exact: own_trips.is_some(), trips }
     }
 
     /// `None` where the groups cannot be compiled well.

@@ -41,10 +41,11 @@ use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::rebuild::{self, LoopValues, Tracker};
-use crate::ir::peg::{Block, Graph, Loop, LoopId, Program, Role, Stmt, walk};
+use crate::ir::peg::{Block, Graph, Loop, LoopId, Program, Role, Stmt, Value, walk};
 
-/// Vectors must leave at most this much of the cost: in a function's deepest loops, and in others.
-const WORTHWHILE: [f32; 2] = [0.8, 0.5];
+/// Vectors must leave at most this much of the cost: in a function's deepest loops, in others, and in one that may end
+/// before its first group.
+const WORTHWHILE: [f32; 3] = [0.8, 0.5, 0.4];
 /// And more lanes this much of what fewer cost.
 const WIDER: f32 = 0.88;
 const MOST_LANES: u8 = 64;
@@ -139,6 +140,18 @@ impl Analysis {
         let dependences = dependence::analyze(&iteration, &body, &shapes)?;
         Ok(Analysis { iteration, body, carried, shapes, dependences })
     }
+
+    /// What the ranges of its counters allow.
+    fn most_trips(&self) -> f32 {
+        let trips = |(carried, kind): (&Value, &Carried)| match *kind {
+            Carried::Induction(step) if step != 0 => {
+                let range = self.iteration.ranges[carried];
+                (range.hi - range.lo + 1) as f32 / step.unsigned_abs() as f32
+            }
+            _ => f32::INFINITY,
+        };
+        self.iteration.carried.iter().zip(&self.carried).map(trips).fold(f32::INFINITY, f32::min)
+    }
 }
 
 impl Planner<'_> {
@@ -224,11 +237,13 @@ impl Planner<'_> {
     /// The cheapest number of lanes, and the share of the cost that it leaves.
     fn choose(&self, repeat: &Loop, height: u32, analysis: Analysis) -> Result<(Plan, f32), Refusal> {
         let (function, machine) = (self.known.function, self.options.machine());
-        let scalar = Estimator::of_scalar(function, &self.values, repeat, &self.shares, self.options);
+        let scalar =
+            Estimator::of_scalar(function, &self.values, repeat, analysis.most_trips(), &self.shares, self.options);
         let is_deepest = function.graph.loops[repeat.id].depth + height == self.deepest;
         let has_strict_sum = analysis.carried.contains(&Carried::Serial { is_float_sum: true });
         let (is_tiny, most) = (self.options.tiny_tiles, analysis.dependences.most_lanes.min(MOST_LANES));
-        let mut limit = if is_tiny { f32::INFINITY } else { WORTHWHILE[usize::from(!is_deepest)] };
+        let doubts = usize::from(!is_deepest) + 2 * usize::from(analysis.iteration.may_leave);
+        let mut limit = if is_tiny { f32::INFINITY } else { WORTHWHILE[doubts.min(2)] };
         let mut lanes =
             if is_tiny { 2 << (analysis.iteration.function.graph.len() % 5) } else { (machine.vector_bits / 64) as u8 };
         lanes = lanes.min(1 << most.ilog2());

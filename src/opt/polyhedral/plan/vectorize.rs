@@ -78,7 +78,9 @@ impl Planner<'_, '_> {
         let worthwhile = WORTHWHILE[usize::from(!self.is_hot(nest))];
         // Anything else is left as it is for `opt::vectorize`, which has more ways.
         if nest.is_innermost() && self.options.runs(Pass::Simd) {
-            candidates[0].lanes.filter(|&lanes| self.is_dense(nest, lanes))?;
+            candidates[0]
+                .lanes
+                .filter(|&lanes| candidates[0].trips.is_none_or(|trips| trips >= 4) && self.is_dense(nest, lanes))?;
         }
         loop {
             candidates[0].lanes.or(candidates[0].may_jam.then_some(1))?;

@@ -9,7 +9,7 @@ use crate::ir::peg::{
 };
 use crate::opt::vectorize::body::{Access, Inner, Step, accesses, constant_size, has_step};
 use crate::opt::vectorize::carried::Carried;
-use crate::opt::vectorize::iteration::{Condition, conjunction};
+use crate::opt::vectorize::iteration::{Condition, conjunction, conjuncts};
 use crate::opt::vectorize::shapes::{Course, Shape, UNIFORM};
 
 const TINY_TRIPS_AHEAD: i64 = 5;
@@ -211,11 +211,9 @@ impl<'a> Widener<'a> {
 
         let mut passes = self.under(is_well, false, |this| this.steps(&inner.head, live.or(mask)));
         let head = std::mem::take(&mut self.block);
-        let staying = live.and_then(|live| self.mask_of(&[(inner.exit, false)], Some(live)));
-        let mut goes_on = match staying {
-            Some(staying) => (self.add(Node::Any(staying)), true),
-            None => (self.lane(inner.exit, 0), false),
-        };
+        let (goes_on, staying) = self.predicate(&conjuncts(from, inner.exit, false), live);
+        let any_stays = staying.map(|staying| self.add(Node::Any(staying)));
+        let goes_on = any_stays.map_or(goes_on, |any_stays| self.op(Op::And, &[goes_on, any_stays]));
         if is_limited {
             let limit =
                 self.to.graph.constant(if self.options.tiny_tiles { TINY_TRIPS_AHEAD } else { effort::TRIPS_AHEAD });
@@ -225,8 +223,8 @@ impl<'a> Widener<'a> {
             passes = self.op(Op::And, &[passes, has_trips]);
             self.resumes = true;
         }
-        goes_on = (conjunction(&mut self.to.graph, &[(passes, true), goes_on]), true);
-        let exit = self.op(Op::Not, &[goes_on.0]);
+        let goes_on = self.op(Op::And, &[passes, goes_on]);
+        let exit = self.op(Op::Not, &[goes_on]);
         let leaving: Vec<Value> = values.evals.iter().map(|&eval| self.leaving(eval, live, id)).collect();
 
         let body_passes = self.steps(&inner.body, staying.or(mask));

@@ -191,7 +191,9 @@ impl Widener<'_> {
             _ if let Some(operand) = self.under_address_arithmetic(value) => {
                 self.weight(operand, depth.checked_sub(1)?)
             }
-            Node::Op(op, operands) if !self.is_leaf(value) && !matches!(op, Op::Div | Op::Rem | Op::Sqrt) => {
+            Node::Op(op, operands)
+                if !self.is_leaf(value) && !matches!(op, Op::Div | Op::Rem | Op::Sqrt | Op::Math(_)) =>
+            {
                 operands.iter().try_fold(1, |sum, &operand| Some(sum + self.weight(operand, depth.checked_sub(1)?)?))
             }
             _ => None,

@@ -23,6 +23,8 @@ impl Selector<'_> {
     pub fn splat(&mut self, ty: Type, lane: &Value) -> Value {
         if let Some(constant) = lane.known() {
             return Value::constant(ty, constant);
+        } else if ty.element == Scalar::Bool {
+            return self.splat_truth(ty, lane);
         }
         let place = match self.only(lane) {
             Place::Memory(memory) => Place::Broadcast(memory),

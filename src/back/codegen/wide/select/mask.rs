@@ -131,6 +131,7 @@ impl Selector<'_> {
                 let opposite = Comparison { is_negated: !test.is_negated, ..Comparison::clone(test) };
                 return Value { ty: a.ty, form: Form::Test(Rc::new(opposite)) };
             }
+            (_, Form::Mask(first, _), Form::Mask(second, _)) if self.code.has_avx512 => *first.min(second),
             (_, Form::Mask(lane, _), _) | (_, _, Form::Mask(lane, _)) => *lane,
             (Op::Not, ..) if a.ty.is_vector() => return self.by(Op::Xor, a, 1),
             (Op::Not, ..) => {
@@ -175,6 +176,22 @@ impl Selector<'_> {
         let is_exact = if self.code.has_avx512 { bits == 64 } else { bits >= 16 };
         let word = if is_exact { word } else { self.by(Op::And, &word, (1 << bits) - 1) };
         self.by(Op::Ne, &word, 0)
+    }
+
+    /// A scalar truth in all lanes.
+    pub fn splat_truth(&mut self, ty: Type, truth: &Value) -> Value {
+        let one = self.to(truth, Scalar::I64);
+        let ones = self.op(Op::Neg, &[&one]);
+        if self.code.has_avx512 {
+            let source = Arg::Reg(self.only_reg(&ones), 8);
+            return mask_value(
+                ty.with_element(Scalar::I8),
+                [Place::Reg(self.make(Kmovq, Class::Mask, 8, &[source]))].into_iter().collect(),
+            );
+        }
+        let ones = self.to(&ones, Scalar::I32);
+        let lanes = self.splat(ty.with_element(Scalar::I32), &ones);
+        mask_value(lanes.ty, self.parts(&lanes))
     }
 
     pub fn bits(&mut self, truths: &Value) -> Value {

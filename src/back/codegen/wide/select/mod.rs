@@ -242,7 +242,9 @@ impl Selector<'_> {
     }
 
     fn mask_lane(&self, block: BlockId, ty: Type) -> Option<Scalar> {
-        Some(self.function.arriving(block, ty).element).filter(|&lane| lane != ty.element)
+        let lane = Some(self.function.arriving(block, ty).element).filter(|&lane| lane != ty.element)?;
+        // One mask register holds any number of lanes.
+        Some(if self.code.has_avx512 { Scalar::I8 } else { lane })
     }
 
     fn jump(&mut self, jump: &Jump) {
