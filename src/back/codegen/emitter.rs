@@ -104,7 +104,7 @@ impl<'f, 'a> Emitter<'f, 'a> {
 
     /// Stores each value at the start of a word, with room for `spare` more, and returns the first one's address.
     pub fn store_words(&mut self, values: &[Value], spare: usize) -> Value {
-        let slot = self.words.unwrap_or_else(|| self.stack_slot(8));
+        let slot = self.words.unwrap_or_else(|| self.stack_slot(16));
         self.words = Some(slot);
         let size = &mut self.builder.func.sized_stack_slots[slot].size;
         *size = (*size).max(8 * (values.len() + spare) as u32);

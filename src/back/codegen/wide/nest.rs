@@ -190,9 +190,11 @@ impl<'a> Finder<'a> {
 
         let mut area_bytes = 8;
         let place = |&reg: &Reg| {
-            let (ty, offset) = (function.regs[reg], area_bytes as i32);
-            area_bytes += (ty.element.bytes() * u32::from(ty.lanes)).next_multiple_of(8);
-            (reg, offset)
+            let ty = function.regs[reg];
+            let bytes = (ty.element.bytes() * u32::from(ty.lanes)).next_multiple_of(8);
+            let offset = u32::next_multiple_of(area_bytes, bytes.min(16));
+            area_bytes = offset + bytes;
+            (reg, offset as i32)
         };
         let offsets = inputs.union(&outputs).map(place).collect();
         let has_probe = insts().any(|inst| matches!(inst, Inst::Probe(_)));

@@ -2,7 +2,7 @@
 
 use super::Generator;
 use crate::analysis::affine::Var;
-use crate::base::semantics::{Constant, Op};
+use crate::base::semantics::{Constant, Op, Shuffle, VectorOp};
 use crate::ir::peg::{Node, Value};
 use crate::opt::polyhedral::model::{Access, Fold, LaneOrder, Statement, Subscript, Tree};
 
@@ -59,7 +59,7 @@ impl Generator<'_, '_> {
         if is_reversed { self.graph().add(Node::Reverse(vector)) } else { vector }
     }
 
-    /// What leaves the others unchanged, but for the very last lane, which takes the total so far.
+    /// What leaves the others unchanged. Under Horner's rule the very last lane takes the total so far.
     fn first_partial(&mut self, total: &Access, fold: Fold, lanes: u8, is_last: bool) -> Value {
         let (so_far, ty) = (self.cell(total), self.scope.model.buffers[total.buffer].element);
         let neutral = match fold {
@@ -70,7 +70,8 @@ impl Generator<'_, '_> {
         };
         let neutral = self.graph().constant(neutral);
         let with_total = (1..=lanes).map(|lane| if lane == lanes { so_far } else { neutral });
-        self.graph().add(if is_last { Node::Pack(with_total.collect()) } else { Node::Splat(lanes, neutral) })
+        let takes_total = is_last && matches!(fold, Fold::Horner { .. });
+        self.graph().add(if takes_total { Node::Pack(with_total.collect()) } else { Node::Splat(lanes, neutral) })
     }
 
     /// `value * factor^exponent + addend`, for an exponent that is a power of two.
@@ -101,9 +102,19 @@ impl Generator<'_, '_> {
             };
             let vectors = cells.iter().filter_map(|cell| self.cells.shift_remove(cell)).collect();
             let vector = combine(self, vectors, lanes.into());
-            let vector = self.reversed_if(is_reversed, vector);
+            let (mut vector, mut lanes) = (self.reversed_if(is_reversed, vector), lanes);
+            while let (Fold::By(op), 4..) = (fold, lanes) {
+                lanes /= 2;
+                let half = |first| VectorOp::Shuffle(Shuffle::Slice { first, lanes });
+                let [low, high] = [0, lanes].map(|first| self.graph().add(Node::Vector(half(first), [vector][..].into())));
+                vector = self.op(op, low, high);
+            }
             let scalars = (0..lanes).map(|lane| self.graph().add(Node::Lane(lane, vector))).collect();
-            let result = combine(self, scalars, 1);
+            let mut result = combine(self, scalars, 1);
+            if let Fold::By(op) = fold {
+                let so_far = self.cell(&total);
+                result = self.op(op, so_far, result);
+            }
             self.cells.insert(total, result);
         }
     }

@@ -4,6 +4,7 @@
 //! operand, a splat of a load an embedded broadcast, and a comparison the flags of a branch.
 
 mod across;
+mod area;
 mod cast;
 mod control;
 mod divide;
@@ -168,16 +169,11 @@ impl Selector<'_> {
         nest.outputs.iter().for_each(|&reg| self.usage.entry(reg).or_default().travels = true);
     }
 
-    fn in_area(&self, offset: i32) -> Memory {
-        Memory { base: Some(self.area), index: None, offset }
-    }
-
     fn enter(&mut self) {
         let (function, nest) = (self.function, self.nest);
         self.constrain(self.area, Role::WriteTo(RDI));
         for &reg in &nest.inputs {
-            let stored = self.in_memory(function.regs[reg], self.in_area(nest.offsets[&reg]));
-            let value = self.in_registers(&stored);
+            let value = self.take_input(reg);
             self.values.insert(reg, value);
         }
         nest.remade.iter().for_each(|inst| self.inst(inst));
@@ -279,10 +275,7 @@ impl Selector<'_> {
                     nest.exits.iter().position(|exit| std::ptr::eq(exit.jump, jump)).expect("the edge is an exit");
                 self.current = self.new_block(is_cold || nest.exits[number].is_cold, frequency);
                 self.exits.push((number, self.current));
-                for reg in &nest.exits[number].live {
-                    let value = self.read(*reg);
-                    self.store(self.in_area(nest.offsets[reg]), &value);
-                }
+                nest.exits[number].live.iter().for_each(|&reg| self.give_output(reg));
                 let number = self.load(Place::Immediate(number as i64), Scalar::I32.into());
                 self.constrain(number, Role::ReadFrom(RAX));
             }
