@@ -259,7 +259,7 @@ fn the_witnesses_of_the_test_programs_meet_in_the_interpreter() {
 }
 
 #[test]
-fn groups_in_lockstep_run_on_threads() {
+fn groups_of_lanes_run_on_threads() {
     let source = "fn main(n: i64) { var a: [n]i64;
         for i in 0..n { var v = i + 1; var k = 0; while v > 1 { v = if v % 2 == 0 { v / 2 } else { 3 * v + 1 }; k += 1; } a[i] = k; }
         println(a); }";

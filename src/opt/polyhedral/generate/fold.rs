@@ -106,7 +106,8 @@ impl Generator<'_, '_> {
             while let (Fold::By(op), 4..) = (fold, lanes) {
                 lanes /= 2;
                 let half = |first| VectorOp::Shuffle(Shuffle::Slice { first, lanes });
-                let [low, high] = [0, lanes].map(|first| self.graph().add(Node::Vector(half(first), [vector][..].into())));
+                let [low, high] =
+                    [0, lanes].map(|first| self.graph().add(Node::Vector(half(first), [vector][..].into())));
                 vector = self.op(op, low, high);
             }
             let scalars = (0..lanes).map(|lane| self.graph().add(Node::Lane(lane, vector))).collect();

@@ -9,6 +9,7 @@ use super::stages::Stage;
 use crate::analysis::affine::Affine;
 use crate::analysis::solver::constrain;
 use crate::base::semantics::Op;
+use crate::config::options::Pass;
 use crate::config::probe::Part;
 use crate::ir::peg::{Loop, Node, Range, Stmt, Value};
 use crate::opt::polyhedral::bounds::{Limits, VALUE};
@@ -55,6 +56,9 @@ impl Generator<'_, '_> {
         }
         let (core_end, all_run) = (self.bound(&upper.core(), nest.var), self.test(&conditions));
         let core_end = self.graph().phi(all_run, core_end, first);
+        // Fusion leaves statements out for a few rows. The source's own conditions may do so always, and then the last
+        // edge is the whole loop.
+        let is_short = conditions.is_empty() || nest.passes.contains(&Pass::Fusion);
         core_facts.extend(conditions);
         let (promoted, mut reached) = (promoted_elements(nest, |access| self.is_cell(access)), first);
         let runs = if promoted.is_empty() { self.graph().constant(true) } else { self.op(Op::Lt, first, core_end) };
@@ -62,7 +66,8 @@ impl Generator<'_, '_> {
         self.when(runs, |this| this.promoting(&promoted, |this| reached = this.cover(nest, core, is_uniform)));
         if !is_uniform {
             // Where the core is empty the stages stop at its start, so `reached` holds whether or not they ran.
-            self.stage(nest, edge(reached, end));
+            let last = edge(reached, end);
+            self.stage(nest, Stage { few_trips: last.few_trips.filter(|_| is_short), ..last });
         }
     }
 
