@@ -15,9 +15,13 @@ use crate::tools::testing::{compile, interpret};
 const NO_PLAN: &str = "--disable fusion,contraction,distribution,interchange,skewing,tiling,packing,unroll,simd";
 
 fn remarks(source: &str, flags: &str) -> Vec<Remark> {
+    remarks_after("loops", source, flags)
+}
+
+fn remarks_after(stage: &str, source: &str, flags: &str) -> Vec<Remark> {
     let tree = check_source(source.as_bytes()).unwrap_or_else(|errors| panic!("{errors:?} in\n{source}"));
     let options = crate::config::options::Options { lists_loops: true, ..parse_options(flags).unwrap() };
-    with_large_stack(|| optimize(&tree, &options, Some("loops")).remarks)
+    with_large_stack(|| optimize(&tree, &options, Some(stage)).remarks)
 }
 
 fn output(source: &str, arguments: &[i64]) -> String {
@@ -170,7 +174,8 @@ for i in 0..n {
 #[test]
 fn a_strict_float_sum_gets_advice_and_fast_math_takes_it() {
     let source = "export fn total(a: [n]f64) -> f64 { var s = 0.0; for i in 0..n { s += a[i]; } return s; }";
-    let simd = |flags| remarks(source, flags).into_iter().find(|remark| remark.pass == Pass::Simd).unwrap();
+    let simd =
+        |flags| remarks_after("vectorize", source, flags).into_iter().find(|remark| remark.pass == Pass::Simd).unwrap();
     assert!(simd("-O2").advice.unwrap().contains("--fast-math"));
     assert_eq!(simd("--fast-math").verdict, Verdict::Applied);
 }
@@ -265,7 +270,7 @@ fn groups_of_lanes_run_on_threads() {
         println(a); }";
     let flags = "--parallel --tiny-tiles";
     let (tree, options) = (check_source(source.as_bytes()).unwrap(), parse_options(flags).unwrap());
-    let optimized = with_large_stack(|| optimize(&tree, &options, Some("outline")));
+    let optimized = with_large_stack(|| optimize(&tree, &options, Some("vectorize")));
     let task = optimized.program.functions.values().find(|function| function.role == Role::Parallel).unwrap();
     assert!(task.graph.values().any(|value| task.graph.ty(value).is_vector()));
     let compiled = compile("test.loop", source.as_bytes(), flags).unwrap();

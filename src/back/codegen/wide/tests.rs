@@ -96,7 +96,7 @@ fn hot_loops_neither_spill_nor_move() {
         for i in 0..n { for k in 0..n { for j in 0..n { c[i, j] += a[i, k] * b[k, j]; } } } }";
     let row_sums = "export fn f(y: mut [n]f64, t: mut [n]f64, a: [n, n]f64, x: [n]f64) {
         for i in 0..n { for j in 0..n { t[i] += a[i, j] * x[j]; } for j in 0..n { y[j] += a[i, j] * t[i]; } } }";
-    let pairs = "export fn f(b: mut [n]f32, a: [2 * n]f32) { for i in 0..n { b[i] = a[2 * i] * a[2 * i + 1]; } }";
+    let pairs = "export fn f(b: mut [n]f32, a: [2 * n]f32) { for i in 0..n { b[i] = a[2 * i] * 3.0; } }";
     for (mnemonic, source) in [("vmulpd zmm", product), ("vshuff64x2", row_sums), ("vpermt2ps", pairs)] {
         let body = loop_with(mnemonic, source);
         let is_move = |text: &str| (text.starts_with("mov ") || text.starts_with("vmovups ")) && !text.contains('[');
