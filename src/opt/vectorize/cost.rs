@@ -194,7 +194,9 @@ impl<'a> Counter<'a> {
                 Stmt::Check { holds, .. } => self.value(*holds),
                 _ => {
                     stmt.for_each_operand(|operand| {
-                        subscripts.contains(&operand).then_some(()).unwrap_or_else(|| self.value(operand))
+                        if !subscripts.contains(&operand) {
+                            self.value(operand);
+                        }
                     });
                     self.effect(stmt, level);
                 }
