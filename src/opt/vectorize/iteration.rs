@@ -199,6 +199,8 @@ fn inputs(
 ) -> Option<Result<Vec<Value>, Refusal>> {
     let graph = &function.graph;
     let mut waiting: Vec<(Value, u32)> = vec![(repeat.exit, 0)];
+    // Each part of the exit is tested on its own, even where the whole is invariant.
+    waiting.extend(conjuncts(graph, repeat.exit, false).into_iter().map(|(part, _)| (part, 0)));
     waiting.extend(values.thetas.iter().map(|&theta| (graph.node(theta).operands()[1], 0)));
     let mut note = |stmt: &Stmt| {
         function.for_each_use(stmt, |value| waiting.push((value, 0)));

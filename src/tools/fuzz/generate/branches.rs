@@ -130,7 +130,7 @@ pub fn small_arrays(draft: &mut Draft) {
 /// Backtracking, with more arguments than registers hold, of which some are the same in every call.
 pub fn recursion(draft: &mut Draft) {
     let ty = draft.dice.number_type();
-    let (used, weights) = (draft.new_array(Scalar::I32, &["n"], false), draft.shared(ty, &["n"]));
+    let (weights, used) = (draft.shared(ty, &["n"]), draft.new_array(Scalar::I32, &["n"], false));
     let (name, spare) = (draft.name("g"), draft.dice.pick(&[0, 1, 4, 9]));
     let list = |each: &dyn Fn(usize) -> String| (0..spare).map(|k| format!(", {}", each(k))).collect::<String>();
     let (params, sum) = (list(&|k| format!("w{k}: {ty}")), (0..spare).map(|k| format!(" + w{k}")).collect::<String>());
