@@ -9,6 +9,7 @@ pub fn trials() -> Vec<Trial> {
         a_scalar_does_not_become_a_matrix,
         a_local_row_does_not_grow_with_the_samples,
         branches_need_no_temporary_arrays,
+        short_rows_are_not_padded_to_a_line,
     ]
 }
 
@@ -101,4 +102,18 @@ fn branches_need_no_temporary_arrays() {
         println(\"{} {} {}\", cash, debt, fees);
     }";
     holds_at_most(0, source, &["1000", "2024"]);
+}
+
+fn short_rows_are_not_padded_to_a_line() {
+    let source = "fn main(m: i64, n: i64) {
+        var a: [m, n]f64;
+        for i in 0..n {
+            var next: [m, 1]f64;
+            for j in 1..=1 { next[1, i] = a[j, i]; }
+            for j in 1..=m { a[j - 1, i] = next[1, i]; }
+        }
+        println(a[0, 0]);
+    }";
+    let [plain, optimized] = ["-O0", "-O2 --tiny-tiles"].map(|flags| run(source, flags, &["1000", "1"]).1);
+    assert!(optimized <= 10 * plain, "{optimized} bytes, and {plain} at -O0");
 }

@@ -134,13 +134,14 @@ impl Generator<'_, '_> {
                 }
             });
         }
-        // Rows that all start on a cache line.
+        // Rows that all start on a cache line, unless that more than doubles them.
         if let [_, .., row] = &mut sizes[..]
             && matches!(extents.last(), Some(Extent::Declared(_) | Extent::Between(..)))
         {
             let line = LINE_BYTES / i64::from(buffer.element.bytes());
             let padded = self.with_constant(Op::Add, *row, line - 1);
-            *row = self.with_constant(Op::And, padded, -line);
+            let (padded, doubled) = (self.with_constant(Op::And, padded, -line), self.with_constant(Op::Mul, *row, 2));
+            *row = self.op(Op::Min, padded, doubled);
         }
         if sizes.is_empty() {
             sizes.push(self.graph().constant(1i64));
