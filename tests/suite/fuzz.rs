@@ -19,9 +19,11 @@ pub fn trials() -> Vec<Trial> {
 
 fn a_store_just_past_an_array_is_noticed() {
     let program = "fn main(n: i64, k: i64) { var a: [n]u8; a[k] = 1; println(a); }";
-    for (index, status) in [("2", 0), ("3", 128 + libc::SIGABRT)] {
-        let words = ["run", "-O0", "--unchecked", "--probes", "/dev/stdin", "3", index];
-        assert_eq!(outcome(loopc().args(words).current_dir(std::env::temp_dir()), program).status, status);
+    for (flag, signal) in [("--check-stages", libc::SIGABRT), ("--probes", libc::SIGSEGV)] {
+        for (index, status) in [("2", 0), ("3", 128 + signal)] {
+            let words = ["run", "-O0", "--unchecked", flag, "/dev/stdin", "3", index];
+            assert_eq!(outcome(loopc().args(words).current_dir(std::env::temp_dir()), program).status, status);
+        }
     }
 }
 

@@ -24,8 +24,9 @@ const LARGE_FUEL: u64 = 10 * FUEL;
 /// Limits on processor time. A run gets very much more than that fuel is worth.
 const COMPILE_SECONDS: i64 = 60;
 const RUN_SECONDS: i64 = 5;
-/// What compiled code may hold for each cell of the source's arrays: four copies, in the widest type.
-const BYTES_FOR_A_CELL: u64 = 4 * 8;
+/// What compiled code may hold for each cell of the source's arrays: 16 copies in the widest type, since a dynamic
+/// program keeps up to four diagonals for each of its statements.
+const BYTES_FOR_A_CELL: u64 = 16 * 8;
 /// And what it may hold beside that, on all threads together.
 const TILE_BYTES: u64 = 2 << 20;
 const TINY_TILE_BYTES: u64 = 8 << 10;
