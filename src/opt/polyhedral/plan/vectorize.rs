@@ -146,7 +146,11 @@ impl Planner<'_, '_> {
             });
             let is_cell = self.model.buffers[statement.write.buffer].array.is_none();
             let is_whole = is_cell || matches!(statement.write.stride_given(nest.var, &varying), Some(-1..=1));
-            order != LaneOrder::InTurn && is_whole && !ways.contains(&Way::Lanes) && (is_hash || !resizes)
+            // Once its storage is folded, only the model can tell that a recurrence's lanes are independent.
+            let recurs =
+                statement.reads.iter().any(|read| read.buffer == statement.write.buffer && *read != statement.write);
+            let needs_model = is_hash || recurs && self.model.is_private(&statement.write);
+            order != LaneOrder::InTurn && is_whole && !ways.contains(&Way::Lanes) && (needs_model || !resizes)
         })
     }
 
