@@ -36,6 +36,8 @@ pub struct Witness {
     pub source: Vec<(Arc<str>, i64)>,
     pub sink: Vec<(Arc<str>, i64)>,
     pub symbols: Vec<(Arc<str>, i64)>,
+    /// The line of the innermost loop around each of the two, where there is one.
+    pub lines: [Option<u32>; 2],
 }
 
 impl Remark {

@@ -36,7 +36,8 @@ pub fn run(program: &Program, options: &Options) -> linear::Program {
     }
 }
 
-fn schedule(function: &Function, options: &Options) -> linear::Function {
+/// The function without the statements that never run or do not matter. Its loops keep their numbers from here on.
+pub fn settled(function: &Function) -> Function {
     // Saturation can make a condition constant, and then uses what its arm defines as if there were no branch.
     let mut is_decided = false;
     walk(&function.body, &mut |stmt| {
@@ -44,6 +45,11 @@ fn schedule(function: &Function, options: &Options) -> linear::Function {
     });
     let mut function = if is_decided { function.cleaned() } else { function.clone() };
     function.sweep();
+    function
+}
+
+fn schedule(function: &Function, options: &Options) -> linear::Function {
+    let mut function = settled(function);
     // The planner names these without making nodes.
     for array in function.arrays.ids() {
         function.base(array);

@@ -17,6 +17,7 @@ use crate::base::semantics::{
     VectorOp,
 };
 use crate::config::probe::Probe;
+use crate::ir::peg::{LoopId, LoopInfo, LoopLevel};
 
 pub use direct::{Export, ExportParam, add_main_sizes, add_size_functions, exports, from_tree, mark_foreign_bools};
 pub use verify::verify;
@@ -61,6 +62,8 @@ pub struct Function {
     pub blocks: IdVec<BlockId, Block>,
     /// The blocks in the order in which they should stand, the entry first. Others are unreachable.
     pub order: Vec<BlockId>,
+    /// The loops that the blocks were made from, for reports.
+    pub loops: IdVec<LoopId, LoopInfo>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -73,6 +76,8 @@ pub struct Block {
     pub frequency: f32,
     /// Rising indices into `insts`, each with the source line of what follows. The end counts as the last instruction.
     pub lines: Vec<(usize, u32)>,
+    /// Its innermost loop.
+    pub level: LoopLevel,
 }
 
 /// `base + (index << shift) + offset`, in bytes. A back end adds up the parts that its addressing modes lack.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::ArrayId;
+use super::{ArrayId, LoopSource};
 use crate::base::index::{IdVec, define_id};
-use crate::base::semantics::{Constant, Op, Position, Scalar, Type, VectorOp};
+use crate::base::semantics::{Constant, Op, Scalar, Type, VectorOp};
 
 define_id!(Value, "v");
 define_id!(LoopId, "L");
@@ -89,21 +89,6 @@ pub struct LoopInfo {
     pub source: LoopSource,
 }
 
-/// The loop of the source that a loop comes from.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LoopSource {
-    /// Of the `for` or `while` keyword.
-    pub position: Position,
-    /// The variable of a `for`.
-    pub counter: Option<Arc<str>>,
-}
-
-impl LoopSource {
-    pub fn new(position: Position, counter: Option<Arc<str>>) -> LoopSource {
-        LoopSource { position, counter }
-    }
-}
-
 #[derive(Clone, Debug)]
 struct Entry {
     node: Node,
@@ -118,7 +103,7 @@ pub struct Graph {
     shared: FxHashMap<Node, Value>,
     effects: u32,
     pub loops: IdVec<LoopId, LoopInfo>,
-    /// Source names of parameters, sizes and θs, for remarks and printing only.
+    /// Source names of parameters, sizes and θs, and under `lists_loops` of all variables. They are for remarks and printing only.
     pub names: FxHashMap<Value, Arc<str>>,
     /// Some `i64` θs that go up without wrapping, in every iteration up to the one that leaves the loop.
     pub rising: FxHashSet<Value>,

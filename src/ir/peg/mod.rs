@@ -8,9 +8,11 @@ mod clean;
 mod copy;
 mod fold;
 mod graph;
+mod phrase;
 mod print;
 pub mod rebuild;
 mod skeleton;
+mod source;
 mod sum;
 #[cfg(test)]
 pub mod testing;
@@ -19,7 +21,9 @@ mod verify;
 
 pub use build::{build, passed_sizes};
 pub use copy::Copier;
-pub use graph::{Graph, LoopId, LoopLevel, LoopSource, Node, Value};
+pub use graph::{Graph, LoopId, LoopInfo, LoopLevel, Node, Value};
+pub use phrase::{Phrase, Phraser};
 pub use skeleton::*;
+pub use source::LoopSource;
 pub use sum::Sum;
 pub use verify::verify;

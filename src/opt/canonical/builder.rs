@@ -74,7 +74,14 @@ impl<'a> Builder<'a> {
 
     fn statement(&mut self, stmt: &'a Stmt, out: &mut Block) {
         match stmt {
-            Stmt::Loop(repeat) if let Some(plan) = self.plans.get(&repeat.id) => plan.apply.clone()(self, out),
+            Stmt::Loop(repeat) if let Some(plan) = self.plans.get(&repeat.id) => {
+                let (source, made) = (&self.old().loops[repeat.id].source, self.rebuild.to.graph.loops.len());
+                plan.apply.clone()(self, out);
+                let (graph, level) = (&mut self.rebuild.to.graph, self.rebuild.copier.level);
+                if graph.loops.values().skip(made).all(|new| new.source.position != source.position) {
+                    graph.note_written_out(source, level);
+                }
+            }
             Stmt::Load { result, .. } if let Some(&value) = self.hoisted.get(result) => self.bind(*result, value),
             Stmt::Load { result, place } if self.tables.has(place.array) => {
                 let indices: Vec<Value> = place.at.values().iter().map(|&index| self.value(index)).collect();

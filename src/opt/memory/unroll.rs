@@ -76,6 +76,7 @@ pub fn run(function: &Function, when: When, notes: &mut Notes) -> Option<Functio
         let position = function.graph.loops[repeat.id].source.position;
         notes.applied(Pass::Unroll, position, format!("Wrote out the loop's {} iterations.", counters.len()));
         notes.probe(Pass::Unroll, out);
+        rebuild.to.graph.note_written_out(&function.graph.loops[repeat.id].source, rebuild.copier.level);
         let values = rebuild.values_of(repeat);
         let first =
             values.thetas.iter().map(|&theta| rebuild.value(function.graph.node(theta).operands()[0])).collect();

@@ -309,7 +309,9 @@ impl Flip<'_> {
         let at = |form: Affine| pairs.reduced(form).map(|var| number(var).into()).constant();
         let source = pairs.source.counters.iter().map(|(var, value)| (model.name(*var), at(value.clone())));
         let sink = pairs.sink.counters.iter().map(|(var, value)| (model.name(*var), at(pairs.at_sink(value))));
+        let line = |statement: &Statement| statement.counters.last().map(|counter| model.line(counter.0));
         Some(Witness {
+            lines: [pairs.source, pairs.sink].map(line),
             array: model.buffers[pairs.buffer].name.clone(),
             source: source.collect(),
             sink: sink.collect(),

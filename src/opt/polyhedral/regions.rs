@@ -230,7 +230,7 @@ impl<'a> Optimizer<'_, 'a> {
                 about.min_by_key(|remark| (!remark.listing.is_empty(), remark.lines[0], std::cmp::Reverse(remark.pass)))
             {
                 remark.listed_lines.extend(&lines);
-                remark.listing.extend(show::listing(model, self.solver, tree));
+                remark.listing.extend(show::listing(model, self.solver, layouts, tree));
             }
         }
     }

@@ -1,27 +1,46 @@
-//! Writes a plan as source that a person can read. Marks are comments, and contracted arrays keep their subscripts.
+//! Writes a plan as source that a person can read, with the source's names and `let`s. Vectors, threads and unrolling are
+//! comments, and contracted arrays keep the subscripts that they were declared with.
 
 use super::bounds::{Scope, Side};
-use super::model::{Access, Model, Nest, Statement, Subscript, Term, Tree};
+use super::model::{Access, BufferId, Model, Nest, Statement, Subscript, Term, Tree, statements};
+use super::storage::{Extent, Layout, Layouts};
 use crate::analysis::affine::{Affine, Var};
 use crate::analysis::solver::Solver;
-use crate::base::semantics::Op;
-
-const MOST_LINES: usize = 120;
-/// An expression is cut off after this many terms.
-const MOST_TERMS: u32 = 40;
+use crate::ir::peg::Phrase;
 
 struct Writer<'s> {
     scope: Scope<'s>,
+    layouts: &'s Layouts,
     lines: Vec<String>,
     depth: usize,
+    /// Those of the open blocks.
+    lets: Vec<Let>,
+    /// The names of the buffers and symbols, which no `let` may hide.
+    reserved: Vec<String>,
 }
 
-pub fn listing(model: &Model, solver: &Solver, tree: &Tree) -> Vec<String> {
-    let mut writer = Writer { scope: Scope::new(model, solver), lines: Vec::new(), depth: 0 };
-    writer.tree(tree);
-    if writer.lines.len() > MOST_LINES {
-        writer.lines.splice(MOST_LINES.., ["...".into()]);
+struct Let {
+    name: String,
+    value: String,
+    reads: Vec<BufferId>,
+    /// Nothing that it reads has been written since.
+    is_current: bool,
+}
+
+pub fn listing(model: &Model, solver: &Solver, layouts: &Layouts, tree: &Tree) -> Vec<String> {
+    let mut reserved: Vec<String> = Vec::new();
+    for statement in statements(std::slice::from_ref(tree)) {
+        reserved.extend(statement.accesses().map(|access| model.buffers[access.buffer].name.to_string()));
+        let forms = statement.accesses().flat_map(Access::forms).chain(&statement.forms).chain(&statement.domain);
+        let symbols = statement.terms.iter().filter_map(|(term, _)| match *term {
+            Term::Symbol(value) => Some(value.into()),
+            _ => None,
+        });
+        reserved.extend(forms.flat_map(Affine::vars).chain(symbols).map(|var| model.name(var).to_string()));
     }
+    let (scope, lines, lets) = (Scope::new(model, solver), Vec::new(), Vec::new());
+    let mut writer = Writer { scope, layouts, lines, depth: 0, lets, reserved };
+    writer.tree(tree);
     writer.lines
 }
 
@@ -30,8 +49,28 @@ impl Writer<'_> {
         self.lines.push("    ".repeat(self.depth) + &text);
     }
 
+    /// A counter that the source calls `_` goes by its line, since it may now have uses.
+    fn name(&self, var: Var) -> String {
+        let (model, name) = (self.scope.model, self.scope.model.name(var));
+        let is_anonymous = !model.is_symbol(var) && model.written_name(var) == "_";
+        match name.strip_prefix('_').filter(|_| is_anonymous) {
+            Some(suffix) => format!("_{}{}", model.line(var), suffix.trim_start_matches(char::is_numeric)),
+            None => name.to_string(),
+        }
+    }
+
     fn form(&self, form: &Affine) -> String {
-        form.show(|var| self.scope.model.name(var).to_string())
+        form.show(|var| self.name(var))
+    }
+
+    fn block(&mut self, head: String, fill: impl FnOnce(&mut Self)) {
+        let outer = self.lets.len();
+        self.line(head);
+        self.depth += 1;
+        fill(self);
+        self.depth -= 1;
+        self.lets.truncate(outer);
+        self.line("}".into());
     }
 
     fn tree(&mut self, tree: &Tree) {
@@ -39,34 +78,20 @@ impl Writer<'_> {
             Tree::Loop(nest) => self.scope.shared_conditions(nest),
             Tree::Statement(statement) => self.scope.conditions(statement),
         };
-        let (known, in_tile, is_guarded) = (self.scope.known.len(), self.scope.in_tile, !conditions.is_empty());
-        if is_guarded {
-            let tests: Vec<String> = conditions.iter().map(|form| self.test(form)).collect();
-            self.line(format!("if {} {{", tests.join(" && ")));
-        }
+        let (known, in_tile) = (self.scope.known.len(), self.scope.in_tile);
+        let tests: Vec<String> = conditions.iter().map(|form| self.test(form)).collect();
         self.scope.known.extend(conditions);
-        self.depth += usize::from(is_guarded);
-        match tree {
-            Tree::Loop(Nest { swap: Some(pair), .. }) => {
-                let [a, b] = pair.map(|buffer| &self.scope.model.buffers[buffer].name);
-                self.line(format!("swap({a}, {b});"));
-            }
-            Tree::Loop(nest) => self.nest(nest),
-            Tree::Statement(statement) if statement.check.is_some() => {
-                self.line(format!("assert({});", self.term(statement, statement.value, &mut MOST_TERMS.clone())));
-            }
-            Tree::Statement(statement) => {
-                let mut budget = MOST_TERMS;
-                let cell = self.access(statement, &statement.write, &mut budget);
-                self.line(format!("{cell} = {};", self.term(statement, statement.value, &mut budget)));
-            }
+        let write = |this: &mut Self| match tree {
+            Tree::Loop(nest) => this.nest(nest),
+            Tree::Statement(statement) => this.statement(statement),
+        };
+        if tests.is_empty() {
+            write(self)
+        } else {
+            self.block(format!("if {} {{", tests.join(" && ")), write)
         }
-        self.depth -= usize::from(is_guarded);
         self.scope.known.truncate(known);
         self.scope.in_tile = in_tile;
-        if is_guarded {
-            self.line("}".into());
-        }
     }
 
     fn test(&self, constraint: &Affine) -> String {
@@ -76,6 +101,11 @@ impl Writer<'_> {
     }
 
     fn nest(&mut self, nest: &Nest) {
+        statements(&nest.body).iter().for_each(|statement| self.note_write(statement.write.buffer));
+        if let Some(pair) = nest.swap {
+            let [a, b] = pair.map(|buffer| &self.scope.model.buffers[buffer].name);
+            return self.line(format!("swap({a}, {b});"));
+        }
         let Some(limits) = self.scope.limits(nest) else { return };
         let notes = [
             nest.parallel.then(|| "on threads".to_owned()),
@@ -87,15 +117,17 @@ impl Writer<'_> {
         let (first, end) =
             (self.side(&limits.lower, nest.var, "min", "max"), self.side(&limits.upper, nest.var, "max", "min"));
         let comment = if notes.is_empty() { notes } else { format!(" // {notes}") };
-        self.line(format!("for {} in {first}..{end} {{{comment}", self.scope.model.name(nest.var)));
         self.scope.in_tile |= nest.is_tile;
         self.scope.known.extend([limits.lower.common(), limits.upper.common()].concat());
         self.scope.open.push(nest.var);
-        self.depth += 1;
-        nest.body.iter().for_each(|tree| self.tree(tree));
-        self.depth -= 1;
+        let (head, name) = (self.lines.len(), self.name(nest.var));
+        self.block(format!("for {name} in {first}..{end} {{{comment}"), |this| {
+            nest.body.iter().for_each(|tree| this.tree(tree));
+        });
         self.scope.open.pop();
-        self.line("}".into());
+        if name.starts_with('_') && !self.lines[head + 1..].iter().any(|line| line.contains(&name)) {
+            self.lines[head] = self.lines[head].replacen(&name, self.scope.model.written_name(nest.var), 1);
+        }
     }
 
     fn side(&self, side: &Side, var: Var, loosest: &str, tightest: &str) -> String {
@@ -114,56 +146,94 @@ impl Writer<'_> {
         join(loosest, side.hull().into_iter().map(|set| join(tightest, set.iter().map(bound).collect())).collect())
     }
 
-    fn access(&self, statement: &Statement, access: &Access, budget: &mut u32) -> String {
-        let buffer = &self.scope.model.buffers[access.buffer];
-        let subscript = |subscript: &Subscript| match subscript {
-            Subscript::Affine(form) => self.form(form),
-            Subscript::Computed(term) => self.term(statement, *term, budget),
-        };
-        match access.subscripts.iter().map(subscript).collect::<Vec<_>>() {
-            subscripts if subscripts.is_empty() => buffer.name.to_string(),
-            subscripts => format!("{}[{}]", buffer.name, subscripts.join(", ")),
+    /// A term gets a `let` where the source has one, or where it is an operation with several uses.
+    fn statement(&mut self, statement: &Statement) {
+        let (uses, mut phrases) = (count_uses(statement), Vec::new());
+        let mut reads: Vec<Vec<BufferId>> = Vec::new();
+        for (number, (term, _)) in statement.terms.iter().enumerate() {
+            let own = if let Term::Read(read) = term { Some(statement.reads[*read].buffer) } else { None };
+            let operands = term.operands(&statement.reads);
+            let mut buffers: Vec<_> = operands.iter().flat_map(|&it| &reads[it]).copied().chain(own).collect();
+            buffers.sort_unstable();
+            buffers.dedup();
+            let phrase = if uses[number] > 0 { self.term(statement, term, &phrases) } else { Phrase::atom("") };
+            let is_shared = uses[number] > 1 && matches!(term, Term::Op(..) | Term::Select(_));
+            // The last value of a variable is written where the variable is.
+            let is_stored = |name: &&str| number == statement.value && self.reserved.iter().any(|it| it == name);
+            let is_plain = uses[number] == 0 || !phrase.text.contains([' ', '[', '(']);
+            let name = statement.origin.name_of(number).filter(|name| !is_stored(name) && !is_plain);
+            let known = self.lets.iter().find(|known| known.is_current && known.value == phrase.text);
+            phrases.push(match name.or(is_shared.then_some("t")) {
+                _ if let Some(known) = known => Phrase::atom(&known.name),
+                Some(name) => Phrase::atom(self.bind(name, phrase.text, &buffers)),
+                None => phrase,
+            });
+            reads.push(buffers);
         }
+        let (cell, value) = (self.access(&statement.write, &phrases).text, &phrases[statement.value].text);
+        if statement.check.is_some() {
+            self.line(format!("assert({value});"));
+        } else if cell != *value {
+            self.line(format!("{cell} = {value};"));
+        }
+        self.note_write(statement.write.buffer);
     }
 
-    fn term(&self, statement: &Statement, term: usize, budget: &mut u32) -> String {
-        let Some(left) = budget.checked_sub(1) else { return "...".into() };
-        *budget = left;
-        let mut operand = |operand: usize, enclosed: bool| {
-            let text = self.term(statement, operand, budget);
-            let is_compound = match &statement.terms[operand].0 {
-                Term::Op(op, _) => symbol(*op).is_some(),
-                Term::Form(_) | Term::Select(_) => text.contains(' '),
-                _ => false,
-            };
-            if enclosed && is_compound { format!("({text})") } else { text }
+    fn note_write(&mut self, buffer: BufferId) {
+        self.lets.iter_mut().for_each(|known| known.is_current &= !known.reads.contains(&buffer));
+    }
+
+    /// Writes a `let`, and gives the name that it got.
+    fn bind(&mut self, wanted: &str, value: String, reads: &[BufferId]) -> String {
+        let is_free = |name: &String| !self.reserved.contains(name) && self.lets.iter().all(|it| it.name != *name);
+        let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}_{number}")));
+        let name = names.find(is_free).expect("the numbers never end");
+        self.line(format!("let {name} = {value};"));
+        self.lets.push(Let { name: name.clone(), value, reads: reads.to_vec(), is_current: true });
+        name
+    }
+
+    /// Of the subscripts that the source does not have, only those are shown that the storage keeps.
+    fn access(&self, access: &Access, terms: &[Phrase]) -> Phrase {
+        let (model, count) = (self.scope.model, access.subscripts.len());
+        let buffer = &model.buffers[access.buffer];
+        let added = if model.is_private(access) { count - buffer.rank } else { 0 };
+        let is_shown = |&dimension: &usize| match &self.layouts[access.buffer] {
+            Layout::Memory { extents, .. } if dimension < added => extents[dimension] != Extent::Dropped,
+            _ => dimension >= added,
         };
-        match &statement.terms[term].0 {
-            Term::Constant(constant) => constant.to_string(),
-            Term::Symbol(value) => self.scope.model.name((*value).into()).to_string(),
-            Term::Form(form) => self.form(&statement.forms[*form]),
-            Term::Read(read) => self.access(statement, &statement.reads[*read], budget),
-            Term::Select([choice, a, b]) => {
-                format!("if {} {{ {} }} else {{ {} }}", operand(*choice, false), operand(*a, false), operand(*b, false))
-            }
-            Term::Op(Op::Cast(to), operands) => format!("{} as {to}", operand(operands[0], true)),
-            Term::Op(op, operands) => match (symbol(*op), &operands[..]) {
-                (Some(symbol), &[a]) => format!("{symbol}{}", operand(a, true)),
-                (Some(symbol), &[a, b]) => {
-                    let chains = matches!(statement.terms[a].0, Term::Op(left, _) if left == *op || [left, *op].iter().all(|op| matches!(op, Op::Add | Op::Sub)));
-                    format!("{} {symbol} {}", operand(a, !chains), operand(b, true))
-                }
-                _ => format!(
-                    "{}({})",
-                    op.name(),
-                    operands.iter().map(|&each| operand(each, false)).collect::<Vec<_>>().join(", ")
-                ),
-            },
+        let subscript = |dimension: usize| match &access.subscripts[dimension] {
+            Subscript::Affine(form) => Phrase::sum(self.form(form)),
+            Subscript::Computed(term) => terms[*term].clone(),
+        };
+        Phrase::element(&buffer.name, (0..count).filter(is_shown).map(subscript))
+    }
+
+    fn term(&self, statement: &Statement, term: &Term, earlier: &[Phrase]) -> Phrase {
+        match term {
+            Term::Constant(constant) => Phrase::atom(constant),
+            Term::Symbol(value) => Phrase::atom(self.name((*value).into())),
+            Term::Form(form) => Phrase::sum(self.form(&statement.forms[*form])),
+            Term::Read(read) => self.access(&statement.reads[*read], earlier),
+            Term::Select(operands) => Phrase::choice(operands.map(|operand| earlier[operand].clone())),
+            Term::Op(op, operands) => Phrase::of(*op, operands.iter().map(|&it| earlier[it].clone()).collect()),
         }
     }
 }
 
-fn symbol(op: Op) -> Option<&'static str> {
-    let name = if op == Op::Neg { "-" } else { op.name() };
-    (!name.starts_with(char::is_alphabetic)).then_some(name)
+/// How often the statement's value and the cell that it writes use each term.
+fn count_uses(statement: &Statement) -> Vec<u32> {
+    let mut uses = vec![0; statement.terms.len()];
+    uses[statement.value] = 1;
+    for subscript in &statement.write.subscripts {
+        if let Subscript::Computed(term) = subscript {
+            uses[*term] += 1;
+        }
+    }
+    for (number, (term, _)) in statement.terms.iter().enumerate().rev() {
+        if uses[number] > 0 {
+            term.operands(&statement.reads).into_iter().for_each(|operand| uses[operand] += 1);
+        }
+    }
+    uses
 }

@@ -10,7 +10,7 @@ use super::shapes::{Shape, Shapes, UNIFORM};
 use crate::config::remark::Verdict;
 use crate::ir::peg::{Graph, Sum, Value};
 
-const IN_THE_WAY: Refusal = (Verdict::Unsupported, "an iteration may need what one just before it stores");
+pub const IN_THE_WAY: Refusal = (Verdict::Unsupported, "an iteration may need what one just before it stores");
 
 #[derive(Default)]
 pub struct Dependences {

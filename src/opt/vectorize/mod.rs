@@ -32,8 +32,10 @@ use self::body::Body;
 use self::carried::Carried;
 use self::cost::Estimator;
 use self::dependence::Dependences;
+pub use self::dependence::IN_THE_WAY;
 use self::iteration::Iteration;
 use self::shapes::Shapes;
+pub use self::widen::NOT_YET;
 use self::widen::Widened;
 use crate::analysis::ranges::Tracked;
 use crate::base::semantics::{FunctionId, Op};
@@ -77,6 +79,8 @@ struct Planner<'a> {
     plans: FxHashMap<LoopId, Plan>,
     /// For each loop with a plan, the share of its cost that is left.
     shares: FxHashMap<LoopId, f32>,
+    /// Why the loops as they are written stay scalar, or run in place of their vectors.
+    refusals: Vec<(LoopId, Refusal)>,
     remarks: Vec<Remark>,
 }
 
@@ -89,10 +93,12 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
             continue;
         }
         let (known, values) = (Tracked::new(function), rebuild::loop_values(function));
-        let (plans, shares) = Default::default();
-        let mut planner = Planner { known, options, values, deepest, plans, shares, remarks: Vec::new() };
+        let (plans, shares, refusals) = Default::default();
+        let mut planner = Planner { known, options, values, deepest, plans, shares, refusals, remarks: Vec::new() };
         planner.block(&function.body);
-        let Planner { mut plans, remarks: made, .. } = planner;
+        let Planner { mut plans, refusals, remarks: made, .. } = planner;
+        refusals.into_iter().for_each(|(at, why)| program.functions[id].graph.loops[at].source.refusal = Some(why));
+        let function = &program.functions[id];
         made.into_iter().for_each(|remark| tell(remark, remarks));
         if function.role == Role::Parallel {
             let outermost = plans.iter().filter(|(id, _)| function.graph.loops[**id].depth == 1);
@@ -194,6 +200,11 @@ impl Planner<'_> {
         let source = &graph.loops[repeat.id].source;
         let name = source.counter.as_ref().map_or("The loop".into(), |counter| format!("Loop `{counter}`"));
         let mut lines = vec![source.position.line];
+        let refusal = match &outcome {
+            Ok((plan, _)) => (!plan.iteration.units.is_empty()).then_some(OTHER_STRIDE),
+            Err(refusal) => Some(refusal.clone()),
+        };
+        self.refusals.extend(refusal.map(|refusal| (repeat.id, refusal)));
         match outcome {
             Ok((plan, share)) => {
                 walk(std::slice::from_ref(stmt), &mut |inner| {
@@ -282,4 +293,5 @@ impl Planner<'_> {
     }
 }
 
-const STRICT_SUM: &str = "a sum of floats keeps its order";
+pub const STRICT_SUM: &str = "a sum of floats keeps its order";
+pub const OTHER_STRIDE: Refusal = (Verdict::Unsupported, "a step or stride that is known only at run time is not 1");

@@ -20,7 +20,13 @@ fn main() {
 
 fn report() -> Report {
     let one = |name: &str, value| vec![(name.into(), value)];
-    let witness = Witness { array: "a".into(), source: one("i", 1), sink: one("j", 0), symbols: one("n", 2) };
+    let witness = Witness {
+        array: "a".into(),
+        source: one("i", 1),
+        sink: one("j", 0),
+        symbols: one("n", 2),
+        lines: [Some(2), Some(3)],
+    };
     let refusal = Remark {
         advice: Some("Read `a` in order.".into()),
         ..Remark::new(Pass::Fusion, vec![2, 3], Verdict::Illegal(witness), "The second loop reads ahead.")

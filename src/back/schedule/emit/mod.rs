@@ -90,11 +90,9 @@ impl Emitter<'_> {
         block
     }
 
-    /// The graph's values are shared among statements, so an instruction has only the line of its innermost loop.
     fn push(&mut self, inst: Inst) {
-        let innermost = self.plan.regions[self.here].level.map(|id| self.function.graph.loops[id].source.position);
-        let line = innermost.unwrap_or(self.function.position).line;
-        self.draft.lines.extend(inst.results().first().map(|&result| (result, line)));
+        let level = self.plan.regions[self.here].level;
+        self.draft.levels.extend(inst.results().first().map(|&result| (result, level)));
         let block = self.block();
         self.draft.function.blocks[block].insts.push(inst);
     }

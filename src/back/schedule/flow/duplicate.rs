@@ -81,7 +81,7 @@ impl Draft {
             rename::operands(&mut inst, |reg| *copies.get(&reg).unwrap_or(&reg));
             if let Some(result) = rename::pure_result(&mut inst) {
                 let copy = self.new_reg(self.function.regs[*result]);
-                self.lines.extend(self.lines.get(result).map(|&line| (copy, line)));
+                self.levels.extend(self.levels.get(result).map(|&level| (copy, level)));
                 copies.insert(std::mem::replace(result, copy), copy);
             }
             self.function.blocks[from].insts.push(inst);

@@ -44,20 +44,9 @@ impl Draft {
             self.define_constants(id);
             self.note_lines(id);
         }
+        self.note_levels(&shape);
         self.function.order = Shape::of(&self.function).order;
         self.function
-    }
-
-    /// An instruction without a line of its own, such as a store, goes with those before it, or else after it.
-    fn note_lines(&mut self, id: BlockId) {
-        let block = &mut self.function.blocks[id];
-        for (index, inst) in block.insts.iter().enumerate() {
-            match (inst.results().first().and_then(|result| self.lines.get(result)), block.lines.last()) {
-                (Some(&line), None) => block.lines.push((0, line)),
-                (Some(&line), Some(&(_, last))) if line != last => block.lines.push((index, line)),
-                _ => {}
-            }
-        }
     }
 
     fn invert_branch(&mut self, id: BlockId, comparisons: &FxHashMap<Reg, (Op, [Reg; 2])>) {

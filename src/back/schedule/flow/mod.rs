@@ -18,6 +18,7 @@ mod isolate;
 mod layout;
 mod motion;
 mod number;
+mod origin;
 mod rename;
 mod search;
 mod shape;
@@ -41,8 +42,8 @@ pub struct Draft {
     pub function: Function,
     constants: IdVec<Reg, Option<Constant>>,
     constant_regs: FxHashMap<(Type, Constant), Reg>,
-    /// The source line of the instruction that defines each register, where it is known.
-    pub lines: FxHashMap<Reg, u32>,
+    /// The innermost loop of the instruction that defines each register, where it is known.
+    pub levels: FxHashMap<Reg, peg::LoopLevel>,
     /// What some integers lie within, wherever they exist.
     pub bounds: FxHashMap<Reg, Interval>,
 }
@@ -51,12 +52,13 @@ impl Draft {
     pub fn new(source: &peg::Function) -> Draft {
         let results = source.results.iter().map(|&result| source.graph.ty(result)).collect();
         let (name, is_parallel) = (source.name.clone(), source.role == peg::Role::Parallel);
-        let function = Function { name, position: source.position, is_parallel, results, ..Default::default() };
+        let (position, loops) = (source.position, source.graph.loops.clone());
+        let function = Function { name, position, is_parallel, results, loops, ..Default::default() };
         Draft {
             function,
             constants: IdVec::default(),
             constant_regs: FxHashMap::default(),
-            lines: FxHashMap::default(),
+            levels: FxHashMap::default(),
             bounds: FxHashMap::default(),
         }
     }

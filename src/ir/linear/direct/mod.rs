@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Block, BlockId, End, Function, Inst, Jump, Program, Reg, Variable};
 use crate::base::semantics::{Constant, Op, Position, Scalar, Trap};
 use crate::config::options::Options;
+use crate::ir::peg::{LoopInfo, LoopLevel, LoopSource};
 use crate::ir::tree::{self, ArrayId, Param, SizeRule, VarId};
 
 pub use export::{Export, ExportParam, add_size_functions, exports, mark_foreign_bools};
@@ -98,6 +99,7 @@ struct Builder<'a> {
     /// `None` after a jump, while no code can be reached.
     current: Option<BlockId>,
     line: u32,
+    level: LoopLevel,
     frame: Frame<'a>,
     loops: Vec<Loop>,
     /// The addresses of the living local arrays, oldest first.
@@ -116,6 +118,7 @@ impl<'a> Builder<'a> {
             function: Function { name: source.name.clone(), position: source.position, ..Function::default() },
             current: None,
             line: source.position.line,
+            level: None,
             frame: Frame::new(source),
             loops: Vec::new(),
             allocated: Vec::new(),
@@ -156,8 +159,20 @@ impl<'a> Builder<'a> {
 
     fn start(&mut self, block: BlockId) {
         self.function.order.push(block);
+        self.function.blocks[block].level = self.level;
         self.current = Some(block);
         self.enter_line(self.line);
+    }
+
+    fn start_loop(&mut self, head: BlockId, position: Position) {
+        let (depth, source) = (self.loops.len() as u32 + 1, LoopSource::new(position, None));
+        self.level = Some(self.function.loops.push(LoopInfo { parent: self.level, depth, source }));
+        self.start(head);
+    }
+
+    fn end_loop(&mut self, exit: BlockId) {
+        self.level = self.level.and_then(|id| self.function.loops[id].parent);
+        self.start(exit);
     }
 
     fn enter_line(&mut self, line: u32) {

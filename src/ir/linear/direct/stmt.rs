@@ -71,14 +71,14 @@ impl Builder<'_> {
                 self.check_same_size(expected, found, *position);
             }
             Stmt::For(repeat) => self.for_loop(repeat),
-            Stmt::While { condition, body, .. } => {
+            Stmt::While { condition, body, position } => {
                 let (head, exit) = (self.new_block(), self.new_block());
                 self.end(End::Jump(jump(head, &[])));
-                self.start(head);
+                self.start_loop(head, *position);
                 self.branch_unless(condition, true, exit);
                 self.loop_body(body, Some(head), exit);
                 self.jump_if_reached(head);
-                self.start(exit);
+                self.end_loop(exit);
             }
             Stmt::If { condition, then, otherwise, .. } => {
                 let mut join = None;
@@ -176,7 +176,7 @@ impl Builder<'_> {
         // This may wrap, as the step after the last does; no earlier step reaches it, since the span is below 2^64.
         let stop = self.op(advance, &[last, step]);
         self.end(End::Jump(jump(head, &[first])));
-        self.start(head);
+        self.start_loop(head, repeat.position);
         let counter = self.param(head, Scalar::I64);
         self.frame.variables.insert(repeat.counter, Home::Fixed(counter));
         if let Some(next) = self.loop_body(&repeat.body, None, exit) {
@@ -188,7 +188,7 @@ impl Builder<'_> {
             let condition = self.op(Op::Ne, &[next, stop]);
             self.end(End::Branch { condition, then: jump(head, &[next]), otherwise: jump(exit, &[]) });
         }
-        self.start(exit);
+        self.end_loop(exit);
     }
 
     fn declare(&mut self, array: ArrayId, sizes: &[Expr], cells: Option<&[Expr]>, position: Position) {

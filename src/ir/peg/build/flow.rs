@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
         match stmt {
             tree::Stmt::Assign(variable, value, _) => {
                 let value = self.expr(value);
-                self.variables.set(*variable, value);
+                self.assign(*variable, value);
             }
             tree::Stmt::Declare { array, sizes, cells, position } => {
                 frees.push(Stmt::Free(self.declare(*array, sizes, cells.as_deref(), *position)));

@@ -30,6 +30,7 @@ struct Builder<'a> {
     /// The function whose names are in scope: the callee, while a caller computes the sizes of its signature.
     source: &'a tree::Function,
     unchecked: bool,
+    names_variables: bool,
     function: Function,
     variables: Variables,
     arrays: FxHashMap<tree::ArrayId, ArrayId>,
@@ -47,6 +48,7 @@ fn build_function(program: &tree::Program, id: FunctionId, options: &Options) ->
         program,
         source,
         unchecked: options.unchecked,
+        names_variables: options.lists_loops,
         function: Function { name: source.name.clone(), position: source.position, role, ..Default::default() },
         variables: Variables::default(),
         arrays: FxHashMap::default(),
@@ -117,6 +119,15 @@ impl Builder<'_> {
     fn name(&mut self, value: Value, variable: tree::VarId) {
         let name = &self.source.locals.variables[variable].name;
         self.function.graph.names.entry(value).or_insert_with(|| name.clone());
+    }
+
+    fn assign(&mut self, variable: tree::VarId, value: Value) {
+        // In a loop, a variable's later values would have to be told apart.
+        let is_plain = self.level.is_none() || !self.variables.is_declared(variable);
+        if self.names_variables && is_plain && self.function.graph.as_constant(value).is_none() {
+            self.name(value, variable);
+        }
+        self.variables.set(variable, value);
     }
 
     fn new_array(&mut self, array: tree::ArrayId, sizes: Vec<Value>, storage: Storage) -> ArrayId {

@@ -9,6 +9,7 @@ mod expression;
 mod fold;
 mod memory;
 mod repeat;
+mod source;
 mod stages;
 mod trace;
 

@@ -101,7 +101,7 @@ impl Generator<'_, '_> {
     /// Makes the loop, with a θ for each cell that `body` changes and that outlasts an iteration.
     fn counted(&mut self, nest: &Nest, stage: Stage, body: &[Tree], fill: impl FnOnce(&mut Self)) {
         let parallel = (nest.parallel && stage.part == Part::Body).then(|| self.work(nest));
-        let (level, source) = (self.walk.copier.level, self.scope.model.var(nest.var).source.clone());
+        let (level, source) = (self.walk.copier.level, self.source_of(nest, stage.lanes));
         let id = self.graph().new_loop(level, source);
         let mut after = self.cells.clone();
         let mut carried: Vec<(Access, Value)> = Vec::new();

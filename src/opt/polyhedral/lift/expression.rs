@@ -5,13 +5,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Cell, Lifter, Obstacle, Source};
-use crate::analysis::affine::Affine;
+use crate::analysis::affine::{Affine, Var};
 use crate::analysis::solver::constrain;
 use crate::base::semantics::{Constant, Op, Scalar};
 use crate::config::effort;
 use crate::ir::peg::{ArrayId, At, Node, Place, Stmt, Value};
 use crate::opt::polyhedral::bounds::most_trips;
-use crate::opt::polyhedral::model::{Access, BufferId, Check, LaneOrder, Statement, Subscript, Term};
+use crate::opt::polyhedral::model::{Access, BufferId, Check, LaneOrder, Origin, Statement, Subscript, Term};
 
 const TOO_COMPLEX: Obstacle = "an expression in it is too complex";
 
@@ -224,6 +224,7 @@ impl Builder<'_, '_, '_> {
         let counters = item.scope.loops.iter().filter_map(|var| Some((*var, self.lifter.counters.get(var)?.clone())));
         Ok(Some(Statement {
             number: 0,
+            origin: self.origin(&item.scope.loops).into(),
             check,
             awaits_checks: false,
             write,
@@ -237,6 +238,16 @@ impl Builder<'_, '_, '_> {
             order: LaneOrder::Together,
             promoted: Vec::new(),
         }))
+    }
+
+    fn origin(&self, loops: &[Var]) -> Origin {
+        let (model, graph) = (&self.lifter.model, &self.lifter.function.graph);
+        // The loops that fill an array with zeros have no counter.
+        let around = loops.last().filter(|var| self.lifter.counters.contains_key(var));
+        let values = self.values.iter().filter(|&(&value, _)| !matches!(graph.node(value), Node::Theta(..)));
+        let mut named: Vec<_> = values.filter_map(|(it, &term)| Some((term, graph.names.get(it)?.clone()))).collect();
+        named.sort_unstable();
+        Origin { bodies: around.map_or(Vec::new(), |&var| model.var(var).source.bodies.to_vec()), names: named }
     }
 
     fn known(&self, condition: Value) -> Option<bool> {

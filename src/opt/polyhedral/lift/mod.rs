@@ -148,7 +148,7 @@ pub fn lift<'a>(
         solver,
         span: timeline.span(run),
         base_depth: function.graph.depth(copy.level),
-        model: Model::new(&function.graph),
+        model: Model::new(function),
         scope: Scope::default(),
         items: Vec::new(),
         statements: Vec::new(),
@@ -455,7 +455,7 @@ impl<'a> Lifter<'_, 'a> {
         let starts = self.bounds(range.start, Op::Max, if step == 1 { 2 } else { 0 }).ok_or(UNKNOWN)?;
         let ends = self.bounds(range.end, Op::Min, 2).ok_or(UNKNOWN)?;
         let source = graph.loops[repeat.id].source.clone();
-        let name = source.counter.clone().filter(|name| &**name != "_").unwrap_or_else(|| "round".into());
+        let name = source.counter.clone().unwrap_or_else(|| "_".into());
         // Inlining can nest two counters of one name.
         let is_taken = self.scope.loops.iter().any(|&outer| self.model.name(outer) == name);
         let name = if is_taken { format!("{name}{}", self.scope.loops.len() + 1).into() } else { name };

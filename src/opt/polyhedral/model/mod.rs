@@ -17,7 +17,7 @@ use crate::analysis::affine::{Affine, Var};
 use crate::analysis::solver::constrain;
 use crate::base::index::{IdVec, define_id};
 use crate::base::semantics::{Constant, Op, Position, Scalar, Trap};
-use crate::ir::peg::{ArrayId, Graph, LoopSource, Value};
+use crate::ir::peg::{ArrayId, Function, Graph, LoopSource, Phraser, Value};
 
 define_id!(BufferId, "buffer");
 
@@ -25,6 +25,7 @@ define_id!(BufferId, "buffer");
 pub struct Model<'a> {
     /// The graph of the symbols.
     pub graph: &'a Graph,
+    phraser: Phraser<'a>,
     vars: Vec<LoopVar>,
     pub buffers: IdVec<BufferId, Buffer>,
     /// What is known of the symbols in subscripts.
@@ -128,6 +129,22 @@ pub struct Statement {
     pub awaits_checks: bool,
     /// Which statement of the source it is. Only `verify` sets it.
     pub number: usize,
+    pub origin: Rc<Origin>,
+}
+
+/// What reports say of a statement.
+#[derive(Default)]
+pub struct Origin {
+    /// As a `LoopSource` has them.
+    pub bodies: Vec<Position>,
+    /// The terms that are variables in the source.
+    pub names: Vec<(usize, Arc<str>)>,
+}
+
+impl Origin {
+    pub fn name_of(&self, term: usize) -> Option<&str> {
+        self.names.iter().find(|named| named.0 == term).map(|named| &*named.1)
+    }
 }
 
 #[derive(PartialEq)]
@@ -158,8 +175,9 @@ pub enum Fold {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(graph: &'a Graph) -> Model<'a> {
-        Model { graph, vars: Vec::new(), buffers: IdVec::default(), context: Vec::new() }
+    pub fn new(function: &'a Function) -> Model<'a> {
+        let (graph, phraser) = (&function.graph, Phraser::new(function));
+        Model { graph, phraser, vars: Vec::new(), buffers: IdVec::default(), context: Vec::new() }
     }
 
     pub fn new_var(&mut self, var: LoopVar) -> Var {
@@ -189,7 +207,12 @@ impl<'a> Model<'a> {
         if !self.is_symbol(var) {
             return self.var(var).name.clone();
         }
-        self.graph.names.get(&var.value()).cloned().unwrap_or_else(|| var.value().to_string().into())
+        self.phraser.phrase(var.value()).enclosed().into()
+    }
+
+    /// The counter of the loop that a variable comes from.
+    pub fn written_name(&self, var: Var) -> &str {
+        self.var(var).source.counter.as_deref().unwrap_or("_")
     }
 
     /// The variables in the subscripts that the source has written.
@@ -324,6 +347,7 @@ impl Statement {
             check: None,
             awaits_checks: false,
             number: 0,
+            origin: Rc::default(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Access, Statement, Subscript, Term};
+use super::{Access, Origin, Statement, Subscript, Term};
 use crate::analysis::affine::{Affine, Var};
 use crate::base::semantics::{Constant, Op, Scalar};
 
@@ -75,14 +75,20 @@ impl Statement {
 
     /// The statement with the value of `source` in the place of one read. A check's statement cannot be changed so.
     pub fn with_read_replaced(&self, read: usize, source: &Statement) -> Statement {
-        let mut builder = Builder::default();
-        let value = builder.import(source, source.value, &mut FxHashMap::default());
+        let (mut builder, mut imported) = (Builder::default(), FxHashMap::default());
+        let value = builder.import(source, source.value, &mut imported);
         let is_replaced = |term: &usize| self.terms[*term].0 == Term::Read(read);
         let mut known = (0..self.terms.len()).filter(is_replaced).map(|term| (term, value)).collect();
         let (write, value) =
             (builder.access(self, &self.write, &mut known), builder.import(self, self.value, &mut known));
         let Builder { terms, reads, forms, .. } = builder;
-        Statement { write, value, terms: terms.into(), reads, forms, ..self.clone() }
+        let names = [(self, &known), (source, &imported)].into_iter().flat_map(|(from, numbers)| {
+            from.origin.names.iter().filter_map(|(term, name)| Some((*numbers.get(term)?, name.clone())))
+        });
+        let theirs = source.origin.bodies.iter().filter(|body| !self.origin.bodies.contains(body));
+        let origin =
+            Origin { bodies: self.origin.bodies.iter().chain(theirs).copied().collect(), names: names.collect() };
+        Statement { write, value, terms: terms.into(), reads, forms, origin: origin.into(), ..self.clone() }
     }
 }
 

@@ -88,7 +88,7 @@ impl Planner<'_, '_> {
 
     /// A loop's name, as it stands in a message.
     fn quoted(&self, var: Var) -> String {
-        format!("`{}`", self.model.name(var))
+        format!("`{}`", self.model.written_name(var))
     }
 
     /// Whether a variable is fixed while the part that is being planned runs.

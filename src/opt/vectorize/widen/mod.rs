@@ -27,7 +27,7 @@ use crate::ir::peg::{Array, Block, Function, Graph, If, Loop, LoopId, LoopLevel,
 
 /// A record notes its iteration in 32 bits.
 const MOST_NOTED_ITERATIONS: i64 = (1 << 31) - 128;
-const NOT_YET: Refusal = (Verdict::Unsupported, "an iteration needs what the one just before it computes");
+pub const NOT_YET: Refusal = (Verdict::Unsupported, "an iteration needs what the one just before it computes");
 
 pub struct Widened {
     /// It takes the iteration's parameters and the number of iterations that are left. It gives the number that it has
@@ -112,7 +112,7 @@ impl<'a> Widener<'a> {
         let Analysis { iteration, body, shapes, .. } = analysis;
         let mut to = Function { params: iteration.function.params.clone(), ..Function::default() };
         to.params.push(Scalar::I64.into());
-        let groups = to.graph.new_loop(None, iteration.source.clone());
+        let groups = to.graph.new_loop(None, iteration.source.in_lanes(lanes));
         let loads =
             body.accesses().into_iter().filter(|access| !access.is_store).map(|load| (load.value, load)).collect();
         let (before, block, deferred, conditions, divergent, scalars, vectors, computed) = Default::default();
