@@ -1,6 +1,7 @@
-//! What the two vectorizers share: which operators they may give to vectors, and the divisions that they replace.
+//! What the two vectorizers share: which operators they may give to vectors, the divisions that they replace, and the
+//! parts of a reduction.
 
-use crate::base::semantics::{Constant, Op, Scalar};
+use crate::base::semantics::{Constant, Op, Scalar, Shuffle, VectorOp};
 use crate::config::options::{Options, Pass};
 use crate::ir::peg::{Graph, Node, Value};
 
@@ -72,4 +73,45 @@ pub fn lanewise(graph: &mut Graph, mut node: Node) -> Value {
     node.operands_mut().iter_mut().for_each(|operand| *operand = graph.add(Node::Reverse(*operand)));
     let result = graph.add(node);
     graph.add(Node::Reverse(result))
+}
+
+/// What leaves the other operand as it is.
+pub fn identity(op: Option<Op>, ty: Scalar) -> Constant {
+    match op {
+        Some(Op::Add) if ty.is_float() => Constant::float(ty, -0.0),
+        Some(Op::Mul) if ty.is_float() => Constant::float(ty, 1.0),
+        Some(Op::Min) if ty.is_float() => Constant::float(ty, f64::INFINITY),
+        Some(Op::Max) if ty.is_float() => Constant::float(ty, f64::NEG_INFINITY),
+        Some(Op::Mul) => Constant::integer(ty, 1),
+        Some(Op::And) => Constant::integer(ty, -1),
+        Some(Op::Min) => Constant::integer(ty, ty.limits().1),
+        Some(Op::Max) => Constant::integer(ty, ty.limits().0),
+        _ => Constant::zero(ty),
+    }
+}
+
+/// The low and the high lanes, unless it is a scalar.
+pub fn halves(graph: &mut Graph, vector: Value) -> Option<[Value; 2]> {
+    let lanes = graph.ty(vector).lanes / 2;
+    let half = |first: u8| match lanes {
+        1 => Node::Lane(first, vector),
+        _ => Node::Vector(VectorOp::Shuffle(Shuffle::Slice { first, lanes }), [vector][..].into()),
+    };
+    (lanes > 0).then(|| [half(0), half(lanes)].map(|node| graph.add(node)))
+}
+
+/// Folds all lanes into one scalar, by halves.
+pub fn fold_lanes(graph: &mut Graph, op: Op, mut vector: Value) -> Value {
+    while let Some(halves) = halves(graph, vector) {
+        vector = graph.op(op, &halves);
+    }
+    vector
+}
+
+/// A scalar in as many lanes as `like` has.
+pub fn spread(graph: &mut Graph, scalar: Value, like: Value) -> Value {
+    match graph.ty(like).lanes {
+        1 => scalar,
+        lanes => graph.add(Node::Splat(lanes, scalar)),
+    }
 }

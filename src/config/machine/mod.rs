@@ -119,6 +119,12 @@ impl Machine {
         self.is_wide() && ty.element.bits() >= least_bits && ty.element.bits() * u32::from(ty.lanes) >= NARROW_BITS
     }
 
+    /// Whether such a vector is a whole cache line, and one instruction cuts it out of two others.
+    pub fn shifts_loads(self, ty: Type) -> bool {
+        let bits = ty.element.bits() * u32::from(ty.lanes);
+        ty.element.bits() >= 32 && bits == self.vector_bits && i64::from(bits / 8) == LINE_BYTES
+    }
+
     /// Whether one instruction loads its lanes from anywhere. Those of AVX2 are no faster than a load for each lane.
     pub fn gathers(self, ty: Type) -> bool {
         self.vector_bits == 512 && ty.element.bits() >= 32 && ty.lanes >= 8

@@ -182,17 +182,27 @@ impl<'a, Known> Rebuild<'a, Known> {
 
     /// Copies a block as it is.
     pub fn verbatim(&mut self, block: &'a [Stmt]) -> Block {
-        let each = |stmt: &'a Stmt| match stmt {
-            Stmt::If(branch) => Stmt::If(If {
-                condition: self.value(branch.condition),
-                then: self.verbatim(&branch.then),
-                otherwise: self.verbatim(&branch.otherwise),
-                guard: branch.guard,
-            }),
-            Stmt::Loop(repeat) => self.repeat(repeat, Self::verbatim),
-            _ => self.stmt(stmt),
-        };
-        block.iter().map(each).collect()
+        self.replacing(block, &|_, _, _| false)
+    }
+
+    /// The same, but for the loops in whose place `replace` says that it has added something.
+    pub fn replacing(&mut self, block: &'a [Stmt], replace: &dyn Fn(&mut Self, &'a Loop, &mut Block) -> bool) -> Block {
+        let mut out = Block::with_capacity(block.len());
+        for stmt in block {
+            let copy = match stmt {
+                Stmt::If(branch) => Stmt::If(If {
+                    condition: self.value(branch.condition),
+                    then: self.replacing(&branch.then, replace),
+                    otherwise: self.replacing(&branch.otherwise, replace),
+                    guard: branch.guard,
+                }),
+                Stmt::Loop(repeat) if replace(self, repeat, &mut out) => continue,
+                Stmt::Loop(repeat) => self.repeat(repeat, |this, block| this.replacing(block, replace)),
+                _ => self.stmt(stmt),
+            };
+            out.push(copy);
+        }
+        out
     }
 
     pub fn value(&mut self, old: Value) -> Value {

@@ -1,6 +1,6 @@
 //! Shortens the chains of scalar arithmetic that saturation has chosen, in ways that need a loop's whole timing.
 
-mod reciprocal;
+pub mod reciprocal;
 mod steps;
 mod sums;
 

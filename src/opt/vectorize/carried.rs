@@ -5,11 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Refusal;
 use super::body::{Body, Step};
 use super::iteration::{Condition, Iteration, conjunction, conjuncts};
+use super::pieces::Strides;
 use crate::base::index::IdVec;
 use crate::base::semantics::{Constant, Op, Scalar};
 use crate::config::options::Options;
 use crate::config::remark::Verdict;
 use crate::ir::peg::{Graph, Node, Sum, Value};
+use crate::opt::vectors::identity;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Carried {
@@ -55,21 +57,6 @@ pub struct Record {
     pub order: Option<(Op, bool)>,
 }
 
-/// What leaves the other operand as it is.
-pub fn identity(op: Option<Op>, ty: Scalar) -> Constant {
-    match op {
-        Some(Op::Add) if ty.is_float() => Constant::float(ty, -0.0),
-        Some(Op::Mul) if ty.is_float() => Constant::float(ty, 1.0),
-        Some(Op::Min) if ty.is_float() => Constant::float(ty, f64::INFINITY),
-        Some(Op::Max) if ty.is_float() => Constant::float(ty, f64::NEG_INFINITY),
-        Some(Op::Mul) => Constant::integer(ty, 1),
-        Some(Op::And) => Constant::integer(ty, -1),
-        Some(Op::Min) => Constant::integer(ty, ty.limits().1),
-        Some(Op::Max) => Constant::integer(ty, ty.limits().0),
-        _ => Constant::zero(ty),
-    }
-}
-
 struct Classifier<'a> {
     graph: &'a mut Graph,
     carried: &'a [Value],
@@ -84,14 +71,19 @@ struct Classifier<'a> {
     operands: Vec<Value>,
 }
 
-pub fn classify(iteration: &mut Iteration, body: &mut Body, options: &Options) -> Result<Vec<Carried>, Refusal> {
+pub fn classify(
+    iteration: &mut Iteration,
+    body: &mut Body,
+    assumed: &Strides,
+    options: &Options,
+) -> Result<Vec<Carried>, Refusal> {
     if iteration.carried.len() > 64 {
         return Err((Verdict::Budget, "it carries too many values"));
     }
     let nexts = iteration.function.results.clone();
     let mut classifier = Classifier::new(&mut iteration.function.graph, &iteration.carried, &nexts, body);
-    let mut kinds: Vec<Option<Carried>> =
-        (0..nexts.len()).map(|k| classifier.step(k).map(Carried::Induction)).collect();
+    let step = |k: usize| classifier.step(k).or(assumed.get(&classifier.carried[k]).copied());
+    let mut kinds: Vec<Option<Carried>> = (0..nexts.len()).map(|k| step(k).map(Carried::Induction)).collect();
     // An extreme claims its companions before they can pass for last matches.
     for k in (0..nexts.len()).filter(|_| body.ahead.is_none()) {
         if let Some(record) =

@@ -12,7 +12,7 @@ use crate::opt::vectors::{Operand, instructions};
 
 /// The trips that a loop is taken to make where no constant says: the one in question, and one inside it.
 const USUAL_TRIPS: f32 = 1000.0;
-const INNER_TRIPS: f32 = 32.0;
+pub const INNER_TRIPS: f32 = 32.0;
 /// Lanes idle while they wait for the slowest, so a loop that data ends makes this many times the trips.
 const DIVERGENCE: f32 = 1.6;
 /// The cycles of going into the groups and out again.

@@ -19,6 +19,8 @@ pub struct Dependences {
     pub tests: Vec<[Access; 2]>,
     /// Each load that reads what a store of so many iterations before has left, and that store.
     pub flows: Vec<(Value, i64, Access)>,
+    /// The stores of a flat body, by their places among its accesses, in an order that leaves the last value in each element.
+    pub store_order: Vec<usize>,
 }
 
 enum Meeting {
@@ -63,14 +65,19 @@ pub fn analyze(iteration: &Iteration, body: &Body, shapes: &Shapes) -> Result<De
             return Err(IN_THE_WAY);
         }
     }
+    let mut overwrites = Vec::new();
     for (place, &first) in accesses.iter().enumerate() {
         // The lanes of one store are written in order, but an inner loop comes back to it.
-        for &second in accesses[place + usize::from(body.is_flat)..].iter() {
+        for (later, &second) in accesses.iter().enumerate().skip(place + usize::from(body.is_flat)) {
             if first.array != second.array || !first.is_store && !second.is_store {
                 continue;
             }
             let reach = match meeting(graph, shapes, first, second) {
                 Meeting::Never => continue,
+                Meeting::After(distance) if body.is_flat && first.is_store && second.is_store => {
+                    overwrites.push(if distance < 0 { [later, place] } else { [place, later] });
+                    continue;
+                }
                 Meeting::After(0)
                     if !body.is_flat || second.is_store || second.forwarded.is_some() && first.cell == second.cell =>
                 {
@@ -82,9 +89,7 @@ pub fn analyze(iteration: &Iteration, body: &Body, shapes: &Shapes) -> Result<De
                     distance
                 }
                 Meeting::After(distance @ ..0) if second.is_store => {
-                    found
-                        .flows
-                        .extend((!first.is_store).then(|| (first.value, distance.saturating_neg(), second.clone())));
+                    found.flows.push((first.value, distance.saturating_neg(), second.clone()));
                     distance.saturating_neg()
                 }
                 Meeting::After(0) => return Err(IN_THE_WAY),
@@ -101,6 +106,14 @@ pub fn analyze(iteration: &Iteration, body: &Body, shapes: &Shapes) -> Result<De
             };
             found.most_lanes = found.most_lanes.min(u8::try_from(reach).unwrap_or(u8::MAX));
         }
+    }
+    let mut stores: Vec<usize> =
+        (0..accesses.len()).filter(|&place| body.is_flat && accesses[place].is_store).collect();
+    while !stores.is_empty() {
+        let is_free = |&store: &usize| overwrites.iter().all(|&[_, second]| second != store);
+        let next = stores.remove(stores.iter().position(is_free).ok_or(IN_THE_WAY)?);
+        overwrites.retain(|&[first, _]| first != next);
+        found.store_order.push(next);
     }
     if found.most_lanes < 2 { Err(IN_THE_WAY) } else { Ok(found) }
 }

@@ -1,10 +1,11 @@
 //! The predicated vectorizer. It takes each loop that is still scalar, inner or outer, and runs groups of its iterations
 //! in the lanes of vectors. `docs/vectors.md` tells what it covers.
 //!
-//! One `iteration` becomes a function, whose `body` has conditions in place of branches. `carried` says how each θ
-//! passes through the lanes, `shapes` how the other values differ between them, and `dependence` how many lanes memory
-//! allows. `widen` then writes the loop over groups for each likely number of lanes, `cost` prices the results, and
-//! `splice` puts the cheapest in front of the loop.
+//! One `iteration` becomes a function, whose `body` has conditions in place of branches, and checks that keep subscripts
+//! on one of their linear `pieces`. `carried` says how each θ passes through the lanes, `shapes` how the other values
+//! differ between them, and `dependence` how many lanes memory allows. `widen` then writes the loop over groups for each
+//! likely number of lanes, `cost` prices the results, `choice` takes the cheapest, and `splice` puts it in front of the
+//! loop. At last `shifts` saves loads in all vector loops.
 //!
 //! A group stores nothing before it knows that no lane leaves the loop or fails a check. Otherwise the loop as it was
 //! written runs those iterations, so exits and traps are exactly the source's.
@@ -19,10 +20,13 @@
 
 mod body;
 mod carried;
+mod choice;
 mod cost;
 mod dependence;
 mod iteration;
+mod pieces;
 mod shapes;
+mod shifts;
 mod splice;
 mod widen;
 
@@ -30,30 +34,33 @@ use rustc_hash::FxHashMap;
 
 use self::body::Body;
 use self::carried::Carried;
-use self::cost::Estimator;
+pub use self::choice::STRICT_SUM;
+use self::choice::{Choice, Chooser};
+use self::cost::INNER_TRIPS;
 use self::dependence::Dependences;
 pub use self::dependence::IN_THE_WAY;
 use self::iteration::Iteration;
 use self::shapes::Shapes;
 pub use self::widen::NOT_YET;
-use self::widen::Widened;
 use crate::analysis::ranges::Tracked;
 use crate::base::semantics::{FunctionId, Op};
 use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::rebuild::{self, LoopValues, Tracker};
-use crate::ir::peg::{Block, Graph, Loop, LoopId, Program, Role, Stmt, Value, walk};
-
-/// Vectors must leave at most this much of the cost: in a function's deepest loops, in others, and in one that may end
-/// before its first group.
-const WORTHWHILE: [f32; 3] = [0.8, 0.5, 0.4];
-/// And more lanes this much of what fewer cost.
-const WIDER: f32 = 0.88;
-const MOST_LANES: u8 = 64;
+use crate::ir::peg::{Block, Graph, Loop, LoopId, Program, Range, Role, Stmt, Value, walk};
 
 /// The verdict, and the end of a sentence that says why the loop stays scalar.
 type Refusal = (Verdict, &'static str);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Whole,
+    /// With subscripts that are taken to be linear.
+    InPieces,
+    /// Only an inner loop runs in vectors, and all else lane after lane.
+    InTurn,
+}
 
 /// All that is known of a loop, whatever the number of lanes.
 struct Analysis {
@@ -62,13 +69,18 @@ struct Analysis {
     carried: Vec<Carried>,
     shapes: Shapes,
     dependences: Dependences,
+    has_pieces: bool,
 }
 
 struct Plan {
     iteration: Iteration,
-    widened: Widened,
-    /// Smaller groups for what that leaves.
-    remainder: Option<Widened>,
+    choice: Choice,
+    /// Whether lanes must be folded into one value at the end, which a short loop does not repay.
+    folds: bool,
+    /// Where there are any, the groups run only while all these ranges of loops inside are short. Else those loops take
+    /// the lanes, by `inner`.
+    short: Vec<Range>,
+    inner: FxHashMap<LoopId, Plan>,
 }
 
 struct Planner<'a> {
@@ -96,16 +108,18 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
         let (plans, shares, refusals) = Default::default();
         let mut planner = Planner { known, options, values, deepest, plans, shares, refusals, remarks: Vec::new() };
         planner.block(&function.body);
-        let Planner { mut plans, refusals, remarks: made, .. } = planner;
+        let Planner { plans, refusals, remarks: made, .. } = planner;
         refusals.into_iter().for_each(|(at, why)| program.functions[id].graph.loops[at].source.refusal = Some(why));
         let function = &program.functions[id];
         made.into_iter().for_each(|remark| tell(remark, remarks));
         if function.role == Role::Parallel {
             let outermost = plans.iter().filter(|(id, _)| function.graph.loops[**id].depth == 1);
-            grains.extend(outermost.map(|(_, plan)| plan.widened.lanes).max().map(|lanes| (id, lanes)));
+            grains.extend(outermost.map(|(_, plan)| plan.choice.main.lanes).max().map(|lanes| (id, lanes)));
         }
-        let apply = |rebuild: &mut _, repeat, plan, out: &mut _| splice::apply(rebuild, repeat, &plan, out);
-        if let Some(new) = rebuild::rewrite(function, .., |repeat| plans.remove(&repeat.id), apply) {
+        if let Some(new) = rebuild::rewrite(function, .., |repeat| plans.get(&repeat.id), splice::apply) {
+            program.functions[id] = new;
+        }
+        if let Some(new) = shifts::replace_loads(&program.functions[id], options.machine()) {
             program.functions[id] = new;
         }
     }
@@ -139,12 +153,17 @@ fn hand_out_groups(block: &mut Block, graph: &mut Graph, grains: &FxHashMap<Func
 }
 
 impl Analysis {
-    fn new(mut iteration: Iteration, in_turn: bool, options: &Options) -> Result<Analysis, Refusal> {
-        let mut body = Body::new(&mut iteration, in_turn)?;
-        let carried = carried::classify(&mut iteration, &mut body, options)?;
-        let shapes = Shapes::new(&iteration, &body, &carried, options);
-        let dependences = dependence::analyze(&iteration, &body, &shapes)?;
-        Ok(Analysis { iteration, body, carried, shapes, dependences })
+    fn new(mut iteration: Iteration, way: Way, options: &Options) -> Result<Analysis, Refusal> {
+        let mut body = Body::new(&mut iteration, way == Way::InTurn)?;
+        let assumed =
+            if way == Way::InPieces { pieces::straighten(&mut iteration, &mut body) } else { Default::default() };
+        let carried = carried::classify(&mut iteration, &mut body, &assumed, options)?;
+        let shapes = Shapes::new(&iteration, &body, &carried, &assumed, options);
+        let (mut dependences, has_pieces) = (dependence::analyze(&iteration, &body, &shapes)?, !assumed.is_empty());
+        if has_pieces {
+            dependences.most_lanes = dependences.most_lanes.min(pieces::MOST_LANES);
+        }
+        Ok(Analysis { iteration, body, carried, shapes, dependences, has_pieces })
     }
 
     /// What the ranges of its counters allow.
@@ -196,29 +215,34 @@ impl Planner<'_> {
     /// The remarks from `first_remark` on are about the loops inside.
     fn consider(&mut self, stmt: &Stmt, repeat: &Loop, height: u32, first_remark: usize) {
         let graph = &self.known.function.graph;
-        let Some(outcome) = self.plan(repeat, height) else { return };
+        let Some(outcome) = self.plan(stmt, repeat, height) else { return };
         let source = &graph.loops[repeat.id].source;
         let name = source.counter.as_ref().map_or("The loop".into(), |counter| format!("Loop `{counter}`"));
         let mut lines = vec![source.position.line];
         let refusal = match &outcome {
-            Ok((plan, _)) => (!plan.iteration.units.is_empty()).then_some(OTHER_STRIDE),
+            Ok(plan) => (!plan.iteration.units.is_empty()).then_some(OTHER_STRIDE),
             Err(refusal) => Some(refusal.clone()),
         };
         self.refusals.extend(refusal.map(|refusal| (repeat.id, refusal)));
         match outcome {
-            Ok((plan, share)) => {
-                walk(std::slice::from_ref(stmt), &mut |inner| {
-                    if let Stmt::Loop(inner) = inner {
-                        let line = graph.loops[inner.id].source.position.line;
-                        lines.extend((!lines.contains(&line)).then_some(line));
-                    }
-                });
-                let across = if height == 0 { "" } else { ", side by side through the loops inside" };
-                let message = format!("{name} runs {} iterations at a time in vectors{across}.", plan.widened.lanes);
-                self.remarks.truncate(first_remark);
+            Ok(mut plan) => {
+                let mut across = if height == 0 { "" } else { ", side by side through the loops inside" }.to_string();
+                if plan.short.is_empty() {
+                    self.remarks.truncate(first_remark);
+                } else {
+                    across += &format!(" where those make fewer than {INNER_TRIPS} trips");
+                }
+                for inner in loops_inside(stmt) {
+                    let line = graph.loops[inner.id].source.position.line;
+                    lines.extend((!lines.contains(&line)).then_some(line));
+                    let own = self.plans.remove_entry(&inner.id);
+                    plan.inner.extend(own.filter(|_| !plan.short.is_empty()));
+                }
+                let message =
+                    format!("{name} runs {} iterations at a time in vectors{across}.", plan.choice.main.lanes);
                 self.remarks.push(Remark::new(Pass::Simd, lines, Verdict::Applied, message));
+                self.shares.insert(repeat.id, plan.choice.share);
                 self.plans.insert(repeat.id, plan);
-                self.shares.insert(repeat.id, share);
             }
             Err((verdict, why)) if height == 0 => {
                 let mut remark =
@@ -231,67 +255,60 @@ impl Planner<'_> {
     }
 
     /// `None` where the loop has vectors already.
-    fn plan(&self, repeat: &Loop, height: u32) -> Option<Result<(Plan, f32), Refusal>> {
-        let values = self.values.get(&repeat.id).cloned().unwrap_or_default();
-        let attempt =
-            |in_turn: bool| {
-                let iteration = Iteration::new(&self.known, repeat, &values, !in_turn)?;
-                Some(iteration.and_then(|iteration| {
-                    self.choose(repeat, height, Analysis::new(iteration, in_turn, self.options)?)
-                }))
-            };
-        let whole = attempt(false)?;
-        let may_part = height > 0 && rebuild::is_plain(self.known.function, repeat);
-        if whole.is_err() && may_part { attempt(true) } else { Some(whole) }
+    fn plan(&self, stmt: &Stmt, repeat: &Loop, height: u32) -> Option<Result<Plan, Refusal>> {
+        let (function, values) = (self.known.function, self.values.get(&repeat.id).cloned().unwrap_or_default());
+        let mut has_pieces = false;
+        let mut attempt = |way: Way| {
+            let iteration = Iteration::new(&self.known, repeat, &values, way != Way::InTurn)?;
+            let analysis = iteration.and_then(|iteration| Analysis::new(iteration, way, self.options));
+            has_pieces = way == Way::InPieces && analysis.as_ref().is_ok_and(|analysis| analysis.has_pieces);
+            Some((analysis.and_then(|analysis| self.choose(stmt, repeat, height, analysis)), has_pieces))
+        };
+        Some(match attempt(Way::InPieces)? {
+            (Err(_), _) if height > 0 && rebuild::is_plain(function, repeat) => attempt(Way::InTurn)?.0,
+            (Ok(plan), true) => {
+                attempt(Way::Whole)?.0.ok().filter(|whole| whole.choice.share <= plan.choice.share).map_or(Ok(plan), Ok)
+            }
+            (Err(_), true) => attempt(Way::Whole)?.0,
+            (outcome, _) => outcome,
+        })
     }
 
-    /// The cheapest number of lanes, and the share of the cost that it leaves.
-    fn choose(&self, repeat: &Loop, height: u32, analysis: Analysis) -> Result<(Plan, f32), Refusal> {
-        let (function, machine) = (self.known.function, self.options.machine());
-        let scalar =
-            Estimator::of_scalar(function, &self.values, repeat, analysis.most_trips(), &self.shares, self.options);
+    fn choose(&self, stmt: &Stmt, repeat: &Loop, height: u32, analysis: Analysis) -> Result<Plan, Refusal> {
+        let function = self.known.function;
         let is_deepest = function.graph.loops[repeat.id].depth + height == self.deepest;
-        let has_strict_sum = analysis.carried.contains(&Carried::Serial { is_float_sum: true });
-        let (is_tiny, most) = (self.options.tiny_tiles, analysis.dependences.most_lanes.min(MOST_LANES));
-        let doubts = usize::from(!is_deepest) + 2 * usize::from(analysis.iteration.may_leave);
-        let mut limit = if is_tiny { f32::INFINITY } else { WORTHWHILE[doubts.min(2)] };
-        let mut lanes =
-            if is_tiny { 2 << (analysis.iteration.function.graph.len() % 5) } else { (machine.vector_bits / 64) as u8 };
-        lanes = lanes.min(1 << most.ilog2());
-        let (mut tried, mut best) = (Vec::new(), None);
-        while lanes <= most {
-            let widened = match widen::widen(&analysis, lanes, function.role == Role::Parallel, self.options) {
-                Ok(widened) => widened,
-                Err(refusal) if tried.is_empty() => return Err(refusal),
-                Err(_) => break,
-            };
-            // A remainder of fewer lanes is worth its code only in a hot loop that runs to its end.
-            let is_rest = |&place: &usize| {
-                let (narrow, share): &(Widened, f32) = &tried[place];
-                is_deepest
-                    && !narrow.resumes
-                    && !narrow.takes_all
-                    && lanes >= 4 * narrow.lanes
-                    && *share < WORTHWHILE[0]
-            };
-            let remainder = (0..tried.len()).rfind(is_rest);
-            let Some(share) = scalar.share_left_by(&widened, remainder.map(|place| &tried[place].0)) else { break };
-            if share < limit {
-                (limit, best) = (share * WIDER, Some((tried.len(), remainder)));
+        let chooser =
+            Chooser { function, values: &self.values, repeat, is_deepest, analysis: &analysis, options: self.options };
+        let (choice, short) = match (chooser.choose(&self.shares), self.short_ranges(stmt, repeat)) {
+            (Err((Verdict::Unprofitable, _)), Some(short)) if height == 1 => {
+                (chooser.choose(&Default::default())?, short)
             }
-            tried.push((widened, share));
-            if is_tiny || share > 2.0 * limit && tried.len() > 1 {
-                break;
-            }
-            lanes *= 2;
-        }
-        let why = if has_strict_sum { STRICT_SUM } else { "vectors would be no faster" };
-        let (main, remainder) = best.ok_or((Verdict::Unprofitable, why))?;
-        let (widened, share) = tried.swap_remove(main);
-        let remainder = remainder.map(|place| tried.swap_remove(place).0);
-        Ok((Plan { iteration: analysis.iteration, widened, remainder }, share))
+            (Ok(choice), Some(short)) if height == 1 && self.options.tiny_tiles => (choice, short),
+            (choice, _) => (choice?, Vec::new()),
+        };
+        let folds = analysis.carried.iter().any(|kind| matches!(kind, Carried::Reduction(_) | Carried::Record(_)));
+        Ok(Plan { iteration: analysis.iteration, choice, folds, short, inner: Default::default() })
+    }
+
+    /// The ranges of the loops inside that have plans, where each folds and only a run can tell whether it is long.
+    fn short_ranges(&self, stmt: &Stmt, repeat: &Loop) -> Option<Vec<Range>> {
+        let graph = &self.known.function.graph;
+        let planned = loops_inside(stmt).into_iter().filter_map(|inner| Some((inner, self.plans.get(&inner.id)?)));
+        let range = |(inner, plan): (&Loop, &Plan)| {
+            let ends = inner.range.map(|range| [range.start, range.end]).filter(|_| plan.folds)?;
+            let is_open = ends.iter().any(|&end| graph.as_constant(end).is_none());
+            inner.range.filter(|_| is_open && ends.iter().all(|&end| !graph.varies_in(end, repeat.id)))
+        };
+        planned.map(range).collect::<Option<Vec<_>>>().filter(|ranges| !ranges.is_empty())
     }
 }
 
-pub const STRICT_SUM: &str = "a sum of floats keeps its order";
 pub const OTHER_STRIDE: Refusal = (Verdict::Unsupported, "a step or stride that is known only at run time is not 1");
+
+fn loops_inside(stmt: &Stmt) -> Vec<&Loop> {
+    let mut loops = Vec::new();
+    for block in stmt.blocks() {
+        walk(block, &mut |inner| loops.extend(if let Stmt::Loop(inner) = inner { Some(inner) } else { None }));
+    }
+    loops
+}

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::body::{Access, Body, Step, visit};
 use super::carried::Carried;
 use super::iteration::Iteration;
+use super::pieces::Strides;
 use crate::analysis::interval::Interval;
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Scalar};
@@ -69,7 +70,13 @@ impl Index<Value> for Shapes {
 }
 
 impl Shapes {
-    pub fn new(iteration: &Iteration, body: &Body, carried: &[Carried], options: &Options) -> Shapes {
+    pub fn new(
+        iteration: &Iteration,
+        body: &Body,
+        carried: &[Carried],
+        assumed: &Strides,
+        options: &Options,
+    ) -> Shapes {
         let graph = &iteration.function.graph;
         let kinds: FxHashMap<Value, &Carried> = iteration.carried.iter().copied().zip(carried).collect();
         let loads: FxHashMap<Value, &Access> =
@@ -101,6 +108,7 @@ impl Shapes {
             for value in graph.values() {
                 let shape = match *graph.node(value) {
                     Node::Param(_) => continue,
+                    _ if let Some(&stride) = assumed.get(&value) => Shape::Linear(stride),
                     Node::Theta(_, [init, next]) if is_first || shapes[init].shape == shapes[next].shape => {
                         shapes[init].shape
                     }

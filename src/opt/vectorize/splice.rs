@@ -5,6 +5,7 @@
 //! groups get nowhere.
 
 use super::Plan;
+use super::cost::INNER_TRIPS;
 use super::iteration::LARGEST_BOUND;
 use super::widen::Widened;
 use crate::base::semantics::Op;
@@ -36,7 +37,8 @@ pub fn apply<'a>(rebuild: &mut Rebuild<'a>, repeat: &'a Loop, plan: &Plan, out: 
             if range.reverse { splicer.by(Op::Sub, range.end, (!range.inclusive).into()) } else { range.start },
         );
     }
-    let results = if plan.widened.resumes { splicer.in_turns(&first, out) } else { splicer.in_sequence(&first, out) };
+    let results =
+        if plan.choice.main.resumes { splicer.in_turns(&first, out) } else { splicer.in_sequence(&first, out) };
     rebuild
         .values_of(repeat)
         .evals
@@ -57,10 +59,16 @@ fn is_usable(rebuild: &mut Rebuild, plan: &Plan) -> Value {
             all = graph.op(Op::And, &[all, holds]);
         }
     }
+    for range in &plan.short {
+        let (ends, graph) = ([range.end, range.start].map(|end| rebuild.value(end)), &mut rebuild.to.graph);
+        let pair = [graph.op(Op::Sub, &ends), graph.constant(INNER_TRIPS as i64)];
+        let is_short = graph.op(Op::Lt, &pair);
+        all = graph.op(Op::And, &[all, is_short]);
+    }
     all
 }
 
-impl Splicer<'_, '_> {
+impl<'a> Splicer<'_, 'a> {
     fn graph(&mut self) -> &mut Graph {
         &mut self.rebuild.to.graph
     }
@@ -81,19 +89,20 @@ impl Splicer<'_, '_> {
     /// Gives the loop's evals.
     fn in_sequence(&mut self, first: &[Value], out: &mut Block) -> Vec<Value> {
         let (mut carried, mut lanes) = (first.to_vec(), 0);
-        for widened in [&self.plan.widened].into_iter().chain(&self.plan.remainder) {
+        for widened in [&self.plan.choice.main].into_iter().chain(&self.plan.choice.remainder) {
             (carried, lanes) = (self.groups(widened, &carried, out).1, widened.lanes);
         }
         let range = self.range.map(|range| self.rest(range, carried[0]));
         let (mut scalar, _, results) = self.scalar(range, &carried);
-        scalar.few_trips = self.plan.iteration.units.is_empty().then_some(u32::from(lanes) / 2);
+        let always_runs = self.plan.iteration.units.is_empty() && self.plan.short.is_empty();
+        scalar.few_trips = always_runs.then_some(u32::from(lanes) / 2);
         out.push(Stmt::Loop(scalar));
         results
     }
 
     fn in_turns(&mut self, first: &[Value], out: &mut Block) -> Vec<Value> {
         let (level, source, lanes) =
-            (self.rebuild.copier.level, self.plan.iteration.source.clone(), i64::from(self.plan.widened.lanes));
+            (self.rebuild.copier.level, self.plan.iteration.source.clone(), i64::from(self.plan.choice.main.lanes));
         let id = self.graph().new_loop(level, source);
         self.rebuild.copier.level = Some(id);
         let first_turn = if self.plan.iteration.may_leave { FIRST_TURN.min(2 * lanes) } else { 0 };
@@ -112,7 +121,7 @@ impl Splicer<'_, '_> {
 
         let mut body = Block::new();
         let (done, nexts) =
-            self.groups(&self.plan.widened, &counter.into_iter().chain(after).collect::<Vec<_>>(), &mut body);
+            self.groups(&self.plan.choice.main, &counter.into_iter().chain(after).collect::<Vec<_>>(), &mut body);
         let (is_stuck, doubled) = (self.by(Op::Lt, done, 2 * lanes), self.by(Op::Mul, turn, 2));
         let longer = self.by(Op::Add, doubled, lanes);
         let (longer, graph) = (self.by(Op::Min, longer, LONGEST_TURN), self.graph());
@@ -197,14 +206,19 @@ impl Splicer<'_, '_> {
             rebuild.to.graph.rising.extend(old.rising.contains(&theta).then_some(new));
             rebuild.to.graph.names.extend(old.names.get(&theta).map(|name| (new, name.clone())));
         }
-        let (mut head, mut exit) = (rebuild.verbatim(&repeat.head), rebuild.value(repeat.exit));
+        let copy = |rebuild: &mut Rebuild<'a>, block| {
+            rebuild.replacing(block, &|rebuild, inner, out| {
+                self.plan.inner.get(&inner.id).map(|plan| apply(rebuild, inner, plan, out)).is_some()
+            })
+        };
+        let (mut head, mut exit) = (copy(rebuild, &repeat.head), rebuild.value(repeat.exit));
         if range.is_some() && repeat.range.is_none() {
             let graph = &mut rebuild.to.graph;
             let (condition, always) = (graph.add(Node::Finished(id)), graph.constant(true));
             head = vec![Stmt::If(If { condition, then: Block::new(), otherwise: head, guard: false })];
             exit = graph.phi(condition, always, exit);
         }
-        let (body, leaving) = (rebuild.verbatim(&repeat.body), rebuild.leaving_values(repeat));
+        let (body, leaving) = (copy(rebuild, &repeat.body), rebuild.leaving_values(repeat));
         for (&theta, &new) in old_thetas.iter().zip(&thetas) {
             let next = rebuild.value(old.node(theta).operands()[1]);
             rebuild.to.graph.close_theta(new, next);

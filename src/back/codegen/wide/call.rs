@@ -7,9 +7,6 @@ use super::Leaf;
 use super::nest::{CONTEXT_OFFSET, FAILED, is_fixed};
 use crate::back::codegen::emitter::ACCESS;
 use crate::back::codegen::function::Translator;
-use crate::config::options::Pass;
-use crate::config::probe::{Part, Probe};
-use crate::ir::linear::Inst;
 
 impl Translator<'_, '_, '_> {
     /// Fills the block of the nest's header, whose parameters have been received.
@@ -18,9 +15,6 @@ impl Translator<'_, '_, '_> {
         let insts = nest.blocks.iter().flat_map(|&id| &function.blocks[id].insts);
         insts.filter(|inst| is_fixed(inst)).for_each(|inst| self.inst(inst));
         let area = self.out.store_words(&[], nest.area_bytes as usize / 8);
-        if nest.has_probe && nest.has_vectors {
-            self.effect(&Inst::Probe(Probe { pass: Pass::Wide, part: Part::Body }));
-        }
         let may_fail = nest.callees.iter().any(|&callee| self.out.unit.graph.nodes[callee].has_context);
         if nest.has_probe || may_fail {
             let context = self.out.context();

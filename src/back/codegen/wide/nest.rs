@@ -89,17 +89,17 @@ fn is_small<'b>(function: &Function, blocks: impl IntoIterator<Item = &'b BlockI
         && blocks().all(|block| block.params.len() <= effort::SCALAR_LEAF_PARAMS)
 }
 
-/// A function that is recursive, or that has a loop and no vectors, as one nest that nothing enters or leaves.
+/// A small function that is recursive or has a loop, as one nest that nothing enters or leaves.
 pub fn whole<'a>(function: &'a Function, program: &Program, machine: Machine, is_recursive: bool) -> Option<Nest<'a>> {
     let has_loop = function.order.iter().any(|&id| function.blocks[id].frequency > LOOPING);
-    let is_wanted = is_recursive || has_loop && !has_vectors(function, &function.order);
+    let is_wanted = is_recursive || has_loop;
     let fits =
         has_plain_signature(function) && function.insts().all(|inst| fits_in_leaf(inst, function, program, machine));
     (is_wanted && fits && is_small(function, &function.order)).then(|| {
         let mut blocks = function.order.clone();
         blocks.sort_by_key(|&id| matches!(function.blocks[id].end, End::Trap(..)));
         let remade = function.insts().filter(|inst| matches!(inst, Inst::Const(..))).collect();
-        Nest { blocks, remade, ..Nest::default() }
+        Nest { has_vectors: has_vectors(function, &blocks), blocks, remade, ..Nest::default() }
     })
 }
 

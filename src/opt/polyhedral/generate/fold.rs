@@ -2,9 +2,10 @@
 
 use super::Generator;
 use crate::analysis::affine::Var;
-use crate::base::semantics::{Constant, Op, Shuffle, VectorOp};
+use crate::base::semantics::Op;
 use crate::ir::peg::{Node, Value};
 use crate::opt::polyhedral::model::{Access, Fold, LaneOrder, Statement, Subscript, Tree};
+use crate::opt::vectors::{fold_lanes, identity};
 
 pub struct Partials {
     total: Access,
@@ -62,13 +63,8 @@ impl Generator<'_, '_> {
     /// What leaves the others unchanged. Under Horner's rule the very last lane takes the total so far.
     fn first_partial(&mut self, total: &Access, fold: Fold, lanes: u8, is_last: bool) -> Value {
         let (so_far, ty) = (self.cell(total), self.scope.model.buffers[total.buffer].element);
-        let neutral = match fold {
-            Fold::By(Op::Min | Op::Max | Op::And | Op::Or) => return self.graph().add(Node::Splat(lanes, so_far)),
-            Fold::By(op) if ty.is_float() => Constant::float(ty, if op == Op::Mul { 1.0 } else { -0.0 }),
-            Fold::By(Op::Mul) => Constant::integer(ty, 1),
-            _ => Constant::zero(ty),
-        };
-        let neutral = self.graph().constant(neutral);
+        let op = if let Fold::By(op) = fold { Some(op) } else { None };
+        let neutral = self.graph().constant(identity(op, ty));
         let with_total = (1..=lanes).map(|lane| if lane == lanes { so_far } else { neutral });
         let takes_total = is_last && matches!(fold, Fold::Horner { .. });
         self.graph().add(if takes_total { Node::Pack(with_total.collect()) } else { Node::Splat(lanes, neutral) })
@@ -102,20 +98,14 @@ impl Generator<'_, '_> {
             };
             let vectors = cells.iter().filter_map(|cell| self.cells.shift_remove(cell)).collect();
             let vector = combine(self, vectors, lanes.into());
-            let (mut vector, mut lanes) = (self.reversed_if(is_reversed, vector), lanes);
-            while let (Fold::By(op), 4..) = (fold, lanes) {
-                lanes /= 2;
-                let half = |first| VectorOp::Shuffle(Shuffle::Slice { first, lanes });
-                let [low, high] =
-                    [0, lanes].map(|first| self.graph().add(Node::Vector(half(first), [vector][..].into())));
-                vector = self.op(op, low, high);
-            }
-            let scalars = (0..lanes).map(|lane| self.graph().add(Node::Lane(lane, vector))).collect();
-            let mut result = combine(self, scalars, 1);
-            if let Fold::By(op) = fold {
-                let so_far = self.cell(&total);
-                result = self.op(op, so_far, result);
-            }
+            let vector = self.reversed_if(is_reversed, vector);
+            let result = if let Fold::By(op) = fold {
+                let (so_far, folded) = (self.cell(&total), fold_lanes(self.graph(), op, vector));
+                self.op(op, so_far, folded)
+            } else {
+                let scalars = (0..lanes).map(|lane| self.graph().add(Node::Lane(lane, vector))).collect();
+                combine(self, scalars, 1)
+            };
             self.cells.insert(total, result);
         }
     }

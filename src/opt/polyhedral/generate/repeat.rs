@@ -9,11 +9,15 @@ use super::stages::Stage;
 use crate::analysis::affine::Affine;
 use crate::analysis::solver::constrain;
 use crate::base::semantics::Op;
-use crate::config::options::Pass;
 use crate::config::probe::Part;
 use crate::ir::peg::{Loop, Node, Range, Stmt, Value};
-use crate::opt::polyhedral::bounds::{Limits, VALUE};
-use crate::opt::polyhedral::model::{Access, Nest, Site, Tree, statements, substitute};
+use crate::opt::polyhedral::bounds::{Limits, VALUE, most_trips};
+use crate::opt::polyhedral::model::{Access, Nest, Site, Statement, Tree, statements, substitute};
+
+/// A condition that fails only this near its bound, as those of shifted loops do, seldom fails.
+const FEW_ROWS: i64 = 16;
+/// A loop of no more trips is too short for any vector.
+const FEW_TRIPS: i64 = 3;
 
 impl Generator<'_, '_> {
     pub(super) fn nest(&mut self, nest: &Nest) {
@@ -56,9 +60,8 @@ impl Generator<'_, '_> {
         }
         let (core_end, all_run) = (self.bound(&upper.core(), nest.var), self.test(&conditions));
         let core_end = self.graph().phi(all_run, core_end, first);
-        // Fusion leaves statements out for a few rows. The source's own conditions may do so always, and then the last
-        // edge is the whole loop.
-        let is_short = conditions.is_empty() || nest.passes.contains(&Pass::Fusion);
+        // Where a condition fails, the last edge is the whole loop.
+        let is_short = conditions.iter().all(|condition| self.scope.holds(&(condition.clone() + FEW_ROWS)));
         core_facts.extend(conditions);
         let (promoted, mut reached) = (promoted_elements(nest, |access| self.is_cell(access)), first);
         let runs = if promoted.is_empty() { self.graph().constant(true) } else { self.op(Op::Lt, first, core_end) };
@@ -137,7 +140,9 @@ impl Generator<'_, '_> {
         let step = self.graph().constant(i64::from(stage.lanes * stage.unroll));
         let range =
             Some(Range { start: stage.first, end: stage.end, step, inclusive: false, reverse: false, bounded: true });
-        let few_trips = stage.few_trips;
+        let most = |statement: &Statement| most_trips(&statement.domain, nest.var).unwrap_or(i64::MAX);
+        let most = nest.statements().map(most).max().filter(|&most| most <= FEW_TRIPS && nest.is_innermost());
+        let few_trips = stage.few_trips.or(most.map(|most| most as u32));
         self.block.push(Stmt::Loop(Loop {
             id,
             range,

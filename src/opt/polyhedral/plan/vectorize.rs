@@ -123,6 +123,10 @@ impl Planner<'_, '_> {
         if orders.contains(&LaneOrder::InTurn) && nest.statements().any(Statement::has_math) {
             return true;
         }
+        // `opt::vectorize` masks the end of a plain reduction, and weighs it against the lanes of the loop around it.
+        if orders.iter().all(|order| matches!(order, LaneOrder::Folded(Fold::By(_)))) {
+            return false;
+        }
         let is_hash = orders.iter().any(|order| matches!(order, LaneOrder::Folded(Fold::Horner { .. })));
         nest.statements().zip(orders).all(|(statement, order)| {
             let ways = ways(statement, order, nest.var, self.options, |_| false);

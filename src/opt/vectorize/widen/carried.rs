@@ -4,10 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::Widener;
 use crate::base::semantics::Scalar::{self, I16, I32, I64, U8, U64};
-use crate::base::semantics::{Constant, Op, Shuffle, Type, VectorOp};
+use crate::base::semantics::{Constant, Op, Shuffle, VectorOp};
 use crate::ir::peg::{Node, Value};
-use crate::opt::vectorize::carried::{Carried, Fold, Record, counted_conditions, identity};
+use crate::opt::vectorize::carried::{Carried, Fold, Record, counted_conditions};
 use crate::opt::vectorize::shapes::Shape;
+use crate::opt::vectors::{fold_lanes, halves, identity};
 
 /// How a sum gets its terms.
 enum Summing {
@@ -194,22 +195,29 @@ impl Widener<'_> {
     fn reduce(&mut self, fold: &Fold, partial: Value, mask: Option<Value>) -> Value {
         let terms = match self.summing(fold) {
             Summing::Count(when) => {
-                let counted = self.mask_of(&when, None).expect("a term that varies has a condition");
+                let counted = self.mask_of(&when, mask).expect("a term that varies has a condition");
                 self.count_lanes(counted)
             }
             Summing::Pairs(op, a, b) => {
                 let (ty, alone) = if op == VectorOp::Dot { (I16, 1) } else { (U8, 0) };
-                let pair = [
+                let mut pair = [
                     self.vector_as(a, ty),
                     b.map_or(self.filled(Constant::integer(ty, alone)), |b| self.vector_as(b, ty)),
                 ];
+                if let Some(mask) = mask {
+                    let zeros = self.filled(Constant::zero(ty));
+                    pair = pair.map(|operand| self.select(mask, operand, zeros));
+                }
                 let sums = self.vector_op(op, &pair);
                 self.cast(sums, self.element(partial))
             }
-            Summing::Plain => self.vector(fold.term),
+            Summing::Plain => {
+                let terms = self.vector(fold.term);
+                let next = fold.op.map_or(partial, |op| self.op(op, &[partial, terms]));
+                return mask.map_or(next, |mask| self.select(mask, next, partial));
+            }
         };
-        let next = fold.op.map_or(partial, |op| self.op(op, &[partial, terms]));
-        mask.map_or(next, |mask| self.select(mask, next, partial))
+        self.op(Op::Add, &[partial, terms])
     }
 
     /// The members of a record that need vectors: the others follow from the number of the iteration.
@@ -305,7 +313,7 @@ impl Widener<'_> {
     pub(super) fn finish_carried(&mut self, total: Value, exit: Value) -> Vec<Value> {
         let mut results: Vec<Value> = (0..self.thetas.len()).map(|k| self.first_value(k)).collect();
         for (k, kind) in self.analysis.carried.iter().enumerate() {
-            let mut last: Vec<Value> =
+            let last: Vec<Value> =
                 self.thetas[k].iter().map(|&theta| self.to.graph.eval(self.groups, theta, exit)).collect();
             results[k] = match kind {
                 Carried::Fixed | Carried::Companion => continue,
@@ -315,10 +323,8 @@ impl Widener<'_> {
                 Carried::Previous | Carried::Scan(_) => self.add(Node::Lane(self.lanes - 1, last[0])),
                 Carried::Reduction(Fold { op, .. }) => {
                     let Some(op) = *op else { continue };
-                    while let Some(halves) = self.halves(last[0]) {
-                        last[0] = self.op(op, &halves);
-                    }
-                    let folded = self.cast(last[0], self.element(results[k]));
+                    let folded = fold_lanes(&mut self.to.graph, op, last[0]);
+                    let folded = self.cast(folded, self.element(results[k]));
                     self.op(op, &[results[k], folded])
                 }
                 Carried::Record(record) => {
@@ -330,21 +336,13 @@ impl Widener<'_> {
         results
     }
 
-    fn halves(&mut self, vector: Value) -> Option<[Value; 2]> {
-        match self.to.graph.ty(vector) {
-            Type { lanes: 1, .. } => None,
-            Type { lanes: 2, .. } => Some([0, 1].map(|lane| self.add(Node::Lane(lane, vector)))),
-            Type { lanes, .. } => {
-                Some([0, lanes / 2].map(|first| self.shuffle(Shuffle::Slice { first, lanes: lanes / 2 }, &[vector])))
-            }
-        }
-    }
-
     /// The lanes play a tournament, in which a tie goes as it would have in the source's order. `last` ends with the stamps.
     fn settle_record(&mut self, record: &Record, mut last: Vec<Value>, results: &mut [Value]) {
         let (stamp, numbers) = (last.len() - 1, self.steps_of(self.stamp_type(record), 1));
         last[stamp] = self.op(Op::Or, &[last[stamp], numbers]);
-        while let Some(pairs) = last.iter().map(|&vector| self.halves(vector)).collect::<Option<Vec<_>>>() {
+        while let Some(pairs) =
+            last.iter().map(|&vector| halves(&mut self.to.graph, vector)).collect::<Option<Vec<_>>>()
+        {
             let [low, high] = pairs[stamp];
             let first_wins = matches!(record.order, Some((Op::Lt, _)));
             let mut wins = self.op(Op::Lt, &if first_wins { [high, low] } else { [low, high] });

@@ -10,6 +10,7 @@ use crate::base::semantics::{Constant, Op, VectorOp};
 use crate::config::effort;
 use crate::config::options::Pass;
 use crate::ir::peg::{Node, Value};
+use crate::opt::chains::reciprocal;
 use crate::opt::vectorize::shapes::UNIFORM;
 use crate::opt::vectors::by_power_of_two;
 
@@ -366,7 +367,7 @@ impl Widener<'_> {
         let may_overflow = ty.is_signed() && self.range(a).lo == ty.limits().0 && self.range(b).lo < 0;
         if self.shapes[b].shape == UNIFORM && !(constant.is_some() && self.options.runs(Pass::Eqsat)) {
             let divisor = self.add(Node::Lane(0, divisor));
-            self.by_reciprocal(op, dividend, divisor)
+            reciprocal::divide(&mut self.to.graph, op, [dividend, divisor])
         } else if constant.is_none() && ty.bits() <= 32 && !may_overflow {
             // A quotient of 32-bit integers is never so near a whole number that an `f64` rounds to it.
             let [top, bottom] = [dividend, divisor].map(|operand| self.cast(operand, F64));
@@ -378,36 +379,5 @@ impl Widener<'_> {
         } else {
             self.op(op, &[dividend, divisor])
         }
-    }
-
-    /// Barrett's reduction, on the magnitudes. The estimate is at most 1 too small.
-    fn by_reciprocal(&mut self, op: Op, dividend: Value, divisor: Value) -> Value {
-        let ty = self.element(dividend);
-        let unsigned = Scalar::integer(ty.bits(), false);
-        let [top, bottom] = [dividend, divisor].map(|operand| {
-            let magnitude = if ty.is_signed() { self.op(Op::Abs, &[operand]) } else { operand };
-            self.cast(magnitude, unsigned)
-        });
-        let all_ones = self.to.graph.constant(Constant::integer(unsigned, -1));
-        let scalars = [self.op(Op::Div, &[all_ones, bottom]), bottom, self.by(Op::Sub, bottom, 1)];
-        let [reciprocal, bottom, greatest_rest] = scalars.map(|scalar| self.splat(scalar));
-        let estimate = self.op(Op::MulHigh, &[top, reciprocal]);
-        let product = self.op(Op::Mul, &[estimate, bottom]);
-        let rest = self.op(Op::Sub, &[top, product]);
-        let is_short = self.op(Op::Lt, &[greatest_rest, rest]);
-        let (rough, mended) = if op == Op::Div {
-            (estimate, self.by(Op::Add, estimate, 1))
-        } else {
-            (rest, self.op(Op::Sub, &[rest, bottom]))
-        };
-        let magnitude = self.select(is_short, mended, rough);
-        let magnitude = self.cast(magnitude, ty);
-        if !ty.is_signed() {
-            return magnitude;
-        }
-        let divisor = self.splat(divisor);
-        let signs = if op == Op::Div { self.op(Op::Xor, &[dividend, divisor]) } else { dividend };
-        let (is_negative, negated) = (self.by(Op::Lt, signs, 0), self.op(Op::Neg, &[magnitude]));
-        self.select(is_negative, negated, magnitude)
     }
 }

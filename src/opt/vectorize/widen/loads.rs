@@ -8,6 +8,7 @@ use crate::ir::peg::{ArrayId, At, Node, Place, Stmt, Sum, Value};
 use crate::opt::vectorize::body::{Access, Step, constant_size, has_step};
 use crate::opt::vectorize::carried::Carried;
 use crate::opt::vectorize::shapes::{Course, Shape, UNIFORM};
+use crate::opt::vectors::spread;
 
 /// The members of a record whose lanes are shuffled apart or together.
 pub const MOST_MEMBERS: i64 = 8;
@@ -56,6 +57,7 @@ impl<'a> Widener<'a> {
         let is_steady = self.shapes[load.position].shape != Shape::Varying;
         self.analysis.body.is_flat
             && !self.is_speculative
+            && self.active.is_none()
             && load.when.is_empty()
             && load.forwarded.is_none()
             && is_steady
@@ -85,7 +87,8 @@ impl<'a> Widener<'a> {
         };
         let [condition, stored] =
             [condition, stored].map(|value| if is_uniform { self.lane(value, 0) } else { self.vector(value) });
-        let loaded = if self.to.graph.ty(loaded).is_vector() { loaded } else { self.spread(loaded, stored) };
+        let loaded =
+            if self.to.graph.ty(loaded).is_vector() { loaded } else { spread(&mut self.to.graph, loaded, stored) };
         self.select(condition, stored, loaded)
     }
 

@@ -18,12 +18,13 @@ use super::carried::Carried;
 use super::iteration::conjunction;
 use super::shapes::{Shape, Shapes};
 use super::{Analysis, Refusal};
-use crate::base::semantics::{Constant, Op, Scalar, Shuffle, VectorOp};
+use crate::base::semantics::{Constant, Op, Scalar, Shuffle, Type, VectorOp};
 use crate::config::machine::Machine;
 use crate::config::options::{Options, Pass};
 use crate::config::probe::{Part, Probe};
 use crate::config::remark::Verdict;
 use crate::ir::peg::{Array, Block, Function, Graph, If, Loop, LoopId, LoopLevel, Node, Place, Stmt, Value};
+use crate::opt::vectors::{lanewise, spread};
 
 /// A record notes its iteration in 32 bits.
 const MOST_NOTED_ITERATIONS: i64 = (1 << 31) - 128;
@@ -46,6 +47,15 @@ pub struct Widened {
     pub stalls: f32,
 }
 
+#[derive(Clone, Copy)]
+pub struct Groups {
+    pub lanes: u8,
+    /// Other threads may write the elements that this loop leaves alone.
+    pub is_shared: bool,
+    /// The last one runs under a mask. Only for the lanes that `masked_lanes` gives.
+    pub is_masked: bool,
+}
+
 struct Widener<'a> {
     analysis: &'a Analysis,
     from: &'a Graph,
@@ -53,8 +63,9 @@ struct Widener<'a> {
     options: &'a Options,
     machine: Machine,
     lanes: u8,
-    /// Other threads may write the elements that this loop leaves alone.
     is_shared: bool,
+    /// In a flat body, the lanes that have an iteration, unless all do.
+    active: Option<Value>,
     /// Whether lanes may run that the source never reaches, so that no subscript can be trusted.
     is_speculative: bool,
     to: Function,
@@ -87,9 +98,34 @@ struct Widener<'a> {
     refusal: Option<Refusal>,
 }
 
-pub fn widen(analysis: &Analysis, lanes: u8, is_shared: bool, options: &Options) -> Result<Widened, Refusal> {
+/// The lanes of one register, up to `most`, where a flat body can run them under a mask for next to nothing.
+///
+/// A load stalls behind a masked store that reaches over it, as in the next row of an array that is changed in place.
+pub fn masked_lanes(analysis: &Analysis, most: u8, machine: Machine) -> Option<u8> {
+    let (Analysis { iteration, body, carried, shapes, .. }, accesses) = (analysis, analysis.body.accesses());
+    let elements = || accesses.iter().map(|access| iteration.function.arrays[access.array].element);
+    let lanes = most.min((machine.vector_bits / elements().map(Scalar::bits).max()?) as u8);
+    let is_free = |access: &&Access| match shapes[access.position].shape {
+        Shape::Linear(1 | -1) if access.is_store => {
+            accesses.iter().all(|load| load.is_store || load.array != access.array)
+        }
+        shape => !access.is_store && matches!(shape, Shape::Linear(-1..=1)),
+    };
+    let is_apart = |kind: &Carried| {
+        matches!(kind, Carried::Induction(_) | Carried::Reduction(_) | Carried::Record(_) | Carried::Companion)
+    };
+    let is_possible = machine.vector_bits == 512
+        && iteration.step.is_some()
+        && body.steps.iter().all(|step| matches!(step, Step::Access(_)))
+        && elements().all(|element| machine.masks(Type { element, lanes }));
+    (is_possible && body.is_flat && accesses.iter().all(is_free) && carried.iter().all(is_apart)).then_some(lanes)
+}
+
+pub fn widen(analysis: &Analysis, groups: Groups, options: &Options) -> Result<Widened, Refusal> {
+    let Groups { lanes, is_shared, is_masked } = groups;
     let mut widener = Widener::new(analysis, lanes, is_shared, options);
-    let (takes_all, lane_loop) = widener.function();
+    let takes_all = is_masked || widener.masks_last_group();
+    let lane_loop = widener.function(takes_all);
     if let Some(refusal) = widener.refusal {
         return Err(refusal);
     }
@@ -125,6 +161,7 @@ impl<'a> Widener<'a> {
             machine: options.machine(),
             lanes,
             is_shared,
+            active: None,
             is_speculative: false,
             to,
             groups,
@@ -150,15 +187,14 @@ impl<'a> Widener<'a> {
         }
     }
 
-    /// Gives whether it takes all iterations, and the loop over the lanes if there is one.
-    fn function(&mut self) -> (bool, Option<LoopId>) {
+    /// Gives the loop over the lanes if there is one.
+    fn function(&mut self, takes_all: bool) -> Option<LoopId> {
         let (Analysis { body, carried, .. }, id, lanes) = (self.analysis, self.groups, i64::from(self.lanes));
         let frees = self.declare_arrays();
         let mut count = self.to.graph.param(self.to.params.len() as u32 - 1, Scalar::I64.into());
         if carried.iter().any(|kind| matches!(kind, Carried::Record(_))) {
             count = self.by(Op::Min, count, MOST_NOTED_ITERATIONS);
         }
-        let takes_all = self.masks_last_group();
         let end = if takes_all { count } else { self.by(Op::And, count, -lanes) };
         let zero = self.to.graph.constant(0i64);
         let done = self.to.graph.open_theta(id, zero);
@@ -170,6 +206,7 @@ impl<'a> Widener<'a> {
         self.open_carried(done);
 
         let mask = active.map(|active| self.first_lanes(active));
+        self.active = mask.filter(|_| body.is_flat);
         let failures = if body.is_flat { self.flat_checks() } else { None };
         let found =
             failures.filter(|_| self.only_searches()).map(|failures| self.vector_op(VectorOp::Bits, &[failures]));
@@ -227,7 +264,7 @@ impl<'a> Widener<'a> {
         }
         self.level = None;
         self.to.results = [vec![total], self.finish_carried(total, exit)].concat();
-        (takes_all, lane_loop)
+        lane_loop
     }
 
     /// Whether a group that fails can hand over right at the lane that does.
@@ -279,7 +316,7 @@ impl<'a> Widener<'a> {
     }
 
     fn op(&mut self, op: Op, operands: &[Value]) -> Value {
-        crate::opt::vectors::lanewise(&mut self.to.graph, Node::Op(op, operands.into()))
+        lanewise(&mut self.to.graph, Node::Op(op, operands.into()))
     }
 
     fn vector_op(&mut self, op: VectorOp, operands: &[Value]) -> Value {
@@ -298,18 +335,10 @@ impl<'a> Widener<'a> {
         self.to.graph.ty(new).element
     }
 
-    /// A scalar in as many lanes as `like` has.
-    fn spread(&mut self, scalar: Value, like: Value) -> Value {
-        match self.to.graph.ty(like).lanes {
-            1 => scalar,
-            lanes => self.add(Node::Splat(lanes, scalar)),
-        }
-    }
-
     /// An operator with an integer constant, on a scalar or a vector.
     fn by(&mut self, op: Op, value: Value, number: i64) -> Value {
         let number = self.to.graph.constant(Constant::integer(self.element(value), number.into()));
-        let number = self.spread(number, value);
+        let number = spread(&mut self.to.graph, number, value);
         self.op(op, &[value, number])
     }
 
@@ -332,7 +361,8 @@ impl<'a> Widener<'a> {
 
     /// The mask of the first `count` lanes.
     fn first_lanes(&mut self, count: Value) -> Value {
-        let (numbers, count) = (self.steps_of(Scalar::I32, 1), self.cast(count, Scalar::I32));
+        let ty = if self.machine.vector_bits == 512 && self.lanes > 16 { Scalar::I8 } else { Scalar::I32 };
+        let (numbers, count) = (self.steps_of(ty, 1), self.cast(count, ty));
         let count = self.splat(count);
         self.op(Op::Lt, &[numbers, count])
     }

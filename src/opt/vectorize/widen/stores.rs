@@ -1,11 +1,11 @@
-//! The ways to store a vector: whole, under a mask, as whole records, by a cursor, or lane by lane.
+//! The ways to store a vector: whole, under a mask, as records or some of their members, by a cursor, or lane by lane.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loads::{MOST_MEMBERS, Predicate};
 use super::values::SKIPPED_WORK;
 use super::{Widener, push_under};
-use crate::base::semantics::{Op, Scalar, Shuffle, VectorOp};
+use crate::base::semantics::{Constant, Op, Scalar, Shuffle, Type, VectorOp};
 use crate::config::remark::Verdict;
 use crate::ir::peg::{Block, Node, Place, Stmt, Sum, Value};
 use crate::opt::vectorize::body::Access;
@@ -19,16 +19,17 @@ type Packed = FxHashMap<Vec<Value>, Option<Vec<Value>>>;
 impl<'a> Widener<'a> {
     pub(super) fn flat_stores(&mut self) {
         self.analysis.dependences.tests.iter().for_each(|pair| self.require_apart(pair));
-        let mut stores = self.analysis.body.accesses();
-        stores.retain(|access| access.is_store);
+        let accesses = self.analysis.body.accesses();
+        let stores: Vec<&Access> = self.analysis.dependences.store_order.iter().map(|&place| accesses[place]).collect();
         let mut done = FxHashSet::default();
         for &store in &stores {
             let mut alike: Vec<&Access> = stores.iter().copied().filter(|other| other.array == store.array).collect();
             alike.sort_by_key(|other| Sum::of(self.from, other.position).constant);
-            let made = match self.are_records(&alike) {
-                true if done.insert(store.array) => self.store_records(&alike),
-                true => continue,
-                false => self.store(store, None),
+            let made = match (self.are_records(&alike), self.record_length(&alike)) {
+                (false, None) => self.store(store, self.active),
+                _ if !done.insert(store.array) => continue,
+                (false, Some(length)) => self.store_members(&alike, length),
+                (true, _) => self.store_records(&alike),
             };
             self.deferred.extend(made);
         }
@@ -81,6 +82,42 @@ impl<'a> Widener<'a> {
             packed.filter(|_| done.keys().filter(is_spread).count() <= 1).unwrap_or_else(|| self.interleaved(&members));
         let store = |(k, value)| Stmt::Store { place: self.place(stores[0], 0, k * i64::from(self.lanes)), value };
         (0i64..).zip(parts).map(store).collect()
+    }
+
+    /// Where these stores, in this order, take some members of one record, and a mask can leave out the others.
+    fn record_length(&self, stores: &[&Access]) -> Option<i64> {
+        let Course::Steady(length @ 2..=MOST_MEMBERS) = self.shapes.course(self.from, stores[0].position)? else {
+            return None;
+        };
+        let sums: Vec<Sum> = stores.iter().map(|store| Sum::of(self.from, store.position)).collect();
+        let span = sums[sums.len() - 1].constant.checked_sub(sums[0].constant)?;
+        let are_members =
+            sums.windows(2).all(|pair| pair[0].terms == pair[1].terms && pair[0].constant < pair[1].constant);
+        let ty = Type { element: self.type_of(stores[0].value), lanes: self.lanes };
+        // Past four members to each store, a store for each lane is quicker.
+        let is_dense = length <= 4 * stores.len() as i64 && length < self.lanes.into();
+        (span < length && are_members && is_dense && ty.element != Scalar::Bool && self.machine.masks(ty))
+            .then_some(length)
+    }
+
+    /// The records are taken to end with the last member, so that no load of the next group lies under these stores.
+    fn store_members(&mut self, stores: &[&Access], length: i64) -> Block {
+        let (last, ty) = (stores[stores.len() - 1], Scalar::integer(self.type_of(stores[0].value).bits(), true));
+        let [none, all] = [0, -1].map(|number| self.filled(Constant::integer(ty, number)));
+        let (mut members, mut truths) = (vec![last.value; length as usize], vec![none; length as usize]);
+        for store in stores {
+            let back = Sum::of(self.from, last.position).constant - Sum::of(self.from, store.position).constant;
+            let member = (length - 1 - back) as usize;
+            members[member] = store.value;
+            truths[member] = self.mask_of(&store.when, None).map_or(all, |mask| self.select(mask, all, none));
+        }
+        let parts = self.interleaved(&members);
+        let store = |(part, value): (u8, Value)| {
+            let truths = self.shuffle(Shuffle::Interleave { part }, &truths);
+            let place = self.place(last, 0, 1 - length + i64::from(part) * i64::from(self.lanes));
+            Stmt::MaskedStore { place, value, mask: self.by(Op::Lt, truths, 0) }
+        };
+        (0..).zip(parts).map(store).collect()
     }
 
     fn interleaved(&mut self, members: &[Value]) -> Vec<Value> {

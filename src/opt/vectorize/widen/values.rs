@@ -68,7 +68,7 @@ impl Widener<'_> {
             }
             _ if let Some(k) = self.scan_of(value) => self.scanned(k),
             Node::Param(_) => self.carried_vector(value),
-            Node::Effect(_) if self.analysis.body.is_flat => self.load(self.loads[&value], None),
+            Node::Effect(_) if self.analysis.body.is_flat => self.load(self.loads[&value], self.active),
             Node::Phi([condition, then, otherwise]) => self.choice(condition, [then, otherwise], ty),
             Node::Op(op, ref operands) if self.type_of(operands[0]).is_integer() => {
                 self.integer_op(value, op, operands, ty)

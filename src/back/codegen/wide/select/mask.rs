@@ -6,9 +6,10 @@ use iced_x86::Mnemonic::*;
 
 use super::packed::float_form;
 use super::value::{Comparison, Form, Parts, Place, Value};
-use super::{Selector, by_size, signed};
+use super::{Selector, Usage, by_size, signed};
 use crate::back::codegen::wide::machine::{Arg, Class};
 use crate::base::semantics::{Op, Scalar, Type};
+use crate::ir::linear::Reg;
 
 fn mask_value(lanes: Type, parts: Parts) -> Value {
     Value { ty: lanes.with_element(Scalar::Bool), form: Form::Mask(signed(lanes.element), parts) }
@@ -20,7 +21,37 @@ pub fn mask_arg(place: Place) -> Arg {
 }
 
 impl Selector<'_> {
-    pub fn compare_lanes(&mut self, op: Op, a: &Value, b: &Value) -> Value {
+    /// Whether it has dealt with the operator: a comparison that waits, or the `And` that runs it under a mask.
+    pub fn conjoin(&mut self, result: Reg, op: Op, regs: &[Reg]) -> bool {
+        let ty = self.function.regs[regs[0]];
+        let is_conjunct =
+            matches!(self.usage.get(&result), Some(Usage { count: 1, travels: false, is_conjoined: true, .. }));
+        if is_conjunct
+            && matches!(op, Op::Eq | Op::Ne | Op::Lt | Op::Le)
+            && ty.is_vector()
+            && ty.element != Scalar::Bool
+            && self.code.has_avx512
+        {
+            let operands = [regs[0], regs[1]].map(|reg| {
+                let value = self.read(reg);
+                self.loaded(&value)
+            });
+            self.conjuncts.insert(result, (op, operands));
+            return true;
+        }
+        let Some(side) = regs.iter().rposition(|reg| self.conjuncts.contains_key(reg)) else { return false };
+        let others = match self.conjuncts.remove(&regs[1 - side]) {
+            Some((op, [a, b])) => self.compare_lanes(op, &a, &b, None),
+            None => self.read(regs[1 - side]),
+        };
+        let (op, [a, b]) = self.conjuncts.remove(&regs[side]).expect("it was found");
+        let both = self.compare_lanes(op, &a, &b, Some(&others));
+        self.values.insert(result, both);
+        true
+    }
+
+    /// Only AVX-512 can compare `within` some lanes.
+    pub fn compare_lanes(&mut self, op: Op, a: &Value, b: &Value, within: Option<&Value>) -> Value {
         let (ty, element) = (a.ty, a.ty.element);
         let class = if self.code.has_avx512 { Class::Mask } else { Class::Vector };
         let predicate = Some(match op {
@@ -49,7 +80,16 @@ impl Selector<'_> {
                 return self.op(Op::Not, &[&opposite]);
             }
         };
-        mask_value(ty, self.each_part(mnemonic, class, &operands, immediate))
+        let Some(within) = within else { return mask_value(ty, self.each_part(mnemonic, class, &operands, immediate)) };
+        let (masks, [left, right]) = (self.mask(within, signed(element)), operands.map(|operand| self.parts(operand)));
+        let part = Type { lanes: self.part_bytes(ty) / element.bytes() as u8, ..ty };
+        let compare = |k: usize| {
+            let (mask, pair) = (self.load(masks[k], ty), [left[k], right[k]].map(|place| Value::new(part, [place])));
+            let compared = self.each_part(mnemonic, class, &pair.each_ref(), immediate)[0];
+            self.under(mask);
+            compared
+        };
+        mask_value(ty, (0..masks.len()).map(compare).collect())
     }
 
     /// The parts of a vector of truths as `Form::Mask(lane, _)` has them.
@@ -168,14 +208,21 @@ impl Selector<'_> {
         let parts = self.mask(truths, lane).into_iter().map(|part| mask_value(ty, [part].into_iter().collect()));
         let merged = parts.reduce(|a, b| self.op(Op::Or, &[&a, &b])).expect("a vector has a part");
         let place = self.mask(&merged, lane)[0];
-        let (mnemonic, source, bits) = match self.code.has_avx512 {
-            true => (Kmovq, mask_arg(place), in_part),
-            false => (Vpmovmskb, self.reg(place, ty), self.part_bytes(ty)),
+        let word = if self.code.has_avx512 {
+            self.mask_bits(place, in_part)
+        } else {
+            let (source, bits) = (self.reg(place, ty), self.part_bytes(ty));
+            let word = Value::in_reg(Scalar::U64.into(), self.make(Vpmovmskb, Class::General, 8, &[source]));
+            if bits >= 16 { word } else { self.by(Op::And, &word, (1 << bits) - 1) }
         };
-        let word = Value::in_reg(Scalar::U64.into(), self.make(mnemonic, Class::General, 8, &[source]));
-        let is_exact = if self.code.has_avx512 { bits == 64 } else { bits >= 16 };
-        let word = if is_exact { word } else { self.by(Op::And, &word, (1 << bits) - 1) };
         self.by(Op::Ne, &word, 0)
+    }
+
+    /// The first bits of a mask register, with zeros above them.
+    fn mask_bits(&mut self, place: Place, count: u8) -> Value {
+        let (mnemonic, bytes) = [(Kmovb, 4), (Kmovw, 4), (Kmovd, 4), (Kmovq, 8)][(count.max(8) / 8).ilog2() as usize];
+        let word = Value::in_reg(Scalar::U64.into(), self.make(mnemonic, Class::General, bytes, &[mask_arg(place)]));
+        if count >= 8 { word } else { self.by(Op::And, &word, (1 << count) - 1) }
     }
 
     /// A scalar truth in all lanes.
@@ -195,18 +242,19 @@ impl Selector<'_> {
     }
 
     pub fn bits(&mut self, truths: &Value) -> Value {
+        if self.code.has_avx512 {
+            let place = self.mask(truths, Scalar::I8)[0];
+            return self.mask_bits(place, truths.ty.lanes);
+        }
         let lane = match truths.form {
-            Form::Mask(lane, _) if !self.code.has_avx512 && lane.bytes() >= 4 => lane,
+            Form::Mask(lane, _) if lane.bytes() >= 4 => lane,
             _ => Scalar::I8,
         };
         let ty = truths.ty.with_element(lane);
         let in_part = i128::from(self.part_bytes(ty)) / i128::from(lane.bytes());
         let mut word: Option<Value> = None;
         for (k, place) in (0..).zip(self.mask(truths, lane)) {
-            let (mnemonic, source) = match self.code.has_avx512 {
-                true => (Kmovq, mask_arg(place)),
-                false => (by_size(lane, [Vpmovmskb, INVALID, Vmovmskps, Vmovmskpd]), self.reg(place, ty)),
-            };
+            let (mnemonic, source) = (by_size(lane, [Vpmovmskb, INVALID, Vmovmskps, Vmovmskpd]), self.reg(place, ty));
             let part = Value::in_reg(Scalar::U64.into(), self.make(mnemonic, Class::General, 8, &[source]));
             word = Some(word.map_or(part.clone(), |lower| {
                 let higher = self.by(Op::Shl, &part, k * in_part);
@@ -214,8 +262,7 @@ impl Selector<'_> {
             }));
         }
         let word = word.expect("a vector has a part");
-        let is_exact = if self.code.has_avx512 { ty.lanes == 64 } else { self.part_bytes(ty) >= 16 };
-        if is_exact { word } else { self.by(Op::And, &word, (1 << ty.lanes) - 1) }
+        if self.part_bytes(ty) >= 16 { word } else { self.by(Op::And, &word, (1 << ty.lanes) - 1) }
     }
 
     pub fn blend(&mut self, truths: &Value, then: &Value, otherwise: &Value) -> Value {

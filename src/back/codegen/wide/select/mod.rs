@@ -32,6 +32,8 @@ use super::machine::{Arg, Block, Class, Code, Memory, RAX, RDI, Role, VReg};
 use super::nest::{Nest, is_fixed};
 use crate::back::codegen::runtime::PROBES_OFFSET;
 use crate::base::semantics::{Constant, Op, Scalar, Type};
+use crate::config::options::Pass;
+use crate::config::probe::{Part, Probe};
 use crate::ir::linear::{Address, BlockId, End, Function, Inst, Jump, Reg};
 pub use control::{Linkage, Whole};
 use value::{Form, Place, Value};
@@ -49,6 +51,8 @@ struct Usage {
     is_widened: bool,
     /// Whether a fused multiply-add reads it.
     is_fused: bool,
+    /// Whether an `And` reads it.
+    is_conjoined: bool,
 }
 
 struct Selector<'a> {
@@ -72,6 +76,8 @@ struct Selector<'a> {
     /// Operands of a fused multiply-add, which is left to negate them.
     negated: FxHashSet<Reg>,
     gathers: FxHashMap<Reg, gather::Gather>,
+    /// Comparisons of vectors that wait for the `And` that reads them, to run under its other mask.
+    conjuncts: FxHashMap<Reg, (Op, [Value; 2])>,
     constants: FxHashMap<Vec<u8>, VReg>,
     /// Those that the current block has made.
     shuffles: BTreeMap<Vec<shuffle::Byte>, VReg>,
@@ -104,6 +110,7 @@ pub fn select(function: &Function, nest: &Nest, linkage: &Linkage, register_byte
         raw_bools: FxHashSet::default(),
         negated: FxHashSet::default(),
         gathers: FxHashMap::default(),
+        conjuncts: FxHashMap::default(),
         constants: FxHashMap::default(),
         shuffles: BTreeMap::new(),
         area: VReg { number: 0, class: Class::General, bytes: 8 },
@@ -159,6 +166,8 @@ impl Selector<'_> {
                     self.usage.entry(operands[0]).or_default().is_widened |= to.is_integer() && to.bits() > 8;
                 } else if let Inst::Op(_, Op::Fma, operands) = inst {
                     operands.iter().for_each(|&reg| self.usage.entry(reg).or_default().is_fused = true);
+                } else if let Inst::Op(_, Op::And, operands) = inst {
+                    operands.iter().for_each(|&reg| self.usage.entry(reg).or_default().is_conjoined = true);
                 }
             }
             for jump in block.end.jumps() {
@@ -309,6 +318,11 @@ impl Selector<'_> {
         {
             return self.update_in_place(*address, update);
         }
+        if let Inst::Op(result, op, regs) = inst
+            && self.conjoin(*result, *op, regs)
+        {
+            return;
+        }
         let operands: Vec<_> = inst.operands().into_iter().map(|reg| self.read(reg)).collect();
         let ty = |reg| self.function.regs[reg];
         let value = match *inst {
@@ -372,7 +386,10 @@ impl Selector<'_> {
                 let memory = self.address(address, &operands);
                 return self.effect(Mnemonic::Prefetcht0, &[Arg::Memory(memory, 1)]);
             }
-            Inst::Probe(probe) => return self.probe(probe.mask()),
+            Inst::Probe(probe) => {
+                let own = self.nest.has_vectors.then_some(Probe { pass: Pass::Wide, part: Part::Body });
+                return self.probe(probe.mask() | own.map_or(0, Probe::mask));
+            }
             _ => unreachable!("a nest holds no `{inst}`"),
         };
         self.define(inst.results()[0], value);

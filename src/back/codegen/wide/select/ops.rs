@@ -25,7 +25,7 @@ impl Selector<'_> {
             Cast(to) => self.cast(a, to),
             Bitcast(to) => Some(self.bitcast(a, to)),
             _ if a.ty.element == Scalar::Bool => Some(self.logic(op, a, b)),
-            Eq | Ne | Lt | Le if a.ty.is_vector() => Some(self.compare_lanes(op, a, b)),
+            Eq | Ne | Lt | Le if a.ty.is_vector() => Some(self.compare_lanes(op, a, b, None)),
             Eq | Ne | Lt | Le => Some(self.compare(op, a, b)),
             _ if a.ty.element.is_float() => Some(self.float_op(op, operands)),
             _ if a.ty.is_vector() => self.packed_op(op, a, b).or_else(|| self.expand(op, a, b)),

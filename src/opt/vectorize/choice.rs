@@ -1,0 +1,108 @@
+//! Chooses the lanes of a loop's groups, and how to run the iterations that fill no group.
+
+use rustc_hash::FxHashMap;
+
+use super::carried::Carried;
+use super::cost::Estimator;
+use super::widen::{self, Groups, Widened};
+use super::{Analysis, Refusal};
+use crate::config::options::Options;
+use crate::config::remark::Verdict;
+use crate::ir::peg::rebuild::LoopValues;
+use crate::ir::peg::{Function, Loop, LoopId, Role};
+
+pub const STRICT_SUM: &str = "a sum of floats keeps its order";
+
+/// Vectors must leave at most this much of the cost: in a function's deepest loops, in others, and in one that may end
+/// before its first group.
+const WORTHWHILE: [f32; 3] = [0.8, 0.5, 0.4];
+/// And more lanes this much of what fewer cost.
+const WIDER: f32 = 0.88;
+const MOST_LANES: u8 = 64;
+
+pub struct Choice {
+    pub main: Widened,
+    /// Smaller or masked groups for what that leaves.
+    pub remainder: Option<Widened>,
+    /// Of the scalar loop's cost.
+    pub share: f32,
+}
+
+pub struct Chooser<'a> {
+    pub function: &'a Function,
+    pub values: &'a FxHashMap<LoopId, LoopValues>,
+    pub repeat: &'a Loop,
+    /// Whether it holds loops as deep as any in the function.
+    pub is_deepest: bool,
+    pub analysis: &'a Analysis,
+    pub options: &'a Options,
+}
+
+impl Chooser<'_> {
+    /// `shares` are those of the loops inside that would otherwise run in vectors.
+    pub fn choose(&self, shares: &FxHashMap<LoopId, f32>) -> Result<Choice, Refusal> {
+        let (analysis, options) = (self.analysis, self.options);
+        let scalar =
+            Estimator::of_scalar(self.function, self.values, self.repeat, analysis.most_trips(), shares, options);
+        let (is_tiny, most) = (options.tiny_tiles, analysis.dependences.most_lanes.min(MOST_LANES));
+        let doubts = usize::from(!self.is_deepest) + 2 * usize::from(analysis.iteration.may_leave);
+        let mut limit = if is_tiny { f32::INFINITY } else { WORTHWHILE[doubts.min(2)] };
+        let mut lanes = if is_tiny {
+            2 << (analysis.iteration.function.graph.len() % 5)
+        } else {
+            (options.machine().vector_bits / 64) as u8
+        };
+        lanes = lanes.min(1 << most.ilog2());
+        let (mut tried, mut best) = (Vec::new(), None);
+        while lanes <= most {
+            let widened = match self.widen(lanes, false) {
+                Ok(widened) => widened,
+                Err(refusal) if tried.is_empty() => return Err(refusal),
+                Err(_) => break,
+            };
+            // A remainder of fewer lanes is worth its code only in a hot loop that runs to its end.
+            let is_rest = |&place: &usize| {
+                let (narrow, share): &(Widened, f32) = &tried[place];
+                self.is_deepest
+                    && !narrow.resumes
+                    && !narrow.takes_all
+                    && lanes >= 4 * narrow.lanes
+                    && *share < WORTHWHILE[0]
+            };
+            let remainder = (0..tried.len()).rfind(is_rest);
+            let Some(share) = scalar.share_left_by(&widened, remainder.map(|place| &tried[place].0)) else { break };
+            if share < limit {
+                (limit, best) = (share * WIDER, Some((tried.len(), remainder)));
+            }
+            tried.push((widened, share));
+            if is_tiny || share > 2.0 * limit && tried.len() > 1 {
+                break;
+            }
+            lanes *= 2;
+        }
+        let has_strict_sum = analysis.carried.contains(&Carried::Serial { is_float_sum: true });
+        let why = if has_strict_sum { STRICT_SUM } else { "vectors would be no faster" };
+        let (main, remainder) = best.ok_or((Verdict::Unprofitable, why))?;
+        let (main, share) = tried.swap_remove(main);
+        let remainder = remainder.map(|place| tried.swap_remove(place).0);
+        Ok(match self.masked_remainder(&main, &scalar).filter(|masked| is_tiny || masked.1 < share) {
+            Some((masked, share)) => Choice { main, remainder: Some(masked), share },
+            None => Choice { main, remainder, share },
+        })
+    }
+
+    fn widen(&self, lanes: u8, is_masked: bool) -> Result<Widened, Refusal> {
+        let is_shared = self.function.role == Role::Parallel;
+        widen::widen(self.analysis, Groups { lanes, is_shared, is_masked }, self.options)
+    }
+
+    /// Groups of one register, of which the last runs under a mask, and the share that is then left.
+    fn masked_remainder(&self, main: &Widened, scalar: &Estimator) -> Option<(Widened, f32)> {
+        if !self.is_deepest || main.resumes {
+            return None;
+        }
+        let lanes = widen::masked_lanes(self.analysis, main.lanes, self.options.machine())?;
+        let masked = self.widen(lanes, true).ok()?;
+        scalar.share_left_by(main, Some(&masked)).map(|share| (masked, share))
+    }
+}
