@@ -9,7 +9,7 @@ use crate::config::probe::Part;
 use crate::ir::peg::{Array, ArrayId, Stmt, Storage, Value};
 use crate::opt::polyhedral::bounds::VALUE;
 use crate::opt::polyhedral::lift::Region;
-use crate::opt::polyhedral::model::{BufferId, Kind, Nest, statements};
+use crate::opt::polyhedral::model::{BufferId, Kind, Nest, Tree, statements};
 use crate::opt::polyhedral::storage::{Extent, Layout};
 
 /// No address space holds more.
@@ -60,9 +60,17 @@ impl Generator<'_, '_> {
                 Some(_) => self.probe(Pass::Contraction, Part::Body),
                 None => {}
             }
-            ending.extend(self.allocate(id, false));
+            if !is_tile_of_one_nest(region, id) {
+                ending.extend(self.allocate(id, false));
+            }
         }
         ending
+    }
+
+    /// The copies of tiles that only these trees use, so that the next nest's can take the same memory.
+    pub(super) fn allocate_tiles(&mut self, region: &Region, trees: &[Tree]) -> Vec<ArrayId> {
+        let own = region.model.buffers.ids().filter(|&id| is_tile_of_one_nest(region, id) && uses(trees, id));
+        own.filter_map(|id| self.allocate(id, false)).collect()
     }
 
     /// A size that is 0 where the symbols do not meet the constraints, unless it is a constant.
@@ -158,4 +166,13 @@ impl Generator<'_, '_> {
     pub(super) fn free(&mut self, arrays: Vec<ArrayId>) {
         self.block.extend(arrays.into_iter().rev().map(Stmt::Free));
     }
+}
+
+fn uses(trees: &[Tree], id: BufferId) -> bool {
+    statements(trees).iter().any(|statement| statement.accesses().any(|access| access.buffer == id))
+}
+
+fn is_tile_of_one_nest(region: &Region, id: BufferId) -> bool {
+    matches!(region.model.buffers[id].kind, Kind::Packed { .. })
+        && region.trees.chunks(1).filter(|tree| uses(tree, id)).count() == 1
 }

@@ -58,9 +58,7 @@ pub fn generate<'a>(
     options: &Options,
 ) -> Option<Block> {
     let mut generator = Generator::new(walk, region, layouts, solver, options);
-    let allocated = generator.allocate_for(region);
-    generator.trees(&region.trees);
-    generator.free(allocated);
+    generator.region(region, &region.trees);
     if generator.failed {
         return None;
     }
@@ -104,6 +102,18 @@ impl<'g, 'a> Generator<'g, 'a> {
 
     fn probe(&mut self, pass: Pass, part: Part) {
         self.block.extend(self.options.probes.then_some(Stmt::Probe(Probe { pass, part })));
+    }
+
+    /// `trees` are those of the region, or a copy.
+    fn region(&mut self, region: &Region, trees: &[Tree]) {
+        let allocated = self.allocate_for(region);
+        for trees in trees.chunk_by(|first, second| matches!([first, second], [Tree::Statement(_), Tree::Statement(_)]))
+        {
+            let tiles = self.allocate_tiles(region, trees);
+            self.trees(trees);
+            self.free(tiles);
+        }
+        self.free(allocated);
     }
 
     fn trees(&mut self, trees: &[Tree]) {

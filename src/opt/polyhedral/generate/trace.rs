@@ -38,8 +38,7 @@ pub fn trace<'a>(walk: &mut Walk<'a>, region: &Region<'a>, layouts: &Layouts, op
     number_and_narrow(&mut trees, &mut 0);
     let mut generator = Generator::new(walk, region, layouts, &solver, &options);
     generator.marks = Some(Vec::new());
-    generator.allocate_for(region);
-    generator.trees(&trees);
+    generator.region(region, &trees);
     let Generator { block, marks, values, failed, .. } = generator;
     let mut symbols: FxHashMap<Value, Vec<Var>> = FxHashMap::default();
     values

@@ -1,6 +1,6 @@
 //! Templates for the predicated vectorizer: exits, masks, carried values, records, tables and narrow integers.
 
-use super::draft::Draft;
+use super::draft::{Array, Draft};
 use super::expression::{Operand, typed};
 use crate::base::semantics::Scalar;
 
@@ -199,7 +199,15 @@ pub fn records(draft: &mut Draft) {
     };
     let (alike, way) = (draft.dice.combine(to, &[Operand::new("§", from)], 40), draft.dice.below(4));
     draft.write(format!("for {i} in `0¦1`..n {{"));
+    let has_gaps = draft.dice.chance(40);
     for member in 0..if way == 0 { 1 } else { count - usize::from(draft.dice.slips()) } {
+        if has_gaps && member > 0 && draft.dice.chance(40) {
+            continue;
+        }
+        let is_masked = has_gaps && draft.dice.chance(30);
+        if is_masked {
+            draft.write(format!("if {} {{", draft.dice.condition(&[source.at(&subscripts(member))], 20)));
+        }
         let some: Vec<_> = (0..=draft.dice.below(3)).map(|_| source.at(&subscripts(draft.dice.below(count)))).collect();
         let (single, record) = (plain.at(std::slice::from_ref(&i)), target.at(&subscripts(member)).text);
         draft.write(match way {
@@ -212,8 +220,63 @@ pub fn records(draft: &mut Draft) {
                 draft.dice.literal(to)
             ),
         });
+        draft.close(is_masked.into());
     }
     draft.close(1);
+}
+
+/// Subscripts that are linear in pieces.
+pub fn rings(draft: &mut Draft) {
+    let (ty, [i, at]) = (draft.element, ["at", "k"].map(|prefix| draft.name(prefix)));
+    let (size, narrow) = (draft.dice.pick(&["n", "n", "m", "128"]), draft.dice.pick(&["i64", "i64", "i32", "u32"]));
+    let (ring, plain, length) = (draft.shared(ty, &[size]), draft.shared(ty, &["n"]), format!("({size} as {narrow})"));
+    let cell = || {
+        ring.at(&[draft.dice.resolve(&format!(
+            "`{at}¦{at}¦{at}¦({i} + d) % {size}¦({i} + abs(x)) & ({size} - 1)¦({at} as i64 + {size} - s) % {size}¦min({i} + d, {size} - 1)\
+             ¦min(max({i} - s, 0), {size} - 1)¦if {i} + s >= {size} {{ ({i} + s) % {size} }} else {{ {i} + s }}\
+             ¦if {i} <= d {{ {i} + 1 }} else {{ {i} - d }}~({i} + x) % {size}~({i} + d) as i32~(x - {i}) & 127`"
+        ))])
+    };
+    let ([first, second], own) = ([cell(), cell()], plain.at(std::slice::from_ref(&i)));
+    let [stride, test, reset] =
+        ["`1¦1¦2`", "`==¦>=`", &format!("`= 0¦-= {length}`")].map(|text| draft.dice.resolve(text));
+    let step = format!(
+        "`{at} = ({at} + {stride}) % {length};¦{at} = ({at} + 1) & ({length} - 1);¦{at} += 1;\nif {at} {test} {length} {{\n{at} {reset};\n}}\
+         ¦{at} = if {at} == 0 {{ {length} - 1 }} else {{ {at} - 1 }};¦{at} = min({at} + 1, {length} - 1);\
+         ¦{at} = ({i} % {size}) as {narrow};~{at} = {i} as {narrow};`"
+    );
+    let (value, total) = (draft.dice.combine(ty, &[own.clone(), second], 30), draft.total(Scalar::I64).text);
+    let work = format!("`{0} = {value};¦{1} = {value};¦{1} = {0};\n{0} = {value};`", first.text, own.text);
+    let body = if draft.dice.chance(70) { [work, step] } else { [step, work] }.join("\n");
+    draft.write(format!(
+        "{{\nvar {at} = `0¦0¦d~x` as {narrow};\nfor {i} in `0..n¦0..n¦rev 0..n` {{\n{body}\n}}\n{total} += {at} as i64;\n}}"
+    ));
+}
+
+/// Long rows of which each iteration reads several neighbours, or writes two.
+pub fn windows(draft: &mut Draft) {
+    let (ty, i) = (draft.element, draft.name("at"));
+    let (source, target) = (draft.shared(ty, &["4 * n"]), draft.shared(ty, &["4 * n"]));
+    let near = |array: &Array| array.at(&[format!("{i} + {}", draft.dice.between(-3, 3))]);
+    let assignment = |_| {
+        let taps: Vec<_> = (0..draft.dice.between(2, 5)).map(|_| near(&source)).collect();
+        format!("{} = {};\n", near(&target).text, draft.dice.combine(ty, &taps, 10))
+    };
+    let body: String = (0..draft.dice.weighted(&[(3, 1), (1, 2), (1, 3)])).map(assignment).collect();
+    draft.write(format!("for {i} in `3~2`..4 * n - `3~2` {{\n{body}}}"));
+}
+
+/// The best of many folds, whose length decides which loop takes the lanes.
+pub fn nearest(draft: &mut Draft) {
+    let (ty, [i, k, sum]) = (draft.element, ["at", "k", "z"].map(|prefix| draft.name(prefix)));
+    let (grid, point) = (draft.shared(ty, &["n", "m"]), draft.shared(ty, &["m"]));
+    let term = draft.dice.combine(ty, &[grid.at(&[i.clone(), k.clone()]), point.at(std::slice::from_ref(&k))], 20);
+    let (best, place, first) = (draft.total(ty).text, draft.total(Scalar::I64).text, draft.dice.literal(ty));
+    draft.reach_depth(2);
+    draft.write(format!(
+        "for {i} in 0..n {{\nvar {sum}: {ty} = {first};\nfor {k} in `0¦0¦d`..m {{\n{sum} = `{sum} + {term}¦max({sum}, {term})`;\n}}
+        if {sum} < {best} {{\n{best} = {sum};\n{place} = {i};\n}}\n}}"
+    ));
 }
 
 /// Arithmetic in a wide type on narrow elements.

@@ -258,6 +258,10 @@ impl<'t> Writer<'t> {
 
     /// A body that ends in `if c { … }`, with `if !c { continue; }` in its place.
     fn with_continue(&mut self, body: &'t [Stmt]) -> Option<String> {
+        // In an unrolled body it would skip the later copies.
+        if self.is_unrolling {
+            return None;
+        }
         let (Stmt::If { condition, then, otherwise, .. }, before) = body.split_last()? else { return None };
         let (before, condition) = (self.statements(before), self.expr(condition));
         let (otherwise, then) = (self.block(otherwise), self.block(then));
