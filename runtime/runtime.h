@@ -7,6 +7,7 @@
 
 #define _GNU_SOURCE
 #include <errno.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -104,6 +105,9 @@ struct failure {
     size_t length;
 };
 
+/* Called while a parallel loop waits for a worker. Returns the nanoseconds after which to call it again. */
+typedef long watcher(pthread_t worker, bool has_slept);
+
 struct context {
     uintptr_t stack_limit; /* Generated code knows where this and the next two fields are. */
     uint64_t probes;
@@ -114,6 +118,7 @@ struct context {
     bool is_brief;           /* Too short to repay huge pages: a call of a library, or a thread without a core. */
     struct context *helpers; /* For the other threads of its parallel loops. */
     unsigned helper_count;
+    watcher *watch_worker; /* NULL, unless a host may end the run. */
     struct output output;
     struct input input;
     struct failure failure;
@@ -126,6 +131,15 @@ _Static_assert(sizeof(struct context) <= 512, "a direct call makes room for a co
 
 /* Calls a compiled function with the arguments in `words`, and stores its result after them. */
 typedef int entry_point(struct context *context, uint64_t *words);
+
+/* Runs the iterations from `first` up to `end`. */
+typedef int loop_part(struct context *context, const void *loop, int64_t first, int64_t end);
+
+/* The body's other arguments follow. A share is as much work as repays one thread. */
+struct loop {
+    int64_t first, end, step;
+    uint64_t shares;
+};
 
 /* The stack that the runtime and the C library may use below generated code. */
 enum { RUNTIME_STACK = 32 << 10 };

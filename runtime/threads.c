@@ -23,15 +23,6 @@ enum {
     CALLER_PATIENCE = 50000,
 };
 
-/* Runs the iterations from `first` up to `end`. */
-typedef int loop_part(struct context *context, const void *loop, int64_t first, int64_t end);
-
-/* The body's other arguments follow. A share is as much work as repays one thread. */
-struct loop {
-    int64_t first, end, step;
-    uint64_t shares;
-};
-
 struct job {
     struct context *context;
     loop_part *part;
@@ -85,7 +76,8 @@ static bool changes_soon(const uint32_t *state, uint32_t from) {
 }
 
 /* Waits for the state to leave `from`: spins, and then sleeps in the state `sleeping`. */
-static void await_change(uint32_t *state, uint32_t from, uint32_t sleeping, int64_t patience) {
+static void await_change(struct member *member, uint32_t from, uint32_t sleeping, int64_t patience, watcher *watch) {
+    uint32_t *state = &member->state;
     for (int64_t start = 0; patience;) {
         if (changes_soon(state, from)) return;
         int64_t now = nanoseconds();
@@ -95,8 +87,9 @@ static void await_change(uint32_t *state, uint32_t from, uint32_t sleeping, int6
         if (from == IDLE) sched_yield();
     }
     if (!change_state(state, from, sleeping)) return;
-    while (__atomic_load_n(state, __ATOMIC_ACQUIRE) == sleeping) {
-        syscall(SYS_futex, state, FUTEX_WAIT_PRIVATE, sleeping, NULL);
+    for (bool has_slept = false; __atomic_load_n(state, __ATOMIC_ACQUIRE) == sleeping; has_slept = true) {
+        struct timespec longest = {.tv_nsec = watch ? watch(member->thread, has_slept) : 0};
+        syscall(SYS_futex, state, FUTEX_WAIT_PRIVATE, sleeping, watch ? &longest : NULL);
     }
 }
 
@@ -138,7 +131,7 @@ static void *serve(void *own) {
             take_part(index);
             announce_state(&member->state, IDLE, AWAITED);
         }
-        await_change(&member->state, IDLE, ASLEEP, index < pool.cores ? WORKER_PATIENCE : 0);
+        await_change(member, IDLE, ASLEEP, index < pool.cores ? WORKER_PATIENCE : 0, NULL);
     }
     return NULL;
 }
@@ -213,8 +206,9 @@ static void run_job(struct job job) {
     for (unsigned k = 1; k < job.team; k++) announce_state(&pool.members[k].state, INVITED, ASLEEP);
     take_part(0);
     for (unsigned k = 1; k < job.team; k++) {
-        uint32_t *state = &pool.members[k].state;
-        if (!change_state(state, INVITED, IDLE)) await_change(state, WORKING, AWAITED, CALLER_PATIENCE);
+        if (!change_state(&pool.members[k].state, INVITED, IDLE)) {
+            await_change(&pool.members[k], WORKING, AWAITED, CALLER_PATIENCE, job.context->watch_worker);
+        }
         const struct context *helper = &job.context->helpers[k - 1];
         job.context->probes |= helper->probes;
         if (helper->failure.status) job.context->failure = helper->failure;

@@ -19,8 +19,13 @@ use crate::ir::linear::{Function, Program};
 /// Past this a captured run finds its disk full, so that a program which prints without end does end.
 const MOST_CAPTURED_BYTES: usize = 1 << 28;
 
+/// Code in memory, which is freed with this.
+pub struct Memory {
+    pub module: ManuallyDrop<JITModule>,
+}
+
 pub struct Jit {
-    module: ManuallyDrop<JITModule>,
+    _memory: Memory,
     start: Start,
 }
 
@@ -82,22 +87,35 @@ pub fn jit(program: &Program, source_name: &str, options: &Options) -> Result<Ji
         return Err(format!("this machine cannot run {} code; `loopc build` can write it", options.target.arch.name()));
     }
     let program = &*super::math::expand(program, options);
-    let isa = isa::build(options.target, Placement::InMemory, options);
-    let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
-    let no_memory = |error: &dyn std::error::Error| format!("cannot get memory for the code: {error}");
-    // The estimate is generous, so under a limit on memory a part of it may do.
-    let reserve = |parts: usize| ArenaMemoryProvider::new_with_size(address_space(program) / parts);
-    let arena = reserve(1).or_else(|_| reserve(16)).map_err(|error| no_memory(&error))?;
-    builder.symbols(runtime::symbols()).memory_provider(Box::new(arena));
-    let mut jit = Jit { module: ManuallyDrop::new(JITModule::new(builder)), start: Start::new(source_name) };
-    let mut unit = Unit::new(&mut *jit.module, program, &[&[main], &program.main_sizes[..]].concat(), options);
+    let mut memory = Memory::new(program, &[], options)?;
+    let mut unit = Unit::new(&mut *memory.module, program, &[&[main], &program.main_sizes[..]].concat(), options);
     unit.define_functions()?;
     let (entry, pool) = (entry::define_main_entry(&mut unit, main)?, unit.pool_id);
     unit.finish(source_name);
-    jit.module.finalize_definitions().map_err(|error| no_memory(&error))?;
-    jit.start.program = jit.module.get_finalized_data(pool).0;
-    jit.start.entry = jit.module.get_finalized_function(entry);
-    Ok(jit)
+    memory.finalize()?;
+    let (program, entry) = (memory.module.get_finalized_data(pool).0, memory.module.get_finalized_function(entry));
+    Ok(Jit { _memory: memory, start: Start { program, entry, ..Start::new(source_name) } })
+}
+
+impl Memory {
+    /// Room for the code of `program`. `symbols` add to the runtime's, or replace them.
+    pub fn new(program: &Program, symbols: &[(&str, *const u8)], options: &Options) -> Result<Memory, String> {
+        let isa = isa::build(options.target, Placement::InMemory, options);
+        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
+        // The estimate is generous, so under a limit on memory a part of it may do.
+        let reserve = |parts: usize| ArenaMemoryProvider::new_with_size(address_space(program) / parts);
+        let arena = reserve(1).or_else(|_| reserve(16)).map_err(no_memory)?;
+        builder.symbols(runtime::symbols()).symbols(symbols.iter().copied()).memory_provider(Box::new(arena));
+        Ok(Memory { module: ManuallyDrop::new(JITModule::new(builder)) })
+    }
+
+    pub fn finalize(&mut self) -> Result<(), String> {
+        self.module.finalize_definitions().map_err(no_memory)
+    }
+}
+
+fn no_memory(error: impl std::error::Error) -> String {
+    format!("cannot get memory for the code: {error}")
 }
 
 /// Code reaches its data by short offsets, so both go into one reserved range. Only the part in use takes memory.
@@ -168,9 +186,9 @@ impl Start {
     }
 }
 
-impl Drop for Jit {
+impl Drop for Memory {
     fn drop(&mut self) {
-        // SAFETY: every run borrows `self`, so none is under way, and the module is not used again.
+        // SAFETY: every run borrows the owner of `self`, so none is under way, and the module is not used again.
         unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
     }
 }
