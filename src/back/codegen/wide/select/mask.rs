@@ -45,7 +45,16 @@ impl Selector<'_> {
             None => self.read(regs[1 - side]),
         };
         let (op, [a, b]) = self.conjuncts.remove(&regs[side]).expect("it was found");
-        let both = self.compare_lanes(op, &a, &b, Some(&others));
+        // To cut the other mask anew would cost more than the `And`.
+        let both = match &others.form {
+            Form::Mask(_, parts) if parts.len() == self.part_count(a.ty) as usize => {
+                self.compare_lanes(op, &a, &b, Some(&others))
+            }
+            _ => {
+                let own = self.compare_lanes(op, &a, &b, None);
+                self.logic(Op::And, &others, &own)
+            }
+        };
         self.values.insert(result, both);
         true
     }
