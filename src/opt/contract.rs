@@ -13,8 +13,6 @@ use crate::ir::peg::{Function, Graph, LoopLevel, Node, Program, Value, walk};
 
 /// A fused sum takes longer than a plain one. So many of them in a loop hide that from each other.
 const ENOUGH_CHAINS: u32 = 4;
-/// How many sums back a carried value is looked for.
-const CHAIN_DEPTH: u32 = 16;
 
 pub fn run(program: &mut Program, options: &Options) {
     for function in program.used_functions().filter(|_| options.fast_math) {
@@ -27,20 +25,24 @@ pub fn run(program: &mut Program, options: &Options) {
         {
             *chains.entry(graph.level(theta)).or_default() += 1;
         }
-        let mut replacements = FxHashMap::default();
+        let (mut replacements, is_carried) = (FxHashMap::default(), carried(graph));
         for sum in live {
             let (ty, level) = (graph.ty(sum).element, graph.level(sum));
             let Node::Op(op @ (Op::Add | Op::Sub), terms) = graph.node(sum).clone() else { continue };
             let is_own_product = |&side: &usize| {
                 let waits = chains.get(&level).is_some_and(|&count| count < ENOUGH_CHAINS)
-                    && is_chain(graph, terms[1 - side], CHAIN_DEPTH);
+                    && is_carried[terms[1 - side]]
+                    && !is_carried[terms[side]]
+                    && graph.level(terms[1 - side]) == level;
                 matches!(graph.node(terms[side]), Node::Op(Op::Mul, _))
                     && uses[terms[side]] == 1
                     && graph.level(terms[side]) == level
                     && !waits
             };
             let has_instruction = ty.is_float() && options.target.narrow_cost(Op::Fma, ty).is_some();
-            let Some(side) = [1, 0].into_iter().filter(|_| has_instruction).find(is_own_product) else { continue };
+            // Fusing the product that waits shortens the chain.
+            let sides = if is_carried[terms[0]] && !is_carried[terms[1]] { [0, 1] } else { [1, 0] };
+            let Some(side) = sides.into_iter().filter(|_| has_instruction).find(is_own_product) else { continue };
             let factors = graph.node(terms[side]).operands();
             let mut operands = [factors[0], factors[1], terms[1 - side]];
             if op == Op::Sub {
@@ -68,10 +70,15 @@ fn uses(function: &Function) -> (Vec<Value>, IdVec<Value, u32>) {
     (live, uses)
 }
 
-/// Whether it is a running sum.
-fn is_chain(graph: &Graph, value: Value, depth: u32) -> bool {
-    match graph.node(value) {
-        Node::Op(Op::Add | Op::Sub, terms) if depth > 0 => is_chain(graph, terms[0], depth - 1),
-        node => matches!(node, Node::Theta(..)),
+/// For each value, whether it waits for a float that its loop carries.
+fn carried(graph: &Graph) -> IdVec<Value, bool> {
+    let mut is_carried = IdVec::default();
+    for value in graph.values() {
+        let waits = |&operand: &Value| is_carried[operand] && graph.level(operand) == graph.level(value);
+        is_carried.push(match graph.node(value) {
+            Node::Theta(..) => graph.ty(value).element.is_float(),
+            node => node.operands().iter().any(waits),
+        });
     }
+    is_carried
 }

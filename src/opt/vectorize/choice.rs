@@ -13,9 +13,9 @@ use crate::ir::peg::{Function, Loop, LoopId, Role};
 
 pub const STRICT_SUM: &str = "a sum of floats keeps its order";
 
-/// Vectors must leave at most this much of the cost: in a function's deepest loops, in others, and in one that may end
-/// before its first group.
-const WORTHWHILE: [f32; 3] = [0.8, 0.5, 0.4];
+/// Vectors must leave at most this much of the cost: in a function's deepest loops, in others, in one that may end
+/// before its first group, and at the edge of a nest, whose other loops pay for its addresses too.
+const WORTHWHILE: [f32; 4] = [0.8, 0.5, 0.4, 0.25];
 /// And more lanes this much of what fewer cost.
 const WIDER: f32 = 0.88;
 const MOST_LANES: u8 = 64;
@@ -26,14 +26,25 @@ pub struct Choice {
     pub remainder: Option<Widened>,
     /// Of the scalar loop's cost.
     pub share: f32,
+    /// What each run of the loop pays on top, in scalar trips.
+    pub overhead: f32,
+}
+
+impl Choice {
+    /// The trips from which the vectors of a loop inside are quicker than these.
+    pub fn break_even(&self, inner: &Choice) -> i64 {
+        let trips = inner.overhead / (self.share - inner.share).max(f32::EPSILON);
+        (trips as u32).clamp(8, 256).next_power_of_two().into()
+    }
 }
 
 pub struct Chooser<'a> {
     pub function: &'a Function,
     pub values: &'a FxHashMap<LoopId, LoopValues>,
     pub repeat: &'a Loop,
-    /// Whether it holds loops as deep as any in the function.
+    /// Whether it holds loops as deep as any in the function, and stands in no edge.
     pub is_deepest: bool,
+    pub is_at_edge: bool,
     pub analysis: &'a Analysis,
     pub options: &'a Options,
 }
@@ -46,7 +57,8 @@ impl Chooser<'_> {
             Estimator::of_scalar(self.function, self.values, self.repeat, analysis.most_trips(), shares, options);
         let (is_tiny, most) = (options.tiny_tiles, analysis.dependences.most_lanes.min(MOST_LANES));
         let doubts = usize::from(!self.is_deepest) + 2 * usize::from(analysis.iteration.may_leave);
-        let mut limit = if is_tiny { f32::INFINITY } else { WORTHWHILE[doubts.min(2)] };
+        let mut limit =
+            if is_tiny { f32::INFINITY } else { WORTHWHILE[if self.is_at_edge { 3 } else { doubts.min(2) }] };
         let mut lanes = if is_tiny {
             2 << (analysis.iteration.function.graph.len() % 5)
         } else {
@@ -85,10 +97,10 @@ impl Chooser<'_> {
         let (main, remainder) = best.ok_or((Verdict::Unprofitable, why))?;
         let (main, share) = tried.swap_remove(main);
         let remainder = remainder.map(|place| tried.swap_remove(place).0);
-        Ok(match self.masked_remainder(&main, &scalar).filter(|masked| is_tiny || masked.1 < share) {
-            Some((masked, share)) => Choice { main, remainder: Some(masked), share },
-            None => Choice { main, remainder, share },
-        })
+        let masked = self.masked_remainder(&main, &scalar).filter(|masked| is_tiny || masked.1 < share);
+        let (remainder, share) = masked.map_or((remainder, share), |(masked, share)| (Some(masked), share));
+        let overhead = scalar.overhead([&main].into_iter().chain(&remainder));
+        Ok(Choice { main, remainder, share, overhead })
     }
 
     fn widen(&self, lanes: u8, is_masked: bool) -> Result<Widened, Refusal> {

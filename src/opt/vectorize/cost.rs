@@ -12,7 +12,7 @@ use crate::opt::vectors::{Operand, instructions};
 
 /// The trips that a loop is taken to make where no constant says: the one in question, and one inside it.
 const USUAL_TRIPS: f32 = 1000.0;
-pub const INNER_TRIPS: f32 = 32.0;
+const INNER_TRIPS: f32 = 32.0;
 /// Lanes idle while they wait for the slowest, so a loop that data ends makes this many times the trips.
 const DIVERGENCE: f32 = 1.6;
 /// The cycles of going into the groups and out again.
@@ -106,6 +106,11 @@ impl<'a> Estimator<'a> {
             }
         }
         Some((cycles + left * self.cycles) / (self.own_trips * self.cycles)).filter(|share| share.is_finite())
+    }
+
+    /// What it costs to enter and to leave these groups, in scalar trips.
+    pub fn overhead<'w>(&self, all: impl Iterator<Item = &'w Widened>) -> f32 {
+        all.filter_map(|widened| self.cycles_of(widened)).map(|(_, once)| once + ENTRY).sum::<f32>() / self.cycles
     }
 
     /// Those of one group, and those before and after the loop.
@@ -308,7 +313,9 @@ impl<'a> Counter<'a> {
 
     fn throughput(&self, level: LoopLevel) -> f32 {
         let (mut work, core) = (self.work.get(&level).copied().unwrap_or_default(), self.machine.core);
-        work.loads += (work.rows - self.machine.integer_registers as f32).max(0.0);
+        // An address without a register is loaded, stepped and stored.
+        let spilled = (work.rows - self.machine.integer_registers as f32).max(0.0);
+        (work.loads, work.stores) = (work.loads + spilled, work.stores + spilled);
         let instructions = work.operations + work.loads + work.stores;
         let ports =
             [work.operations / core.operations, work.divider, work.loads / core.loads, work.stores / core.stores];

@@ -36,7 +36,6 @@ use self::body::Body;
 use self::carried::Carried;
 pub use self::choice::STRICT_SUM;
 use self::choice::{Choice, Chooser};
-use self::cost::INNER_TRIPS;
 use self::dependence::Dependences;
 pub use self::dependence::IN_THE_WAY;
 use self::iteration::Iteration;
@@ -48,7 +47,11 @@ use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::remark::{Remark, Verdict};
 use crate::ir::peg::rebuild::{self, LoopValues, Tracker};
-use crate::ir::peg::{Block, Graph, Loop, LoopId, Program, Range, Role, Stmt, Value, walk};
+use crate::ir::peg::{Block, Graph, Loop, LoopId, Node, Program, Range, Role, Stmt, Value, walk};
+
+pub const OTHER_STRIDE: Refusal = (Verdict::Unsupported, "a step or stride that is known only at run time is not 1");
+/// Under `--tiny-tiles`, the trips from which an inner loop takes the lanes.
+const TINY_TRIPS: i64 = 7;
 
 /// The verdict, and the end of a sentence that says why the loop stays scalar.
 type Refusal = (Verdict, &'static str);
@@ -77,9 +80,9 @@ struct Plan {
     choice: Choice,
     /// Whether lanes must be folded into one value at the end, which a short loop does not repay.
     folds: bool,
-    /// Where there are any, the groups run only while all these ranges of loops inside are short. Else those loops take
-    /// the lanes, by `inner`.
-    short: Vec<Range>,
+    /// The groups run only while each of these ranges of loops inside has fewer trips than its limit. Else those loops
+    /// take the lanes, by `inner`.
+    short: Vec<(Range, i64)>,
     inner: FxHashMap<LoopId, Plan>,
 }
 
@@ -88,6 +91,8 @@ struct Planner<'a> {
     options: &'a Options,
     values: FxHashMap<LoopId, LoopValues>,
     deepest: u32,
+    /// Whether a loop around the current place makes only a few trips, at the edge of a nest.
+    is_at_edge: bool,
     plans: FxHashMap<LoopId, Plan>,
     /// For each loop with a plan, the share of its cost that is left.
     shares: FxHashMap<LoopId, f32>,
@@ -106,7 +111,17 @@ pub fn run(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) 
         }
         let (known, values) = (Tracked::new(function), rebuild::loop_values(function));
         let (plans, shares, refusals) = Default::default();
-        let mut planner = Planner { known, options, values, deepest, plans, shares, refusals, remarks: Vec::new() };
+        let mut planner = Planner {
+            known,
+            options,
+            values,
+            deepest,
+            is_at_edge: false,
+            plans,
+            shares,
+            refusals,
+            remarks: Vec::new(),
+        };
         planner.block(&function.body);
         let Planner { plans, refusals, remarks: made, .. } = planner;
         refusals.into_iter().for_each(|(at, why)| program.functions[id].graph.loops[at].source.refusal = Some(why));
@@ -196,10 +211,13 @@ impl Planner<'_> {
                 Stmt::Loop(repeat) => {
                     self.known.enter(repeat, &[]);
                     let (top, first_remark) = (self.known.checkpoint(), self.remarks.len());
+                    let is_at_edge = self.is_at_edge;
+                    self.is_at_edge |= repeat.few_trips.is_some();
                     let in_head = self.block(&repeat.head);
                     self.known.assume(repeat.exit, false);
                     let inside = in_head.max(self.block(&repeat.body));
                     self.known.restore(top);
+                    self.is_at_edge = is_at_edge;
                     if inside <= effort::VECTORIZED_HEIGHT && repeat.few_trips.is_none() {
                         self.consider(stmt, repeat, inside, first_remark);
                     }
@@ -227,10 +245,9 @@ impl Planner<'_> {
         match outcome {
             Ok(mut plan) => {
                 let mut across = if height == 0 { "" } else { ", side by side through the loops inside" }.to_string();
-                if plan.short.is_empty() {
-                    self.remarks.truncate(first_remark);
-                } else {
-                    across += &format!(" where those make fewer than {INNER_TRIPS} trips");
+                match plan.short.iter().map(|short| short.1).min() {
+                    Some(limit) => across += &format!(" where those make fewer than {limit} trips"),
+                    None => self.remarks.truncate(first_remark),
                 }
                 for inner in loops_inside(stmt) {
                     let line = graph.loops[inner.id].source.position.line;
@@ -276,34 +293,55 @@ impl Planner<'_> {
 
     fn choose(&self, stmt: &Stmt, repeat: &Loop, height: u32, analysis: Analysis) -> Result<Plan, Refusal> {
         let function = self.known.function;
-        let is_deepest = function.graph.loops[repeat.id].depth + height == self.deepest;
-        let chooser =
-            Chooser { function, values: &self.values, repeat, is_deepest, analysis: &analysis, options: self.options };
-        let (choice, short) = match (chooser.choose(&self.shares), self.short_ranges(stmt, repeat)) {
-            (Err((Verdict::Unprofitable, _)), Some(short)) if height == 1 => {
-                (chooser.choose(&Default::default())?, short)
-            }
-            (Ok(choice), Some(short)) if height == 1 && self.options.tiny_tiles => (choice, short),
-            (choice, _) => (choice?, Vec::new()),
+        let is_deepest = function.graph.loops[repeat.id].depth + height == self.deepest && !self.is_at_edge;
+        let chooser = Chooser {
+            function,
+            values: &self.values,
+            repeat,
+            is_deepest,
+            is_at_edge: self.is_at_edge,
+            analysis: &analysis,
+            options: self.options,
         };
+        let (choice, short) =
+            match (chooser.choose(&self.shares), self.open_folds(stmt, repeat).filter(|_| height == 1)) {
+                (Err((Verdict::Unprofitable, _)), Some(folds)) => {
+                    let choice = chooser.choose(&Default::default())?;
+                    let short = folds.into_iter().map(|(range, inner)| (range, choice.break_even(inner))).collect();
+                    (choice, short)
+                }
+                (Ok(choice), Some(folds)) if self.options.tiny_tiles => {
+                    (choice, folds.into_iter().map(|(range, _)| (range, TINY_TRIPS)).collect())
+                }
+                (choice, _) => (choice?, Vec::new()),
+            };
         let folds = analysis.carried.iter().any(|kind| matches!(kind, Carried::Reduction(_) | Carried::Record(_)));
         Ok(Plan { iteration: analysis.iteration, choice, folds, short, inner: Default::default() })
     }
 
-    /// The ranges of the loops inside that have plans, where each folds and only a run can tell whether it is long.
-    fn short_ranges(&self, stmt: &Stmt, repeat: &Loop) -> Option<Vec<Range>> {
+    /// The loops inside that have plans, where each folds and only a run can tell whether it is long.
+    fn open_folds(&self, stmt: &Stmt, repeat: &Loop) -> Option<Vec<(Range, &Choice)>> {
         let graph = &self.known.function.graph;
         let planned = loops_inside(stmt).into_iter().filter_map(|inner| Some((inner, self.plans.get(&inner.id)?)));
-        let range = |(inner, plan): (&Loop, &Plan)| {
-            let ends = inner.range.map(|range| [range.start, range.end]).filter(|_| plan.folds)?;
-            let is_open = ends.iter().any(|&end| graph.as_constant(end).is_none());
-            inner.range.filter(|_| is_open && ends.iter().all(|&end| !graph.varies_in(end, repeat.id)))
-        };
-        planned.map(range).collect::<Option<Vec<_>>>().filter(|ranges| !ranges.is_empty())
+        let folds = planned.map(|(inner, plan)| {
+            let range = inner.range.filter(|_| plan.folds)?;
+            let start = invariant_bound(graph, range.start, Op::Max, repeat.id)?;
+            let end = invariant_bound(graph, range.end, Op::Min, repeat.id)?;
+            let is_open = [start, end].iter().any(|&end| graph.as_constant(end).is_none());
+            is_open.then_some((Range { start, end, ..range }, &plan.choice))
+        });
+        folds.collect::<Option<Vec<_>>>().filter(|folds| !folds.is_empty())
     }
 }
 
-pub const OTHER_STRIDE: Refusal = (Verdict::Unsupported, "a step or stride that is known only at run time is not 1");
+/// The value, or a side of the `extreme` that it is, where the loop leaves that alone.
+fn invariant_bound(graph: &Graph, value: Value, extreme: Op, id: LoopId) -> Option<Value> {
+    match graph.node(value) {
+        _ if !graph.varies_in(value, id) => Some(value),
+        Node::Op(op, sides) if *op == extreme => sides.iter().copied().find(|&side| !graph.varies_in(side, id)),
+        _ => None,
+    }
+}
 
 fn loops_inside(stmt: &Stmt) -> Vec<&Loop> {
     let mut loops = Vec::new();

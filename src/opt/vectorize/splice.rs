@@ -5,7 +5,6 @@
 //! groups get nowhere.
 
 use super::Plan;
-use super::cost::INNER_TRIPS;
 use super::iteration::LARGEST_BOUND;
 use super::widen::Widened;
 use crate::base::semantics::Op;
@@ -59,9 +58,9 @@ fn is_usable(rebuild: &mut Rebuild, plan: &Plan) -> Value {
             all = graph.op(Op::And, &[all, holds]);
         }
     }
-    for range in &plan.short {
+    for &(range, limit) in &plan.short {
         let (ends, graph) = ([range.end, range.start].map(|end| rebuild.value(end)), &mut rebuild.to.graph);
-        let pair = [graph.op(Op::Sub, &ends), graph.constant(INNER_TRIPS as i64)];
+        let pair = [graph.op(Op::Sub, &ends), graph.constant(limit)];
         let is_short = graph.op(Op::Lt, &pair);
         all = graph.op(Op::And, &[all, is_short]);
     }
@@ -171,7 +170,10 @@ impl<'a> Splicer<'_, 'a> {
             }
             None => self.graph().constant(LARGEST_BOUND),
         };
-        let has_work = self.by(Op::Ge, count, if widened.takes_all { 1 } else { widened.lanes.into() });
+        // A lone group does not repay folding its lanes.
+        let least_groups = 1 + i64::from(self.plan.folds && self.plan.choice.remainder.is_none() && !widened.resumes);
+        let has_work =
+            self.by(Op::Ge, count, if widened.takes_all { 1 } else { least_groups * i64::from(widened.lanes) });
         let condition = self.graph().op(Op::And, &[is_usable, has_work]);
 
         let mut copier = Copier::new(&widened.function, self.rebuild.copier.level);

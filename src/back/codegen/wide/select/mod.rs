@@ -53,6 +53,8 @@ struct Usage {
     is_fused: bool,
     /// Whether an `And` reads it.
     is_conjoined: bool,
+    /// Whether it is a parameter of a block that reads it.
+    is_param: bool,
 }
 
 struct Selector<'a> {
@@ -158,6 +160,7 @@ impl Selector<'_> {
                     let is_repeated = is_test && k == 0 && comparisons.contains(&reg);
                     let usage = self.usage.entry(reg).or_default();
                     usage.count += 1;
+                    usage.is_param |= block.params.contains(&reg);
                     usage.travels |= homes.get(&reg) != Some(&id) && !is_repeated;
                 }
             }
@@ -339,7 +342,11 @@ impl Selector<'_> {
             }
             Inst::Op(_, Op::Fma, ref regs) => {
                 let [a, b, addend] = [0, 1, 2].map(|k| self.negated.contains(&regs[k]));
-                self.fused([&operands[0], &operands[1], &operands[2]], a != b, addend)
+                // An accumulator keeps its register. Any other addend that lives on would have to be copied.
+                let ends_here = |k: &usize| matches!(self.usage[&regs[*k]], Usage { count: 1, travels: false, .. });
+                let keeps_addend = !ends_here(&2) && !self.usage[&regs[2]].is_param;
+                let spent = (0..2).filter(|_| keeps_addend).find(ends_here);
+                self.fused([&operands[0], &operands[1], &operands[2]], spent, a != b, addend)
             }
             Inst::Op(result, op @ (Op::Div | Op::Rem), ref regs) if self.is_word_division(result) => {
                 self.divide_by_size(op, &operands[0], &operands[1], !self.products.contains(&regs[0]))

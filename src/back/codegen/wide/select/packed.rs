@@ -91,21 +91,39 @@ impl Selector<'_> {
         self.op(Op::Sub, &[&either, &difference])
     }
 
-    pub fn fused(&mut self, [a, b, addend]: [&Value; 3], negates_product: bool, negates_addend: bool) -> Value {
-        let (a, b) = if a.prefers_last() { (b, a) } else { (a, b) };
-        let (ty, [a, b, addend]) = (a.ty, [a, b, addend].map(|value| self.parts(value)));
-        let mnemonics = match (negates_product, negates_addend) {
-            (false, false) => [Vfmadd231ss, Vfmadd231sd, Vfmadd231ps, Vfmadd231pd],
-            (false, true) => [Vfmsub231ss, Vfmsub231sd, Vfmsub231ps, Vfmsub231pd],
-            (true, false) => [Vfnmadd231ss, Vfnmadd231sd, Vfnmadd231ps, Vfnmadd231pd],
-            (true, true) => [Vfnmsub231ss, Vfnmsub231sd, Vfnmsub231ps, Vfnmsub231pd],
+    /// The result takes the register of the factor that is `spent`, or else the addend's.
+    pub fn fused(
+        &mut self,
+        [a, b, addend]: [&Value; 3],
+        spent: Option<usize>,
+        negates_product: bool,
+        negates_addend: bool,
+    ) -> Value {
+        const INTO_ADDEND: [[Mnemonic; 4]; 4] = [
+            [Vfmadd231ss, Vfmadd231sd, Vfmadd231ps, Vfmadd231pd],
+            [Vfmsub231ss, Vfmsub231sd, Vfmsub231ps, Vfmsub231pd],
+            [Vfnmadd231ss, Vfnmadd231sd, Vfnmadd231ps, Vfnmadd231pd],
+            [Vfnmsub231ss, Vfnmsub231sd, Vfnmsub231ps, Vfnmsub231pd],
+        ];
+        const INTO_FACTOR: [[Mnemonic; 4]; 4] = [
+            [Vfmadd132ss, Vfmadd132sd, Vfmadd132ps, Vfmadd132pd],
+            [Vfmsub132ss, Vfmsub132sd, Vfmsub132ps, Vfmsub132pd],
+            [Vfnmadd132ss, Vfnmadd132sd, Vfnmadd132ps, Vfnmadd132pd],
+            [Vfnmsub132ss, Vfnmsub132sd, Vfnmsub132ps, Vfnmsub132pd],
+        ];
+        let (forms, operands) = match spent {
+            Some(0) => (INTO_FACTOR, [a, addend, b]),
+            Some(_) => (INTO_FACTOR, [b, addend, a]),
+            None if a.prefers_last() => (INTO_ADDEND, [addend, b, a]),
+            None => (INTO_ADDEND, [addend, a, b]),
         };
-        let mnemonic = float_form(ty, mnemonics);
+        let (ty, [first, second, third]) = (a.ty, operands.map(|value| self.parts(value)));
+        let mnemonic = float_form(ty, forms[2 * usize::from(negates_product) + usize::from(negates_addend)]);
         let compute = |k: usize| {
-            let (old, sources) = (self.load(addend[k], ty), [self.reg(a[k], ty), self.reg_or_memory(b[k], ty)]);
+            let (old, sources) = (self.load(first[k], ty), [self.reg(second[k], ty), self.reg_or_memory(third[k], ty)]);
             Place::Reg(self.update(mnemonic, old, self.part_bytes(ty), &sources))
         };
-        Value::new(ty, (0..a.len()).map(compute))
+        Value::new(ty, (0..first.len()).map(compute))
     }
 
     pub fn packed_op(&mut self, op: Op, a: &Value, b: &Value) -> Option<Value> {
