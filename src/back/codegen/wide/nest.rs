@@ -48,6 +48,8 @@ pub fn is_fixed(inst: &Inst) -> bool {
 
 /// A scalar loop without a branch or a select gains from a leaf only where it has so many instructions.
 const LONG_BODY: usize = 32;
+/// Or where it stands in no other loop, and is thought to make so many trips.
+const LONG_RUN: f32 = 4.0;
 /// Only a block in a loop runs more often than this, whatever the rounding.
 const LOOPING: f32 = 1.01;
 
@@ -167,7 +169,9 @@ impl<'a> Finder<'a> {
         let forks = members.iter().filter(|&&id| blocks[id].end.jumps().into_iter().filter(is_hot).count() > 1);
         let insts = || members.iter().flat_map(|&id| &blocks[id].insts);
         let has_select = insts().any(|inst| matches!(inst, Inst::Select(..)));
-        let gains = forks.count() > 1 || has_select || insts().count() >= LONG_BODY;
+        let mut entries = self.predecessors[header].iter().filter(|id| !members.contains(id));
+        let is_called_once = entries.all(|&id| blocks[id].frequency < LOOPING) && blocks[header].frequency >= LONG_RUN;
+        let gains = forks.count() > 1 || has_select || insts().count() >= LONG_BODY || is_called_once;
         gains && !blocks[header].cold && is_small(self.function, members)
     }
 

@@ -162,7 +162,10 @@ impl Planner<'_, '_> {
         // A cycle that hinders itself stays scalar, and must not take the others with it.
         let mut groups: Vec<(Vec<usize>, bool)> = Vec::new();
         for cycle in ordered_components(all.len(), |a, b| edges[a][b].precedes) {
-            let is_scalar = hinder(&cycle, &cycle);
+            let recurs = |&index: &usize| {
+                all[index].write.has(nest.var) && self.gate().needs_own_result(all[index], nest.var, 2, &[])
+            };
+            let is_scalar = hinder(&cycle, &cycle) || cycle.iter().any(recurs);
             match groups.last_mut() {
                 Some((group, was_scalar)) if *was_scalar == is_scalar && (is_scalar || !hinder(group, &cycle)) => {
                     group.extend(cycle)
