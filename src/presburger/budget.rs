@@ -35,15 +35,6 @@ impl Budget {
         left.map(drop).ok_or(OutOfBudget)
     }
 
-    /// Gives `work` at most so many steps. `None` where it needs more, and some are left for another attempt.
-    pub(super) fn attempt<T>(&mut self, steps: u64, work: impl Fn(&mut Budget) -> Budgeted<T>) -> Budgeted<Option<T>> {
-        let kept = self.steps.saturating_sub(steps);
-        self.steps -= kept;
-        let result = work(self);
-        self.steps += kept;
-        if kept == 0 { result.map(Some) } else { Ok(result.ok()) }
-    }
-
     /// Pays for one pass over so many rows of this width.
     #[inline]
     pub(super) fn spend_on_rows(&mut self, rows: usize, width: usize) -> Budgeted<()> {

@@ -4,16 +4,16 @@ use super::budget::{Budget, Budgeted};
 use super::division::{Division, find_divisions};
 use super::int::Int;
 use super::matrix::Matrix;
+use super::minimize::minimize;
 use super::normalize::normalize;
 use super::region::Region;
-use super::residues::minimize;
 use super::row::{self, Row};
 use super::simplify::simplify;
 use super::system::{Columns, System};
 
 /// The points at which each of `conditions` is not negative, the existentials having the values of their divisions.
 pub(super) struct Explicit {
-    divisions: Vec<Division>,
+    pub divisions: Vec<Division>,
     /// Those without existentials come first.
     pub conditions: Matrix,
 }
@@ -59,6 +59,15 @@ impl Explicit {
         self.conditions
             .rows()
             .map_while(move |condition| row::is_zero(&condition[first..]).then_some(&condition[..first]))
+    }
+
+    /// Whether one of the divisions has the same denominator and the same variables as a division of another system.
+    pub fn has_division_like(&self, theirs: &Division) -> bool {
+        let first = self.conditions.width() - self.divisions.len();
+        self.divisions.iter().any(|ours| {
+            ours.denominator() == theirs.denominator()
+                && (1..first).all(|column| ours.remainder[column].is_zero() == theirs.remainder[column].is_zero())
+        })
     }
 
     /// The definitions of the divisions, and the conditions whose index `keep` accepts.

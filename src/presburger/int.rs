@@ -100,6 +100,11 @@ impl Int {
         self.big.as_ref().map_or(1, |big| (big.bit_len() / 64 + 1).pow(2) / 4 + 4)
     }
 
+    /// The length of the magnitude in binary.
+    pub(super) fn bits(&self) -> usize {
+        self.with_big(BitTest::bit_len)
+    }
+
     #[inline]
     pub(super) fn abs(&self) -> Int {
         if self.is_negative() { -self } else { self.clone() }

@@ -4,8 +4,8 @@ use super::budget::{Budget, Budgeted};
 use super::error::Error;
 use super::explicit::Explicit;
 use super::int::Int;
+use super::minimize::minimize;
 use super::parametric::Case;
-use super::residues::minimize;
 use super::row::{self, Row};
 use super::simplex::Simplex;
 use super::simplify::simplify;
@@ -15,17 +15,21 @@ use super::subtract::subtract;
 use super::system::{Columns, System};
 use super::union::{PresburgerRelation, PresburgerSet};
 
-/// The result of [`PresburgerRelation::lexmin`] or [`PresburgerRelation::lexmax`].
+/// The result of [`PresburgerRelation::lexmin`] or [`PresburgerRelation::lexmax`], and of their kin that give a
+/// [`PiecewiseAffine`](super::PiecewiseAffine).
 ///
 /// Each value of the symbols and point of the domain has an optimum, or is in `unbounded`, or has no image at all.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct LexOptimum {
+pub struct LexOptimum<Function = PresburgerRelation> {
     /// The optimum wherever there is one: a function, in the space of the operand.
-    pub optimum: PresburgerRelation,
+    pub optimum: Function,
     /// The points of the domain whose image goes on without end. For a set, this has symbols but no dimensions.
     pub unbounded: PresburgerSet,
 }
+
+/// Each case of a minimum, with the points of its graph that no other case beats.
+type Winners = Vec<(Case, Vec<System>)>;
 
 impl PresburgerRelation {
     /// For each value of the symbols and point of the domain, the lexicographically first point of the range.
@@ -41,6 +45,11 @@ impl PresburgerRelation {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn lexmin(&self, budget: &mut Budget) -> Result<LexOptimum, Error> {
+        let LexOptimum { optimum, unbounded } = self.minimal_cases(budget)?;
+        Ok(LexOptimum { optimum: self.with_systems(optimum.into_iter().flat_map(|(_, graph)| graph)), unbounded })
+    }
+
+    pub(super) fn minimal_cases(&self, budget: &mut Budget) -> Budgeted<LexOptimum<Winners>> {
         let space = self.space();
         let (first, outputs) = (space.first_range_column(), space.range());
         let mut cases = Vec::new();
@@ -50,12 +59,13 @@ impl PresburgerRelation {
                 let found = if has_parameters {
                     minimize(&system, first, outputs, budget)?
                 } else {
-                    vec![Case { context: System::new(first), minimum: plain_minimum(system, space, budget)? }]
+                    let minimum = plain_minimum(system, space, budget)?;
+                    vec![Case { context: System::new(first), minimum, branch: 0 }]
                 };
-                cases.extend(found.into_iter().map(|case| (piece, case)));
+                cases.extend(found.into_iter().map(|case| ((piece, case.branch), case)));
             }
         }
-        let (mut optimum, mut endless) = (Vec::new(), Vec::new());
+        let mut graphs = Vec::with_capacity(cases.len());
         for (piece, case) in &cases {
             let mut beaten = Vec::new();
             for (other, rival) in cases.iter().filter(|(other, _)| other != piece) {
@@ -63,14 +73,18 @@ impl PresburgerRelation {
                 beaten.extend(beaten_by(rival, case.minimum.len(), other < piece, space));
             }
             let graph = pinned(case, &case.minimum, space);
-            let winners = if case.minimum.len() == outputs { &mut optimum } else { &mut endless };
-            if beaten.is_empty() {
-                winners.push(graph);
+            graphs.push(if beaten.is_empty() {
+                vec![graph]
             } else {
-                winners.extend(subtract(&graph, space.width(), &Vec::from_iter(&beaten), budget)?);
-            }
+                subtract(&graph, space.width(), &Vec::from_iter(&beaten), budget)?
+            });
         }
-        Ok(LexOptimum { optimum: self.with_systems(optimum), unbounded: self.with_systems(endless).domain() })
+        let winners = cases.into_iter().map(|(_, case)| case).zip(graphs);
+        let (optimum, endless): (Winners, Winners) = winners.partition(|(case, _)| case.minimum.len() == outputs);
+        Ok(LexOptimum {
+            optimum,
+            unbounded: self.with_systems(endless.into_iter().flat_map(|(_, graph)| graph)).domain(),
+        })
     }
 
     /// Like [`lexmin`](Self::lexmin), for the last point.
@@ -79,7 +93,7 @@ impl PresburgerRelation {
         Ok(LexOptimum { optimum: optimum.mirrored(), unbounded })
     }
 
-    fn mirrored(mut self) -> Self {
+    pub(super) fn mirrored(mut self) -> Self {
         let range = self.space().first_range_column()..self.space().width();
         for System { equalities, inequalities } in self.pieces.iter_mut().map(|piece| &mut piece.system) {
             equalities.rows_mut().chain(inequalities.rows_mut()).for_each(|row| row::negate(&mut row[range.clone()]));
@@ -121,7 +135,7 @@ fn beaten_by(rival: &Case, known: usize, wins_ties: bool, space: Space) -> impl 
 
 /// The minimum of a system that has a solution and no parameters. Bisection takes steps in proportion to the digits
 /// of the coefficients, where cuts may take them in proportion to their values.
-fn plain_minimum(mut system: System, space: Space, budget: &mut Budget) -> Budgeted<Vec<Row>> {
+pub(super) fn plain_minimum(mut system: System, space: Space, budget: &mut Budget) -> Budgeted<Vec<Row>> {
     let mut best = solution(&system, budget)?.expect("the system has a solution");
     let mut minimum = Vec::new();
     for column in space.first_range_column()..space.width() {

@@ -8,6 +8,8 @@
 //! |---|---|---|
 //! | [`IntegerRelation`], [`IntegerPolyhedron`] | one conjunction | rows of coefficients |
 //! | [`PresburgerRelation`], [`PresburgerSet`] | a union of conjunctions | isl's notation, or conjunctions |
+//! | [`UnionMap`], [`UnionSet`] | a union over several spaces | isl's notation, or the above |
+//! | [`PiecewiseAffine`] | a function given by cases | a lexicographic optimum, or a relation |
 //! | [`Query`] | a line for the calculator | text |
 //!
 //! # May two loops be fused?
@@ -48,19 +50,24 @@
 //! ```
 #![warn(missing_docs)]
 
+mod bounds;
 mod budget;
 mod coalesce;
 mod conjunction;
 mod division;
 mod error;
 mod explicit;
+mod function;
+mod hull;
 mod int;
 mod lattice;
 mod lexicographic;
 mod matrix;
+mod minimize;
 mod names;
 mod normalize;
 mod notation;
+mod operations;
 mod parametric;
 mod query;
 mod region;
@@ -73,13 +80,18 @@ mod solve;
 mod space;
 mod subtract;
 mod system;
+mod tuples;
 mod union;
+mod union_map;
 
+pub use bounds::ConstantBounds;
 pub use budget::{Budget, OutOfBudget};
 pub use conjunction::{IntegerPolyhedron, IntegerRelation};
 pub use error::{Error, TextError};
+pub use function::{AffinePiece, PiecewiseAffine};
 pub use int::Int;
 pub use lexicographic::LexOptimum;
 pub use query::{Answer, Query};
 pub use space::Space;
 pub use union::{PresburgerRelation, PresburgerSet};
+pub use union_map::{UnionMap, UnionSet};

@@ -4,6 +4,8 @@
 //! constant's sign depends on them, the *context*, which holds what is assumed of the parameters, splits in two; where
 //! its remainder does, the context gains a division. To make them positive, all variables are shifted by a number `M`
 //! that exceeds, and is a multiple of, every other. A minimum that still depends on `M` is unbounded.
+//!
+//! In place of a cut, a search may branch on the fractional variable. Both branches keep the whole context.
 
 use super::budget::{Budget, Budgeted};
 use super::division::find_divisions;
@@ -24,28 +26,69 @@ pub(super) struct Case {
     pub context: System,
     /// The minimum of each output before the first that is unbounded, in the columns of the context.
     pub minimum: Vec<Row>,
+    /// Cases of one branch do not overlap.
+    pub branch: usize,
 }
 
-/// Does what [`minimize`](super::residues::minimize) promises.
-pub(super) fn minimize_by_cuts(
-    system: &System,
-    first: usize,
+/// What is done about a variable whose value is a fraction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rounding {
+    Cuts,
+    Branches,
+}
+
+/// A search for what [`minimize`](super::minimize::minimize) promises, which can be taken a step at a time.
+pub(super) struct Search {
+    rounding: Rounding,
     outputs: usize,
-    budget: &mut Budget,
-) -> Budgeted<Vec<Case>> {
-    let mut order: Columns = (0..first).collect();
-    order.extend(find_divisions(system, first, first + outputs).iter().map(|division| division.column));
-    let variables: Columns = (first..system.width()).filter(|column| !order.contains(column)).collect();
-    let parameters = order.len();
-    order.extend(variables);
-    let mut pending = Vec::from_iter(Problem::new(&system.select_columns(&order), first, parameters, budget)?);
-    let mut cases = Vec::new();
-    while let Some(mut problem) = pending.pop() {
-        if problem.solve(&mut pending, budget)? {
-            cases.push(problem.into_case(outputs));
-        }
+    /// The last is being worked on.
+    pending: Vec<Problem>,
+    cases: Vec<Case>,
+}
+
+impl Search {
+    pub fn new(
+        system: &System,
+        first: usize,
+        outputs: usize,
+        rounding: Rounding,
+        budget: &mut Budget,
+    ) -> Budgeted<Search> {
+        let mut order: Columns = (0..first).collect();
+        order.extend(find_divisions(system, first, first + outputs).iter().map(|division| division.column));
+        let variables: Columns = (first..system.width()).filter(|column| !order.contains(column)).collect();
+        let parameters = order.len();
+        order.extend(variables);
+        let pending = Vec::from_iter(Problem::new(&system.select_columns(&order), first, parameters, budget)?);
+        Ok(Search { rounding, outputs, pending, cases: Vec::new() })
     }
-    Ok(cases)
+
+    /// Does one pivot, and returns the cases once they are complete.
+    pub fn advance(&mut self, budget: &mut Budget) -> Budgeted<Option<Vec<Case>>> {
+        budget.spend(1)?;
+        let Some(problem) = self.pending.last_mut() else { return Ok(Some(std::mem::take(&mut self.cases))) };
+        let mut sibling = None;
+        let progress = problem.step(self.rounding, &mut sibling, budget)?;
+        let index = self.pending.len() - 1;
+        if let Some(sibling) = sibling {
+            self.pending.insert(index, sibling);
+        }
+        if progress != Progress::Unfinished
+            && let Some(problem) = self.pending.pop()
+            && progress == Progress::Solved
+        {
+            let branch = if self.rounding == Rounding::Cuts { 0 } else { self.cases.len() };
+            self.cases.push(problem.into_case(self.outputs, branch));
+        }
+        Ok(None)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Unfinished,
+    Solved,
+    Infeasible,
 }
 
 struct Problem {
@@ -124,37 +167,34 @@ impl Problem {
         std::iter::once(&entries[CONSTANT]).chain(&entries[self.columns().end..]).cloned().collect()
     }
 
-    /// Returns whether there is a solution, in what is then left of the context; other parts go to `pending`.
-    fn solve(&mut self, pending: &mut Vec<Problem>, budget: &mut Budget) -> Budgeted<bool> {
-        loop {
-            let negative = match self.find_negative_row(budget)? {
-                Next::Infeasible => return Ok(false),
-                Next::Pivot(index) => index,
-                Next::Split(index) => {
-                    budget.spend_on_memory(self.tableau.len(), self.tableau.width())?;
-                    let (mut context, mut is_settled) = (self.context.fork(budget)?, self.is_settled.clone());
-                    let condition = self.condition(index);
-                    context.add_inequality(&condition, budget)?;
-                    is_settled[index] = true;
-                    pending.push(Problem { tableau: self.tableau.clone(), is_settled, context, ..*self });
-                    self.context.add_complement(&condition, budget)?;
-                    index
-                }
-                Next::Feasible => {
-                    let Some(fractional) = (0..self.variables).find(|&index| !self.is_integral(index)) else {
-                        return Ok(true);
-                    };
-                    match self.cut(fractional, budget)? {
-                        Next::Pivot(index) => index,
-                        Next::Infeasible => return Ok(false),
-                        _ => continue,
-                    }
-                }
-            };
-            if !self.raise(negative, budget)? {
-                return Ok(false);
+    /// Goes on with one part of the context, or one branch. The other, if there is one, becomes `sibling`.
+    fn step(&mut self, rounding: Rounding, sibling: &mut Option<Problem>, budget: &mut Budget) -> Budgeted<Progress> {
+        let negative = match self.find_negative_row(budget)? {
+            Next::Infeasible => return Ok(Progress::Infeasible),
+            Next::Pivot(index) => index,
+            Next::Split(index) => {
+                let (other, condition) = (sibling.insert(self.fork(budget)?), self.condition(index));
+                other.context.add_inequality(&condition, budget)?;
+                other.is_settled[index] = true;
+                self.context.add_complement(&condition, budget)?;
+                index
             }
-        }
+            Next::Feasible => {
+                let Some(fractional) = self.fractional_variable(rounding) else { return Ok(Progress::Solved) };
+                match self.round(fractional, rounding, sibling, budget)? {
+                    Next::Pivot(index) => index,
+                    Next::Infeasible => return Ok(Progress::Infeasible),
+                    _ => return Ok(Progress::Unfinished),
+                }
+            }
+        };
+        Ok(if self.raise(negative, budget)? { Progress::Unfinished } else { Progress::Infeasible })
+    }
+
+    fn fork(&self, budget: &mut Budget) -> Budgeted<Problem> {
+        budget.spend_on_memory(self.tableau.len(), self.tableau.width())?;
+        let (tableau, is_settled) = (self.tableau.clone(), self.is_settled.clone());
+        Ok(Problem { tableau, is_settled, context: self.context.fork(budget)?, ..*self })
     }
 
     /// Prefers the rows that cost least to judge, and splits the context only if it must.
@@ -238,14 +278,33 @@ impl Problem {
         pivot(&mut self.tableau, copy, column, budget).map(|()| true)
     }
 
+    /// Cuts must take the first, to be sure to end. Branches take the one that the columns move least, since a unit
+    /// of it moves the others most.
+    fn fractional_variable(&self, rounding: Rounding) -> Option<usize> {
+        let mut fractional = (0..self.variables).filter(|&index| !self.is_integral(index));
+        if rounding == Rounding::Cuts {
+            return fractional.next();
+        }
+        let speed = |index: usize| self.tableau[index][self.columns()].iter().map(Int::abs).max().unwrap_or_default();
+        let denominator = |index: usize| &self.tableau[index][DENOMINATOR];
+        fractional.min_by(|&a, &b| Int::compare_products(&speed(a), denominator(b), &speed(b), denominator(a)))
+    }
+
     fn is_integral(&self, index: usize) -> bool {
         let entries = &self.tableau[index];
         let mut value = std::iter::once(&entries[CONSTANT]).chain(&entries[self.columns().end..]);
         value.all(|entry| entry.is_multiple_of(&entries[DENOMINATOR]))
     }
 
-    /// Demands that the columns make up what a variable's value lacks of the next integer.
-    fn cut(&mut self, index: usize, budget: &mut Budget) -> Budgeted<Next> {
+    /// Demands that the columns make up what a variable's value lacks of the next integer. A cut does so modulo 1.
+    /// A branch does so outright, and leaves it to `sibling` to bring the value down to the integer below.
+    fn round(
+        &mut self,
+        index: usize,
+        rounding: Rounding,
+        sibling: &mut Option<Problem>,
+        budget: &mut Budget,
+    ) -> Budgeted<Next> {
         let denominator = self.tableau[index][DENOMINATOR].clone();
         let mut lack: Row = self.value(index).iter().map(|entry| (-entry).mod_floor(&denominator)).collect();
         if !row::is_zero(&lack[1..]) {
@@ -255,33 +314,56 @@ impl Problem {
             lack[quotient] -= &denominator;
         }
         let columns = self.columns();
-        let can_move = self.tableau[index][columns.clone()].iter().any(|entry| !entry.is_multiple_of(&denominator));
-        let (target, sign) = if can_move && !self.context.implies(&row::negated(&lack), budget)? {
-            let cut = self.tableau.duplicate(index);
-            self.is_settled.push(false);
-            for (column, entry) in self.tableau[cut].iter_mut().enumerate().skip(CONSTANT) {
-                *entry = if columns.contains(&column) { entry.mod_floor(&denominator) } else { Int::ZERO };
-            }
-            (cut, Int::MINUS_ONE)
+        let entries = &self.tableau[index][columns.clone()];
+        let may_lack = entries.iter().any(|entry| !entry.is_multiple_of(&denominator))
+            && !self.context.implies(&row::negated(&lack), budget)?;
+        let can_rise = rounding == Rounding::Cuts || entries.iter().any(Int::is_positive);
+        if may_lack && rounding == Rounding::Branches && entries.iter().any(Int::is_negative) {
+            let below = sibling.insert(self.fork(budget)?);
+            let bound = below.push_bound(index, |entry| -entry);
+            below.add_to_value(bound, &Int::ONE, &lack);
+            below.tableau[bound][CONSTANT] -= &denominator;
+        }
+        let (target, sign) = if may_lack && can_rise {
+            let bound = match rounding {
+                Rounding::Cuts => self.push_bound(index, |entry| entry.mod_floor(&denominator)),
+                Rounding::Branches => self.push_bound(index, Int::clone),
+            };
+            (bound, Int::MINUS_ONE)
         } else if self.context.add_equality(&lack, budget)? && self.context.has_point(budget)? {
             // Nothing is lacking, and adding that nothing makes the value visibly an integer.
             (index, Int::ONE)
         } else {
             return Ok(Next::Infeasible);
         };
-        let entries = &mut self.tableau[target];
-        entries[CONSTANT].add_product(&sign, &lack[0]);
-        row::add_multiple(&mut entries[columns.end..], &sign, &lack[1..]);
+        self.add_to_value(target, &sign, &lack);
         Ok(if target == index { Next::Feasible } else { Next::Pivot(target) })
     }
 
-    fn into_case(self, outputs: usize) -> Case {
+    /// Appends a row of value zero, whose columns are made from those of another, and returns its index.
+    fn push_bound(&mut self, index: usize, convert: impl Fn(&Int) -> Int) -> usize {
+        let (bound, columns) = (self.tableau.duplicate(index), self.columns());
+        self.is_settled.push(false);
+        for (column, entry) in self.tableau[bound].iter_mut().enumerate().skip(CONSTANT) {
+            *entry = if columns.contains(&column) { convert(entry) } else { Int::ZERO };
+        }
+        bound
+    }
+
+    fn add_to_value(&mut self, index: usize, factor: &Int, value: &[Int]) {
+        let parameters = self.columns().end;
+        let entries = &mut self.tableau[index];
+        entries[CONSTANT].add_product(factor, &value[0]);
+        row::add_multiple(&mut entries[parameters..], factor, &value[1..]);
+    }
+
+    fn into_case(self, outputs: usize, branch: usize) -> Case {
         let minimum = (0..outputs).map_while(|index| {
             let entries = &self.tableau[index];
             let mut value = self.value(index);
             row::divide(&mut value, &entries[DENOMINATOR]);
             (entries[BIG] == entries[DENOMINATOR]).then_some(value)
         });
-        Case { minimum: minimum.collect(), context: self.context.system }
+        Case { minimum: minimum.collect(), context: self.context.system, branch }
     }
 }

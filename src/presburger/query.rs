@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::budget::Budget;
-use super::error::{Error, TextError};
-use super::int::Int;
-use super::notation::{Token, Tokens, read_relation};
-use super::system::System;
+use super::error::TextError;
+use super::function::PiecewiseAffine;
+use super::notation::{Token, Tokens, read_union, write_functions};
+use super::operations::{Method, OPERATIONS};
 use super::union::PresburgerRelation;
+use super::union_map::UnionMap;
 
 /// A question to the calculator, read but not yet answered.
 ///
@@ -32,59 +33,21 @@ pub struct Query {
 pub enum Answer {
     /// From `is_empty`, `is_equal` and `is_subset`.
     Truth(bool),
-    /// A set or a relation, simplified.
+    /// A set or a relation in one space, simplified.
     Relation(PresburgerRelation),
-    /// From `lexmin` or `lexmax`, if for some value of the symbols and the domain there are points but no optimum.
+    /// Sets or relations in several spaces, or in none, simplified.
+    Union(UnionMap),
+    /// From `function`, `lexmin_function`, `dim_min` and their kin: one function for each space.
+    Functions(Vec<PiecewiseAffine>),
+    /// From a minimum or maximum, if for some value of the symbols and the domain there are points but no optimum.
     Unbounded,
 }
 
 #[derive(Clone, Debug)]
 enum Form {
-    Literal(PresburgerRelation),
-    Call(Operation, Vec<Query>),
+    Literal(UnionMap),
+    Call { name: &'static str, method: Method, operands: Vec<Query>, numbers: Vec<usize> },
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Operation {
-    IsEmpty,
-    IsEqual,
-    IsSubset,
-    Union,
-    Intersect,
-    Subtract,
-    Complement,
-    Inverse,
-    Domain,
-    Range,
-    Coalesce,
-    Gist,
-    Lexmin,
-    Lexmax,
-    Sample,
-    Apply,
-    Compose,
-}
-
-/// Each operation's name and number of operands.
-const OPERATIONS: [(&str, Operation, usize); 17] = [
-    ("is_empty", Operation::IsEmpty, 1),
-    ("is_equal", Operation::IsEqual, 2),
-    ("is_subset", Operation::IsSubset, 2),
-    ("union", Operation::Union, 2),
-    ("intersect", Operation::Intersect, 2),
-    ("subtract", Operation::Subtract, 2),
-    ("complement", Operation::Complement, 1),
-    ("inverse", Operation::Inverse, 1),
-    ("domain", Operation::Domain, 1),
-    ("range", Operation::Range, 1),
-    ("coalesce", Operation::Coalesce, 1),
-    ("gist", Operation::Gist, 2),
-    ("lexmin", Operation::Lexmin, 1),
-    ("lexmax", Operation::Lexmax, 1),
-    ("sample", Operation::Sample, 1),
-    ("apply", Operation::Apply, 2),
-    ("compose", Operation::Compose, 2),
-];
 
 impl Query {
     /// Reads a query. The budget pays for multiplying out `or` and `not`.
@@ -96,56 +59,74 @@ impl Query {
 
     /// Works out the answer. An error points at the operation that failed.
     pub fn answer(&self, budget: &mut Budget) -> Result<Answer, TextError> {
-        match (self.evaluate(budget)?, &self.form) {
-            (answer, Form::Call(Operation::Coalesce | Operation::Gist | Operation::Sample, _)) => Ok(answer),
-            (Answer::Relation(relation), _) => {
-                relation.into_simplified(budget).map(Answer::Relation).map_err(|error| self.error(error))
-            }
-            (answer, _) => Ok(answer),
+        let mut union = match self.evaluate(budget)? {
+            Answer::Union(union) => union,
+            other => return Ok(other),
+        };
+        let is_tidy = |name: &str| matches!(name, "coalesce" | "sample") || name.starts_with("gist");
+        if !matches!(self.form, Form::Call { name, .. } if is_tidy(name)) {
+            let parts = union.parts.into_iter().map(|part| part.into_simplified(budget));
+            union.parts = parts.collect::<Result<_, _>>().map_err(|error| self.error(error))?;
         }
+        Ok(if union.parts.len() == 1 { Answer::Relation(union.parts.remove(0)) } else { Answer::Union(union) })
     }
 
     fn read(tokens: &mut Tokens<'_>, budget: &mut Budget) -> Result<Query, TextError> {
         let column = tokens.column();
         let name = match tokens.peek() {
             Token::Name(name) => name,
-            Token::Mark("[" | "{") => return Ok(Query { column, form: Form::Literal(read_relation(tokens, budget)?) }),
+            Token::Mark("[" | "{") => return Ok(Query { column, form: Form::Literal(read_union(tokens, budget)?) }),
             _ => return Err(tokens.expected("an operation, a set or a relation")),
         };
-        let Some(&(_, operation, count)) = OPERATIONS.iter().find(|(known, ..)| *known == name) else {
-            let known = OPERATIONS.map(|(name, ..)| name).join(", ");
+        let Some(&(name, method)) = OPERATIONS.iter().find(|(known, ..)| *known == name) else {
+            let known = OPERATIONS.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
             return Err(tokens.error(format!("unknown operation `{name}`; there are {known}")));
         };
         tokens.descend()?;
         tokens.advance();
+        let (count, trailing) = method.operands();
         let mut operands = Vec::with_capacity(count);
         for index in 0..count {
             tokens.expect(if index == 0 { "(" } else { "," })?;
             operands.push(Query::read(tokens, budget)?);
         }
+        let mut numbers = Vec::new();
+        for _ in 0..trailing {
+            tokens.expect(",")?;
+            numbers.push(usize::try_from(tokens.expect_number()?.saturated()).unwrap_or(usize::MAX));
+        }
         tokens.expect(")")?;
         tokens.ascend();
-        Ok(Query { column, form: Form::Call(operation, operands) })
+        Ok(Query { column, form: Form::Call { name, method, operands, numbers } })
     }
 
     fn evaluate(&self, budget: &mut Budget) -> Result<Answer, TextError> {
         match &self.form {
-            Form::Literal(relation) => Ok(Answer::Relation(relation.clone())),
-            Form::Call(operation, operands) => {
+            Form::Literal(union) => Ok(Answer::Union(union.clone())),
+            Form::Call { method, operands, numbers, .. } => {
                 let first = operands[0].operand(budget)?;
                 let second = operands.get(1).map(|second| second.operand(budget)).transpose()?;
-                perform(*operation, &first, second.as_ref().unwrap_or(&first), budget)
+                method
+                    .perform(&first, second.as_ref().unwrap_or(&first), numbers, budget)
                     .map_err(|error| self.error(error))
             }
         }
     }
 
-    fn operand(&self, budget: &mut Budget) -> Result<Cow<'_, PresburgerRelation>, TextError> {
-        if let Form::Literal(relation) = &self.form {
-            return Ok(Cow::Borrowed(relation));
+    /// A function stands for its graph.
+    fn operand(&self, budget: &mut Budget) -> Result<Cow<'_, UnionMap>, TextError> {
+        if let Form::Literal(union) = &self.form {
+            return Ok(Cow::Borrowed(union));
         }
         match self.evaluate(budget)? {
-            Answer::Relation(relation) => Ok(Cow::Owned(relation)),
+            Answer::Union(union) => Ok(Cow::Owned(union)),
+            Answer::Functions(functions) => {
+                let mut graphs = UnionMap::default();
+                for function in functions {
+                    graphs.insert(function.graph().clone(), budget).map_err(|error| self.error(error))?;
+                }
+                Ok(Cow::Owned(graphs))
+            }
             other => Err(self.error(format!("expected a set or a relation, but this is `{other}`"))),
         }
     }
@@ -155,55 +136,13 @@ impl Query {
     }
 }
 
-/// An operation with one operand ignores `b`.
-fn perform(
-    operation: Operation,
-    a: &PresburgerRelation,
-    b: &PresburgerRelation,
-    budget: &mut Budget,
-) -> Result<Answer, Error> {
-    Ok(Answer::Relation(match operation {
-        Operation::IsEmpty => return a.is_empty(budget).map(Answer::Truth),
-        Operation::IsEqual => return a.is_equal(b, budget).map(Answer::Truth),
-        Operation::IsSubset => return a.is_subset(b, budget).map(Answer::Truth),
-        Operation::Inverse | Operation::Domain | Operation::Range | Operation::Compose if a.space().is_set() => {
-            return Err(Error::SpaceMismatch(format!("expected a relation, but found {}", a.shape())));
-        }
-        Operation::Union => a.union(b)?,
-        Operation::Intersect => a.intersect(b, budget)?,
-        Operation::Subtract => a.subtract(b, budget)?,
-        Operation::Complement => a.complement(budget)?,
-        Operation::Inverse => a.inverse(),
-        Operation::Domain => a.domain(),
-        Operation::Range => a.range(),
-        Operation::Coalesce => a.coalesce(budget)?,
-        Operation::Gist => a.gist(b, budget)?,
-        Operation::Apply => a.apply(b, budget)?,
-        Operation::Compose => a.compose(b, budget)?,
-        Operation::Sample => a.with_systems(a.sample(budget)?.map(singleton)),
-        Operation::Lexmin | Operation::Lexmax => {
-            let found = if operation == Operation::Lexmin { a.lexmin(budget)? } else { a.lexmax(budget)? };
-            if !found.unbounded.is_empty(budget)? {
-                return Ok(Answer::Unbounded);
-            }
-            found.optimum
-        }
-    }))
-}
-
-fn singleton(point: Vec<Int>) -> System {
-    let mut system = System::new(1 + point.len());
-    for (index, value) in point.into_iter().enumerate() {
-        system.equalities.push(&[value])[1 + index] = Int::MINUS_ONE;
-    }
-    system
-}
-
 impl fmt::Display for Answer {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Answer::Truth(truth) => truth.fmt(out),
             Answer::Relation(relation) => relation.fmt(out),
+            Answer::Union(union) => union.fmt(out),
+            Answer::Functions(functions) => write_functions(functions, out),
             Answer::Unbounded => out.write_str("unbounded"),
         }
     }

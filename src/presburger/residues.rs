@@ -1,33 +1,51 @@
-//! Parametric minima of systems with strides and remainders.
+//! Parametric minima of systems with strides and remainders, for each residue of the parameters.
 //!
-//! Each cut on such a system may bring a new division of the parameters, and with it further cuts. Once the parameters'
-//! residues are fixed, the remainders no longer depend on them, and few cuts do. But there may be many residues, and
-//! nothing tells beforehand which way is cheaper, so the two take turns on a growing allowance.
+//! Once the parameters' residues are fixed, the remainders no longer depend on them, and few cuts do.
 
 use super::budget::{Budget, Budgeted};
 use super::int::Int;
-use super::parametric::{Case, minimize_by_cuts};
+use super::parametric::{Case, Rounding, Search};
 use super::row::{self, Row};
 use super::simplify::simplify;
 use super::system::{Columns, System};
 
-const FIRST_ALLOWANCE: u64 = 8_000;
 const MAX_CLASSES: i64 = 1024;
 
-/// Minimizes the `outputs` variables from column `first` on, for each value of the variables before them. Later
-/// variables are existential. The contexts are disjoint, and together are the parameters that have a solution.
-pub(super) fn minimize(system: &System, first: usize, outputs: usize, budget: &mut Budget) -> Budgeted<Vec<Case>> {
-    let by_cuts = |budget: &mut Budget| minimize_by_cuts(system, first, outputs, budget);
-    let Some(residues) = Residues::of(system, first, first + outputs) else { return by_cuts(budget) };
-    let by_residues = |budget: &mut Budget| residues.minimize(system, first, outputs, budget);
-    let mut allowance = FIRST_ALLOWANCE;
-    loop {
-        for way in [&by_cuts as &dyn Fn(&mut Budget) -> _, &by_residues] {
-            if let Some(cases) = budget.attempt(allowance, way)? {
-                return Ok(cases);
+/// A [`Search`] by cuts in one class of residues after another.
+pub(super) struct ResidueSearch<'a> {
+    system: &'a System,
+    first: usize,
+    outputs: usize,
+    residues: Residues,
+    /// The class that is being searched, or is next.
+    class: i64,
+    current: Option<Search>,
+    cases: Vec<Case>,
+}
+
+impl<'a> ResidueSearch<'a> {
+    /// `None` if there is only one class, or too many.
+    pub fn new(system: &'a System, first: usize, outputs: usize) -> Option<Self> {
+        let residues = Residues::of(system, first, first + outputs)?;
+        Some(ResidueSearch { system, first, outputs, residues, class: 0, current: None, cases: Vec::new() })
+    }
+
+    /// Like [`Search::advance`].
+    pub fn advance(&mut self, budget: &mut Budget) -> Budgeted<Option<Vec<Case>>> {
+        if let Some(search) = &mut self.current {
+            let Some(found) = search.advance(budget)? else { return Ok(None) };
+            self.cases.extend(found.iter().map(|case| self.residues.restore_parameters(case, self.class)));
+            self.current = None;
+        } else {
+            budget.spend_on_memory(self.system.len(), self.system.width())?;
+            let mut part = self.residues.substitute(self.system, self.class);
+            if simplify(&mut part, self.first + self.outputs, budget)? {
+                self.current = Some(Search::new(&part, self.first, self.outputs, Rounding::Cuts, budget)?);
+                return Ok(None);
             }
         }
-        allowance = allowance.saturating_mul(4);
+        self.class += 1;
+        Ok((self.class == self.residues.classes).then(|| std::mem::take(&mut self.cases)))
     }
 }
 
@@ -57,34 +75,29 @@ impl Residues {
         (2..=MAX_CLASSES).contains(&classes).then(|| Residues { parameters, period: period.saturated(), classes })
     }
 
+    fn of_class(&self, class: i64) -> Row {
+        (0..self.parameters.len() as u32).map(|place| Int::from(class / self.period.pow(place) % self.period)).collect()
+    }
+
     /// In each class a parameter is `period * quotient + residue`, and its column stands for the quotient.
-    fn minimize(&self, system: &System, first: usize, outputs: usize, budget: &mut Budget) -> Budgeted<Vec<Case>> {
-        let (period, mut cases) = (Int::from(self.period), Vec::new());
-        for class in 0..self.classes {
-            let digit = |place: u32| Int::from(class / self.period.pow(place) % self.period);
-            let residues: Row = (0..self.parameters.len() as u32).map(digit).collect();
-            budget.spend_on_memory(system.len(), system.width())?;
-            let mut part = system.clone();
-            for constraint in part.equalities.rows_mut().chain(part.inequalities.rows_mut()) {
-                for (&column, residue) in self.parameters.iter().zip(&residues) {
-                    let coefficient = constraint[column].clone();
-                    constraint[0].add_product(&coefficient, residue);
-                    constraint[column] = &coefficient * &period;
-                }
-            }
-            if simplify(&mut part, first + outputs, budget)? {
-                let found = minimize_by_cuts(&part, first, outputs, budget)?;
-                cases.extend(found.iter().map(|case| self.restore_parameters(case, &residues)));
+    fn substitute(&self, system: &System, class: i64) -> System {
+        let (period, residues, mut part) = (Int::from(self.period), self.of_class(class), system.clone());
+        for constraint in part.equalities.rows_mut().chain(part.inequalities.rows_mut()) {
+            for (&column, residue) in self.parameters.iter().zip(&residues) {
+                let coefficient = constraint[column].clone();
+                constraint[0].add_product(&coefficient, residue);
+                constraint[column] = &coefficient * &period;
             }
         }
-        Ok(cases)
+        part
     }
 
     /// Moves the quotients to new columns, where they are divisions of the parameters.
-    fn restore_parameters(&self, case: &Case, residues: &[Int]) -> Case {
+    fn restore_parameters(&self, case: &Case, class: i64) -> Case {
+        let residues = self.of_class(class);
         let mut columns: Columns = (0..case.context.width()).collect();
         let mut context = System::new(columns.len() + self.parameters.len());
-        for (quotient, (&column, residue)) in (columns.len()..).zip(self.parameters.iter().zip(residues)) {
+        for (quotient, (&column, residue)) in (columns.len()..).zip(self.parameters.iter().zip(&residues)) {
             columns[column] = quotient;
             let definition = context.equalities.push(std::slice::from_ref(residue));
             (definition[column], definition[quotient]) = (Int::MINUS_ONE, self.period.into());
@@ -95,6 +108,6 @@ impl Residues {
             value.iter().zip(&columns).for_each(|(entry, &column)| moved[column] = entry.clone());
             moved
         };
-        Case { minimum: case.minimum.iter().map(moved).collect(), context }
+        Case { minimum: case.minimum.iter().map(moved).collect(), context, branch: 0 }
     }
 }

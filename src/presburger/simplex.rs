@@ -131,10 +131,17 @@ impl Simplex {
 
     /// The greatest value of `objective`, rounded down, unless it is unbounded.
     pub fn floor_of_maximum(&mut self, objective: &[Int], budget: &mut Budget) -> Budgeted<Option<Int>> {
+        Ok(self.maximum(objective, budget)?.map(|(numerator, denominator)| numerator.div_floor(&denominator)))
+    }
+
+    /// The greatest value of `objective`, as a numerator and a positive denominator, unless it is unbounded.
+    pub fn maximum(&mut self, objective: &[Int], budget: &mut Budget) -> Budgeted<Option<(Int, Int)>> {
         let index = self.push_row(objective, budget)?;
         let maximum = loop {
             match self.next_move(index, Direction::Up, None) {
-                Move::Stuck => break Some(self.tableau[index][CONSTANT].div_floor(&self.tableau[index][DENOMINATOR])),
+                Move::Stuck => {
+                    break Some((self.tableau[index][CONSTANT].clone(), self.tableau[index][DENOMINATOR].clone()));
+                }
                 Move::Free(_) => break None,
                 Move::Blocked(blocker, column) => self.pivot(blocker, column, budget)?,
             }

@@ -9,7 +9,7 @@ use super::conjunction::IntegerRelation;
 use super::error::Error;
 use super::explicit::Explicit;
 use super::int::Int;
-use super::names::{Names, Tuple};
+use super::names::{Form, Names, Symbols, Tuple, merged};
 use super::simplify::{shorten_remainders, simplify};
 use super::space::Space;
 use super::subtract::{is_covered, subtract};
@@ -53,7 +53,7 @@ impl From<IntegerRelation> for PresburgerRelation {
 impl PresburgerRelation {
     /// No points.
     pub fn empty(space: Space) -> Self {
-        PresburgerRelation { space, names: Names::numbered(space.symbols()), pieces: Vec::new() }
+        PresburgerRelation { space, names: Names::numbered(space), pieces: Vec::new() }
     }
 
     /// All points of a space.
@@ -82,16 +82,25 @@ impl PresburgerRelation {
         Ok(this.with_systems(this.systems().chain(other.systems()).cloned()))
     }
 
+    /// Whether this is a condition on the symbols alone, such as `[n] -> { : n > 0 }`. It may be an operand of
+    /// [`intersect`](Self::intersect), or the second of [`subtract`](Self::subtract) or [`gist`](Self::gist), in any
+    /// space; elsewhere it counts as a set of `[]`.
+    pub fn is_params(&self) -> bool {
+        matches!(self.names.range.form, Form::Absent)
+    }
+
     /// The points that are in both.
     pub fn intersect(&self, other: &Self, budget: &mut Budget) -> Result<Self, Error> {
-        let (this, other) = self.aligned_with_same_tuples(other)?;
+        let (this, other) = (self.in_space_of(other), other.in_space_of(self));
+        let (this, other) = this.aligned_with_same_tuples(&other)?;
         let pieces = this.pair_up(&other, IntegerRelation::intersect, budget)?;
         Ok(PresburgerRelation { space: this.space, names: this.names.clone(), pieces })
     }
 
     /// The points that are not in `other`.
     pub fn subtract(&self, other: &Self, budget: &mut Budget) -> Result<Self, Error> {
-        let (this, other) = self.aligned_with_same_tuples(other)?;
+        let other = other.in_space_of(self);
+        let (this, other) = self.aligned_with_same_tuples(&other)?;
         let holes = other.explicit_pieces(budget)?;
         let holes = Vec::from_iter(&holes);
         let mut parts = Vec::new();
@@ -155,15 +164,15 @@ impl PresburgerRelation {
 
     /// The relation with domain and range exchanged.
     pub fn inverse(&self) -> Self {
-        self.map_pieces(self.names.with_tuples(&self.names.range, &self.names.domain), IntegerRelation::inverse)
+        let domain = if self.is_params() { &self.names.domain } else { &self.names.range };
+        self.map_pieces(self.names.with_tuples(domain, &self.names.domain), IntegerRelation::inverse)
     }
 
     /// First `self`, then `then`: relates `x` to `z` where `self` relates `x` to some `y` and `then` relates `y` to
     /// `z`.
     pub fn compose(&self, then: &Self, budget: &mut Budget) -> Result<Self, Error> {
-        let meets = self.space.range() == then.space.domain() && self.names.range.label == then.names.domain.label;
-        if !meets || then.space.is_set() {
-            return Err(Error::SpaceMismatch(format!("{} does not lead into {}", self.shape(), then.shape())));
+        if !self.names.range.matches(&then.names.domain) || then.space.is_set() {
+            return Err(self.does_not_lead_into(then));
         }
         let (this, then) = self.aligned(then);
         Ok(PresburgerRelation {
@@ -175,9 +184,7 @@ impl PresburgerRelation {
 
     /// The image of this set under a relation.
     pub fn apply(&self, relation: &Self, budget: &mut Budget) -> Result<PresburgerSet, Error> {
-        if !self.space.is_set() {
-            return Err(Error::SpaceMismatch(format!("expected a set, but found {}", self.shape())));
-        }
+        self.expect_set()?;
         self.compose(relation, budget)
     }
 
@@ -191,14 +198,19 @@ impl PresburgerRelation {
         self.map_pieces(self.names.with_tuples(&Arc::default(), &self.names.range), IntegerRelation::range)
     }
 
-    /// Forgets some dimensions, which are numbered through the domain and on through the range.
+    /// Forgets some dimensions, which are numbered through the domain and on through the range. A nested tuple that
+    /// loses one becomes flat.
     pub fn project_out(&self, dims: Range<usize>) -> Result<Self, Error> {
         if dims.start > dims.end || dims.end > self.space.domain() + self.space.range() {
             return Err(Error::SpaceMismatch(format!("{} has no dimensions {dims:?}", self.shape())));
         }
-        let rest = |tuple: &Tuple, first: usize| {
+        let rest = |tuple: &Arc<Tuple>, first: usize| {
             let kept = tuple.dims.iter().zip(first..).filter(|(_, dim)| !dims.contains(dim));
-            Arc::new(Tuple { label: tuple.label.clone(), dims: kept.map(|(name, _)| name.clone()).collect() })
+            let kept: Vec<String> = kept.map(|(name, _)| name.clone()).collect();
+            if kept.len() == tuple.dims.len() {
+                return tuple.clone();
+            }
+            Arc::new(Tuple { label: tuple.label.clone(), dims: kept, form: Form::Flat })
         };
         let names = self.names.with_tuples(&rest(&self.names.domain, 0), &rest(&self.names.range, self.space.domain()));
         Ok(self.map_pieces(names, |piece| piece.project_out(dims.clone())))
@@ -263,41 +275,60 @@ impl PresburgerRelation {
 
     /// The space in words, for errors.
     pub(super) fn shape(&self) -> String {
-        let tuple = |tuple: &Tuple, dims: usize| format!("{}[{}]", tuple.label, vec!["_"; dims].join(", "));
-        let range = tuple(&self.names.range, self.space.range());
-        if self.space.is_set() {
-            format!("a set of {range}")
-        } else {
-            format!("a relation {} -> {range}", tuple(&self.names.domain, self.space.domain()))
+        match &self.names {
+            _ if self.is_params() => "a parameter set".into(),
+            Names { range, .. } if self.space.is_set() => format!("a set of {range}"),
+            Names { domain, range, .. } => format!("a relation {domain} -> {range}"),
         }
+    }
+
+    pub(super) fn expect_set(&self) -> Result<(), Error> {
+        if self.space.is_set() { Ok(()) } else { Err(self.is_not("a set")) }
+    }
+
+    pub(super) fn expect_relation(&self) -> Result<(), Error> {
+        if self.space.is_set() { Err(self.is_not("a relation")) } else { Ok(()) }
+    }
+
+    pub(super) fn is_not(&self, wanted: &str) -> Error {
+        Error::SpaceMismatch(format!("expected {wanted}, but found {}", self.shape()))
+    }
+
+    pub(super) fn mismatch(&self, other: &Self) -> Error {
+        Error::SpaceMismatch(format!("{} does not match {}", self.shape(), other.shape()))
+    }
+
+    pub(super) fn does_not_lead_into(&self, then: &Self) -> Error {
+        Error::SpaceMismatch(format!("{} does not lead into {}", self.shape(), then.shape()))
+    }
+
+    pub(super) fn has_tuples_of(&self, other: &Self) -> bool {
+        self.space.is_set() == other.space.is_set()
+            && self.names.domain.matches(&other.names.domain)
+            && self.names.range.matches(&other.names.range)
     }
 
     pub(super) fn aligned_with_same_tuples<'a>(
         &'a self,
         other: &'a Self,
     ) -> Result<(Cow<'a, Self>, Cow<'a, Self>), Error> {
-        let (ours, theirs) = (&self.names, &other.names);
-        let labels_agree = ours.domain.label == theirs.domain.label && ours.range.label == theirs.range.label;
-        if !labels_agree || self.space.with_symbols(0) != other.space.with_symbols(0) {
-            return Err(Error::SpaceMismatch(format!("{} does not match {}", self.shape(), other.shape())));
-        }
-        Ok(self.aligned(other))
+        if self.has_tuples_of(other) { Ok(self.aligned(other)) } else { Err(self.mismatch(other)) }
     }
 
     /// Both with the same symbols: those of `self`, then the others of `other`.
     fn aligned<'a>(&'a self, other: &'a Self) -> (Cow<'a, Self>, Cow<'a, Self>) {
-        let mut symbols = self.names.symbols.clone();
-        if other.symbols().starts_with(&symbols) {
-            symbols = other.names.symbols.clone();
-        } else {
-            for name in other.symbols().iter().filter(|name| !self.symbols().contains(name)) {
-                Arc::make_mut(&mut symbols).push(name.clone());
-            }
-        }
+        let symbols = merged(&self.names.symbols, &other.names.symbols);
         (self.with_symbols(&symbols), other.with_symbols(&symbols))
     }
 
-    fn with_symbols(&self, symbols: &Arc<Vec<String>>) -> Cow<'_, Self> {
+    /// Moves to a list of symbols that holds all of its own.
+    pub(super) fn set_symbols(&mut self, symbols: &Symbols) {
+        if let Cow::Owned(moved) = self.with_symbols(symbols) {
+            *self = moved;
+        }
+    }
+
+    fn with_symbols(&self, symbols: &Symbols) -> Cow<'_, Self> {
         if self.names.symbols == *symbols {
             return Cow::Borrowed(self);
         }

@@ -1,15 +1,17 @@
-//! Reads affine expressions. A division, a minimum or a maximum becomes a new variable and its definition.
+//! Reads affine expressions. A rounded division, a minimum or a maximum becomes a new variable and its definition.
+
+use std::borrow::Cow;
 
 use super::formula::{Constraint, Formula};
 use super::read::{Read, Reader};
-use super::tokens::Token;
+use super::tokens::{MAX_DIGITS, Token};
 use crate::presburger::division::Division;
 use crate::presburger::error::TextError;
 use crate::presburger::int::Int;
 use crate::presburger::row::{self, Row};
 
 /// `a + factor * b`, for rows of any lengths.
-pub fn sum(mut a: Row, factor: &Int, b: &[Int]) -> Row {
+fn sum(mut a: Row, factor: &Int, b: &[Int]) -> Row {
     a.resize_with(a.len().max(b.len()), Int::default);
     row::add_multiple(&mut a, factor, b);
     a
@@ -19,69 +21,123 @@ pub fn difference(a: &[Int], b: &[Int]) -> Row {
     sum(a.to_vec(), &Int::MINUS_ONE, b)
 }
 
+/// The value of an expression. `/` is exact, so it need not be an integer.
+pub struct Fraction {
+    pub numerator: Row,
+    /// Positive.
+    pub denominator: Int,
+}
+
+impl Fraction {
+    fn whole(numerator: Row) -> Fraction {
+        Fraction { numerator, denominator: Int::ONE }
+    }
+
+    pub fn variable(column: usize) -> Fraction {
+        Fraction::whole(row::unit(column + 1, column))
+    }
+
+    pub fn weight(&self) -> usize {
+        row::weight(&self.numerator).max(self.denominator.weight())
+    }
+
+    pub fn numerator_times(&self, factor: &Int) -> Cow<'_, [Int]> {
+        let mut numerator = Cow::from(&self.numerator);
+        if !factor.is_one() {
+            row::scale(numerator.to_mut(), factor);
+        }
+        numerator
+    }
+
+    fn is_constant(&self) -> bool {
+        row::is_zero(&self.numerator[1..])
+    }
+}
+
 impl Reader<'_, '_> {
-    pub fn expression(&mut self) -> Read<Row> {
+    pub fn expressions(&mut self) -> Read<Vec<Fraction>> {
+        let mut list = vec![self.expression()?];
+        while self.tokens.eat(",") {
+            list.push(self.expression()?);
+        }
+        Ok(list)
+    }
+
+    pub fn expression(&mut self) -> Read<Fraction> {
         let mut total = self.term()?;
         loop {
-            let sign = match self.tokens.peek() {
+            let mut factor = match self.tokens.peek() {
                 Token::Mark("+") => Int::ONE,
                 Token::Mark("-") => Int::MINUS_ONE,
                 _ => return Ok(total),
             };
             self.tokens.advance();
-            total = sum(total, &sign, &self.term()?);
+            let term = self.term()?;
+            if term.denominator != total.denominator {
+                self.pay(|budget| budget.spend_on_rows(total.weight() + term.weight(), total.numerator.len()))?;
+                factor.scale(&total.denominator);
+                row::scale(&mut total.numerator, &term.denominator);
+                total.denominator.scale(&term.denominator);
+            }
+            total.numerator = sum(total.numerator, &factor, &term.numerator);
         }
     }
 
     /// As in isl, a sign or a leading number applies to all the rest of a term: `2i mod 3` is `2 * (i mod 3)`.
-    fn term(&mut self) -> Read<Row> {
+    fn term(&mut self) -> Read<Fraction> {
         self.tokens.descend()?;
         let column = self.tokens.column();
-        let mut value = match (self.tokens.peek(), self.tokens.peek_second()) {
-            (Token::Mark("-"), Token::Number(_)) | (Token::Number(_), _) => {
-                let sign = if self.tokens.eat("-") { Int::MINUS_ONE } else { Int::ONE };
-                let number = vec![&sign * &self.number()?];
-                let is_factor = matches!(self.tokens.peek(), Token::Name(_) | Token::Mark("(" | "floor" | "ceil"));
-                if is_factor || self.tokens.eat("*") {
-                    let rest = self.term()?;
-                    self.product(number, rest, column)?
-                } else {
-                    number
-                }
-            }
-            (Token::Mark("-"), _) => {
-                self.tokens.advance();
-                row::negated(&self.term()?)
-            }
-            _ => self.operand()?,
-        };
-        loop {
-            if self.tokens.eat("*") {
+        let starts_with_number = self.at_number();
+        let mut value = self.operand()?;
+        if starts_with_number
+            && (matches!(self.tokens.peek(), Token::Name(_) | Token::Mark("(" | "[" | "floor" | "ceil"))
+                || self.tokens.eat("*"))
+        {
+            let rest = self.term()?;
+            value = self.product(value, rest, column)?;
+        }
+        while let Token::Mark(operator @ ("*" | "/" | "//" | "mod")) = self.tokens.peek() {
+            self.tokens.advance();
+            if operator == "*" {
                 let factor = self.operand()?;
                 value = self.product(value, factor, column)?;
-            } else if self.tokens.eat("mod") {
-                let modulus = self.divisor()?;
-                value = self.divide(value, &modulus)?.remainder;
-            } else {
-                self.tokens.ascend();
-                return Ok(value);
+                continue;
             }
+            let divisor = self.divisor()?;
+            self.pay(|budget| budget.spend(value.denominator.weight()))?;
+            let quotient = Fraction { numerator: value.numerator, denominator: &value.denominator * &divisor };
+            value = match operator {
+                "/" => quotient,
+                "//" => self.floor(quotient)?,
+                _ => Fraction { numerator: self.divide(quotient)?.remainder, denominator: value.denominator },
+            };
         }
+        self.tokens.ascend();
+        Ok(value)
     }
 
-    fn product(&mut self, a: Row, b: Row, column: usize) -> Read<Row> {
-        let (constant, mut other) = if row::is_zero(&a[1..]) { (a, b) } else { (b, a) };
-        if !row::is_zero(&constant[1..]) {
+    fn product(&mut self, a: Fraction, b: Fraction, column: usize) -> Read<Fraction> {
+        let (constant, mut other) = if a.is_constant() { (a, b) } else { (b, a) };
+        if !constant.is_constant() {
             return Err(TextError { column, message: "a product of two variables is not affine".into() });
         }
-        self.pay(|budget| budget.spend_on_rows(constant[0].weight() + row::weight(&other), other.len()))?;
-        row::scale(&mut other, &constant[0]);
+        self.pay(|budget| budget.spend_on_rows(constant.weight() + other.weight(), other.numerator.len()))?;
+        row::scale(&mut other.numerator, &constant.numerator[0]);
+        other.denominator.scale(&constant.denominator);
         Ok(other)
     }
 
-    fn operand(&mut self) -> Read<Row> {
+    fn at_number(&self) -> bool {
+        let next = (self.tokens.peek(), self.tokens.peek_second());
+        matches!(next, (Token::Number(_), _) | (Token::Mark("-"), Token::Number(_)))
+    }
+
+    fn operand(&mut self) -> Read<Fraction> {
+        if self.at_number() {
+            let sign = if self.tokens.eat("-") { Int::MINUS_ONE } else { Int::ONE };
+            return Ok(Fraction::whole(vec![&sign * &self.power()?]));
+        }
         match self.tokens.peek() {
-            Token::Number(_) => Ok(vec![self.number()?]),
             Token::Name(name) => {
                 let column = self.column_of(name).ok_or_else(|| {
                     self.tokens
@@ -89,13 +145,24 @@ impl Reader<'_, '_> {
                 })?;
                 self.tokens.advance();
                 self.pay(|budget| budget.spend_on_rows(1, column))?;
-                Ok(row::unit(column + 1, column))
+                Ok(Fraction::variable(column))
             }
-            Token::Mark("-") => self.term(),
+            Token::Mark("-") => {
+                self.tokens.advance();
+                let mut value = self.term()?;
+                row::negate(&mut value.numerator);
+                Ok(value)
+            }
             Token::Mark("(") => {
                 self.tokens.advance();
                 let inner = self.expression()?;
                 self.tokens.expect(")").map(|()| inner)
+            }
+            Token::Mark("[") => {
+                self.tokens.advance();
+                let inner = self.expression()?;
+                self.tokens.expect("]")?;
+                self.floor(inner)
             }
             Token::Mark(function @ ("floor" | "ceil" | "floord" | "ceild" | "min" | "max")) => {
                 self.tokens.advance();
@@ -109,57 +176,47 @@ impl Reader<'_, '_> {
     }
 
     /// The inside of `floor(e/k)` or `floord(e, k)`, or of their `ceil` forms.
-    fn rounded(&mut self, function: &str) -> Read<Row> {
-        let (mut numerator, denominator) = if function.ends_with('d') {
-            (self.expression()?, self.tokens.expect(",").and_then(|()| self.divisor())?)
-        } else {
-            self.fractions()?
-        };
+    fn rounded(&mut self, function: &str) -> Read<Fraction> {
+        let mut value = self.expression()?;
+        if function.ends_with('d') {
+            self.tokens.expect(",")?;
+            value.denominator.scale(&self.divisor()?);
+        }
         if function.starts_with("ceil") {
-            numerator[0] += &(&denominator - &Int::ONE);
+            value.numerator[0] += &(&value.denominator - &Int::ONE);
         }
-        let column = self.divide(numerator, &denominator)?.column;
-        Ok(row::unit(column + 1, column))
-    }
-
-    /// A sum of terms, each perhaps over a number, as one numerator and denominator.
-    fn fractions(&mut self) -> Read<(Row, Int)> {
-        let (mut numerator, mut denominator, mut sign) = (vec![Int::ZERO], Int::ONE, Int::ONE);
-        loop {
-            let term = self.term()?;
-            let divisor = if self.tokens.eat("/") { self.divisor()? } else { Int::ONE };
-            self.pay(|budget| budget.spend_on_rows(denominator.weight(), numerator.len()))?;
-            row::scale(&mut numerator, &divisor);
-            numerator = sum(numerator, &(&sign * &denominator), &term);
-            denominator.scale(&divisor);
-            sign = match self.tokens.peek() {
-                Token::Mark("+") => Int::ONE,
-                Token::Mark("-") => Int::MINUS_ONE,
-                _ => return Ok((numerator, denominator)),
-            };
-            self.tokens.advance();
-        }
+        self.floor(value)
     }
 
     /// The inside of `min(…)` or `max(…)`.
-    fn extreme(&mut self, function: &str) -> Read<Row> {
-        let mut operands = vec![self.expression()?];
-        while self.tokens.eat(",") {
-            operands.push(self.expression()?);
+    fn extreme(&mut self, function: &str) -> Read<Fraction> {
+        let operands = self.expressions()?;
+        let mut value = Fraction::variable(self.new_column()?);
+        for operand in &operands {
+            self.pay(|budget| budget.spend(value.denominator.weight() * operands.len().min(16)))?;
+            value.denominator.scale(&operand.denominator.div_floor(&operand.denominator.gcd(&value.denominator)));
         }
-        let column = self.new_column()?;
-        let value = row::unit(column + 1, column);
-        let gap =
-            |operand: &Row| if function == "min" { difference(operand, &value) } else { difference(&value, operand) };
+        let gap = |operand: &Fraction| {
+            let operand = operand.numerator_times(&value.denominator.div_floor(&operand.denominator));
+            let value = &value.numerator;
+            if function == "min" { difference(&operand, value) } else { difference(value, &operand) }
+        };
         self.define(Formula(vec![operands.iter().map(|operand| Constraint::NotNegative(gap(operand))).collect()]))?;
         self.define(Formula(operands.iter().map(|operand| vec![Constraint::Zero(gap(operand))]).collect()))?;
         Ok(value)
     }
 
-    fn divide(&mut self, mut numerator: Row, denominator: &Int) -> Read<Division> {
+    fn floor(&mut self, value: Fraction) -> Read<Fraction> {
+        if value.is_constant() {
+            return Ok(Fraction::whole(vec![value.numerator[0].div_floor(&value.denominator)]));
+        }
+        Ok(Fraction::variable(self.divide(value)?.column))
+    }
+
+    fn divide(&mut self, Fraction { mut numerator, denominator }: Fraction) -> Read<Division> {
         let column = self.new_column()?;
         numerator.resize_with(column, Int::default);
-        numerator.push(-denominator);
+        numerator.push(-&denominator);
         let division = Division { column, remainder: numerator };
         self.define(Formula(vec![
             [division.remainder.clone(), division.headroom()].map(Constraint::NotNegative).into(),
@@ -168,17 +225,33 @@ impl Reader<'_, '_> {
     }
 
     fn divisor(&mut self) -> Read<Int> {
-        let error = self.tokens.column();
-        match self.number() {
-            Ok(number) if number.is_positive() => Ok(number),
-            _ => Err(TextError { column: error, message: "expected a positive number to divide by".into() }),
+        let column = self.tokens.column();
+        let number = if let Token::Number(_) = self.tokens.peek() { self.power()? } else { Int::ZERO };
+        if number.is_zero() {
+            return Err(TextError { column, message: "expected a positive number to divide by".into() });
         }
+        Ok(number)
     }
 
-    fn number(&mut self) -> Read<Int> {
-        let Token::Number(digits) = self.tokens.peek() else { return Err(self.tokens.expected("a number")) };
-        let number = digits.parse().map_err(|error| self.tokens.error(error))?;
-        self.tokens.advance();
-        Ok(number)
+    /// `12`, or `2^31`.
+    fn power(&mut self) -> Read<Int> {
+        let (column, base) = (self.tokens.column(), self.tokens.expect_number()?);
+        if !self.tokens.eat("^") {
+            return Ok(base);
+        }
+        let exponent = self.tokens.expect_number()?.saturated();
+        let too_large = || TextError { column, message: format!("a number may have at most {MAX_DIGITS} digits") };
+        if base <= Int::ONE {
+            return Ok(if exponent == 0 { Int::ONE } else { base });
+        }
+        let mut power = Int::ONE;
+        for _ in 0..exponent {
+            power.scale(&base);
+            self.pay(|budget| budget.spend(1))?;
+            if power.bits() > MAX_DIGITS * 10 / 3 {
+                return Err(too_large());
+            }
+        }
+        Ok(power)
     }
 }

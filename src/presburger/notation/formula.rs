@@ -19,6 +19,7 @@ impl Constraint {
 }
 
 /// Alternatives, each a conjunction.
+#[derive(Clone)]
 pub struct Formula(pub Vec<Vec<Constraint>>);
 
 impl Formula {

@@ -1,22 +1,17 @@
-//! Reads sets and relations, straight into disjunctive normal form.
-//!
-//! A `not` is pushed inwards as it is read, by reading what follows with the opposite [`Sense`]. Only `not exists`
-//! needs a real complement.
+//! Reads sets and relations: their symbols and their pieces.
 
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::expression::difference;
-use super::formula::{Constraint, Formula};
+use super::condition::Sense;
+use super::formula::Formula;
 use super::tokens::{Token, Tokens};
 use crate::presburger::budget::{Budget, Budgeted};
 use crate::presburger::conjunction::IntegerRelation;
-use crate::presburger::error::TextError;
-use crate::presburger::int::Int;
-use crate::presburger::names::{Names, Tuple};
-use crate::presburger::row::{self, Row};
-use crate::presburger::space::Space;
+use crate::presburger::error::{Error, TextError};
+use crate::presburger::names::{Names, Symbols, Tuple};
 use crate::presburger::union::PresburgerRelation;
+use crate::presburger::union_map::UnionMap;
 
 /// How many symbols, dimensions, existentials and divisions one piece may have in all.
 const MAX_VARIABLES: usize = 256;
@@ -26,94 +21,121 @@ pub type Read<T> = Result<T, TextError>;
 impl FromStr for PresburgerRelation {
     type Err = TextError;
 
-    /// Reads isl's notation, with a default [`Budget`] for multiplying out `or` and `not`.
+    /// Reads isl's notation, with a default [`Budget`] for multiplying out `or` and `not`. All pieces must be in one
+    /// space; a [`UnionMap`] may have several.
     fn from_str(text: &str) -> Read<PresburgerRelation> {
         let mut tokens = Tokens::new(text)?;
-        let relation = read_relation(&mut tokens, &mut Budget::default())?;
-        tokens.expect_end().map(|()| relation)
+        let UnionMap { symbols, mut parts } = Reader::new(&mut tokens, &mut Budget::default()).union(Spaces::One)?;
+        tokens.expect_end()?;
+        Ok(parts.pop().unwrap_or_else(|| {
+            let (space, names) = Names::of(&symbols, None, &Tuple::unnamed(0));
+            PresburgerRelation { space, names, pieces: Vec::new() }
+        }))
     }
 }
 
-pub fn read_relation(tokens: &mut Tokens<'_>, budget: &mut Budget) -> Read<PresburgerRelation> {
-    Reader { tokens, budget, scope: Vec::new(), width: 1, definitions: None }.relation()
-}
+impl FromStr for UnionMap {
+    type Err = TextError;
 
-/// Whether a condition is wanted as written or negated.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Sense {
-    Plain,
-    Negated,
-}
-
-impl Sense {
-    fn flipped(self) -> Sense {
-        if self == Sense::Plain { Sense::Negated } else { Sense::Plain }
+    /// Reads isl's notation, with a default [`Budget`] for multiplying out `or` and `not`.
+    fn from_str(text: &str) -> Read<UnionMap> {
+        let mut tokens = Tokens::new(text)?;
+        let union = read_union(&mut tokens, &mut Budget::default())?;
+        tokens.expect_end().map(|()| union)
     }
+}
+
+pub fn read_union(tokens: &mut Tokens<'_>, budget: &mut Budget) -> Read<UnionMap> {
+    Reader::new(tokens, budget).union(Spaces::Several)
+}
+
+#[derive(Clone, Copy)]
+enum Spaces {
+    One,
+    Several,
+}
+
+/// The symbols in front of the braces, from which each piece starts.
+struct Header {
+    symbols: Symbols,
+    /// The columns of the constant and the symbols.
+    columns: Vec<usize>,
+    width: usize,
+    /// What `[n = 0:] ->` says.
+    condition: Formula,
 }
 
 pub struct Reader<'r, 'a> {
     pub tokens: &'r mut Tokens<'a>,
-    budget: &'r mut Budget,
+    pub budget: &'r mut Budget,
     /// Names and their columns, the innermost last.
-    scope: Vec<(&'a str, usize)>,
-    width: usize,
+    pub scope: Vec<(&'a str, usize)>,
+    pub width: usize,
     /// What defines the variables that the expressions just read have brought in. Each has exactly one value, so this
     /// holds whichever way the condition around them is wanted.
     definitions: Option<Formula>,
 }
 
-impl<'a> Reader<'_, 'a> {
-    fn relation(&mut self) -> Read<PresburgerRelation> {
+impl<'r, 'a> Reader<'r, 'a> {
+    fn new(tokens: &'r mut Tokens<'a>, budget: &'r mut Budget) -> Self {
+        Reader { tokens, budget, scope: Vec::new(), width: 1, definitions: None }
+    }
+
+    fn union(&mut self, spaces: Spaces) -> Read<UnionMap> {
+        let header = self.header()?;
+        let mut whole = UnionMap { symbols: header.symbols.clone(), parts: Vec::new() };
+        self.tokens.expect("{")?;
+        while self.tokens.peek() != Token::Mark("}") {
+            let column = self.tokens.column();
+            let piece = self.piece(&header)?;
+            let at_piece = |error: Error| TextError { column, message: error.to_string() };
+            if let (Spaces::One, Some(first)) = (spaces, whole.parts.first()) {
+                first.aligned_with_same_tuples(&piece).map_err(at_piece)?;
+            }
+            whole.insert(piece, self.budget).map_err(at_piece)?;
+            if !self.tokens.eat(";") {
+                break;
+            }
+        }
+        self.tokens.expect("}").map(|()| whole)
+    }
+
+    fn header(&mut self) -> Read<Header> {
+        let (mut columns, mut condition) = (vec![0], Formula::truth(true));
         if self.tokens.eat("[") {
             self.list_in_brackets(|reader| match reader.tokens.peek() {
                 Token::Name(name) if reader.column_of(name).is_some() => {
                     Err(reader.tokens.error(format!("the symbol `{name}` is declared twice")))
                 }
-                _ => reader.declare().map(drop),
+                _ => reader.named_entry(&mut condition).map(|column| columns.push(column)),
             })?;
             self.tokens.expect("->")?;
         }
-        self.tokens.expect("{")?;
-        let symbols = Arc::new(self.scope.iter().map(|(name, _)| name.to_string()).collect::<Vec<_>>());
-        let mut whole: Option<PresburgerRelation> = None;
-        while whole.is_none() || (self.tokens.eat(";") && self.tokens.peek() != Token::Mark("}")) {
-            let column = self.tokens.column();
-            let mut piece = self.piece(&symbols)?;
-            if let Some(whole) = &mut whole {
-                whole
-                    .aligned_with_same_tuples(&piece)
-                    .map_err(|error| TextError { column, message: error.to_string() })?;
-                whole.pieces.append(&mut piece.pieces);
-            } else {
-                whole = Some(piece);
-            }
-        }
-        self.tokens.expect("}")?;
-        Ok(whole.expect("the loop reads a first piece"))
+        let symbols = Arc::new(self.scope.iter().map(|(name, _)| name.to_string()).collect());
+        Ok(Header { symbols, columns, width: self.width, condition })
     }
 
-    /// `[i] -> [j] : condition`. With no tuple it is a set without dimensions, and with nothing at all it is empty.
-    fn piece(&mut self, symbols: &Arc<Vec<String>>) -> Read<PresburgerRelation> {
-        self.scope.truncate(symbols.len());
-        self.width = 1 + symbols.len();
-        let mut formula = Formula::truth(self.tokens.peek() != Token::Mark("}"));
-        let (mut domain, mut range) = (None, Tuple::default());
-        let mut columns: Vec<usize> = (0..self.width).collect();
-        if !matches!(self.tokens.peek(), Token::Mark(":" | "}")) {
-            range = self.tuple(&mut columns)?;
-            if self.tokens.eat("->") {
-                domain = Some(std::mem::replace(&mut range, self.tuple(&mut columns)?));
+    /// `[i] -> [j] : condition`. With no tuple it is a parameter set.
+    fn piece(&mut self, header: &Header) -> Read<PresburgerRelation> {
+        self.scope.truncate(header.symbols.len());
+        self.width = header.width;
+        let (mut formula, mut columns) = (header.condition.clone(), header.columns.clone());
+        let mut domain = None;
+        let mut range = match (self.tokens.peek(), self.tokens.peek_second()) {
+            (Token::Name("rat"), Token::Mark(":")) => {
+                return Err(self.tokens.error("`rat:` asks for rational points, and sets here have only integer ones"));
             }
-            formula = self.with_definitions(formula)?;
+            (Token::Mark(":"), _) => Tuple::absent(),
+            _ => self.tuple(&mut columns, &mut formula)?,
+        };
+        if self.tokens.eat("->") {
+            domain = Some(std::mem::replace(&mut range, self.tuple(&mut columns, &mut formula)?));
         }
         if self.tokens.eat(":") && !matches!(self.tokens.peek(), Token::Mark(";" | "}")) {
-            let condition = self.disjunction(Sense::Plain)?;
+            let condition = self.implication(Sense::Plain)?;
             self.pay(|budget| formula.and(condition, budget))?;
         }
-        let space = match &domain {
-            Some(domain) => Space::relation(symbols.len(), domain.dims.len(), range.dims.len()),
-            None => Space::set(symbols.len(), range.dims.len()),
-        };
+        let (space, names) = Names::of(&header.symbols, domain.as_ref(), &range);
         // A division within a tuple takes a column between those of dimensions.
         let existentials: Vec<usize> = (0..self.width).filter(|column| !columns.contains(column)).collect();
         columns.extend(existentials);
@@ -124,34 +146,11 @@ impl<'a> Reader<'_, 'a> {
             system.keep_columns(&system.used_columns(space.width()));
             IntegerRelation { space, system }
         });
-        let names =
-            Names { symbols: symbols.clone(), domain: Arc::new(domain.unwrap_or_default()), range: Arc::new(range) };
         Ok(PresburgerRelation { space, names, pieces: pieces.collect() })
     }
 
-    /// `S[i, j = i + 1, 2i]`. Notes the column of each dimension.
-    fn tuple(&mut self, columns: &mut Vec<usize>) -> Read<Tuple> {
-        let mut tuple = Tuple::default();
-        if let Token::Name(_) = self.tokens.peek() {
-            tuple.label = self.tokens.expect_name()?.to_string();
-        }
-        self.tokens.expect("[")?;
-        self.list_in_brackets(|reader| {
-            let (name, column) = match (reader.tokens.peek(), reader.tokens.peek_second()) {
-                (Token::Name(name), Token::Mark("," | "]" | "=")) if reader.column_of(name).is_none() => {
-                    (name, reader.declare_with_value()?)
-                }
-                _ => ("", reader.new_column().and_then(|column| reader.define_as_expression(column))?),
-            };
-            tuple.dims.push(name.to_string());
-            columns.push(column);
-            Ok(())
-        })?;
-        Ok(tuple)
-    }
-
     /// Items between commas, and the closing bracket.
-    fn list_in_brackets(&mut self, mut item: impl FnMut(&mut Self) -> Read<()>) -> Read<()> {
+    pub fn list_in_brackets(&mut self, mut item: impl FnMut(&mut Self) -> Read<()>) -> Read<()> {
         if self.tokens.eat("]") {
             return Ok(());
         }
@@ -163,124 +162,10 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    fn disjunction(&mut self, sense: Sense) -> Read<Formula> {
-        let mut formula = self.conjunction(sense)?;
-        while self.tokens.eat("or") {
-            let next = self.conjunction(sense)?;
-            self.conjoin(&mut formula, next, sense.flipped())?;
-        }
-        Ok(formula)
-    }
-
-    fn conjunction(&mut self, sense: Sense) -> Read<Formula> {
-        let mut formula = self.condition(sense)?;
-        while self.tokens.eat("and") {
-            let next = self.condition(sense)?;
-            self.conjoin(&mut formula, next, sense)?;
-        }
-        Ok(formula)
-    }
-
-    /// `and`, which between negated conditions is `or`.
-    fn conjoin(&mut self, formula: &mut Formula, next: Formula, sense: Sense) -> Read<()> {
-        match sense {
-            Sense::Plain => self.pay(|budget| formula.and(next, budget))?,
-            Sense::Negated => formula.or(next),
-        }
-        Ok(())
-    }
-
-    fn condition(&mut self, sense: Sense) -> Read<Formula> {
-        self.tokens.descend()?;
-        let formula = if self.tokens.eat("not") {
-            self.condition(sense.flipped())?
-        } else if self.tokens.eat("exists") {
-            self.exists(sense)?
-        } else if let Token::Mark(value @ ("true" | "false")) = self.tokens.peek() {
-            self.tokens.advance();
-            Formula::truth((value == "true") == (sense == Sense::Plain))
-        } else if self.tokens.at_condition_in_parentheses() {
-            self.tokens.advance();
-            let inner = self.disjunction(sense)?;
-            self.tokens.expect(")").map(|()| inner)?
-        } else {
-            self.comparisons(sense)?
-        };
-        self.tokens.ascend();
-        Ok(formula)
-    }
-
-    fn exists(&mut self, sense: Sense) -> Read<Formula> {
-        let (outer_scope, outer_width) = (self.scope.len(), self.width);
-        let has_parentheses = self.tokens.eat("(");
-        self.declare_with_value()?;
-        while self.tokens.eat(",") {
-            self.declare_with_value()?;
-        }
-        self.tokens.expect(":")?;
-        let mut formula = self.with_definitions(Formula::truth(true))?;
-        let body = self.disjunction(Sense::Plain)?;
-        self.conjoin(&mut formula, body, Sense::Plain)?;
-        if has_parentheses {
-            self.tokens.expect(")")?;
-        }
-        self.scope.truncate(outer_scope);
-        if sense == Sense::Plain { Ok(formula) } else { self.complement(formula, outer_width) }
-    }
-
-    /// The negation of a formula whose columns from `first` on are existential.
-    fn complement(&mut self, formula: Formula, first: usize) -> Read<Formula> {
-        let width = self.width;
-        let inside = PresburgerRelation::empty(Space::set(0, first - 1));
-        let inside = inside.with_systems(self.pay(|budget| formula.into_systems(width, budget))?);
-        let outside = inside.complement(self.budget).map_err(|error| self.tokens.error(error))?;
-        let outside = self.pay(|budget| outside.into_simplified(budget))?;
-        while outside.systems().any(|system| system.width() > self.width) {
-            self.new_column()?;
-        }
-        Ok(Formula::from_systems(outside.systems()))
-    }
-
-    /// A chain such as `0 <= i, j < n`.
-    fn comparisons(&mut self, sense: Sense) -> Read<Formula> {
-        let mut formula = Formula::truth(sense == Sense::Plain);
-        let mut left = self.expressions()?;
-        let mut is_complete = false;
-        while let Token::Mark(operator @ ("<" | "<=" | ">" | ">=" | "=" | "!=")) = self.tokens.peek() {
-            self.tokens.advance();
-            let right = self.expressions()?;
-            for (a, b) in left.iter().flat_map(|a| right.iter().map(move |b| (a, b))) {
-                self.pay(|budget| budget.spend_on_memory(1, a.len().max(b.len())))?;
-                self.conjoin(&mut formula, compare(a, operator, b, sense), sense)?;
-            }
-            (left, is_complete) = (right, true);
-        }
-        if is_complete { self.with_definitions(formula) } else { Err(self.tokens.expected("a comparison")) }
-    }
-
-    fn expressions(&mut self) -> Read<Vec<Row>> {
-        let mut list = vec![self.expression()?];
-        while self.tokens.eat(",") {
-            list.push(self.expression()?);
-        }
-        Ok(list)
-    }
-
-    /// `name`, or `name = expression`.
-    fn declare_with_value(&mut self) -> Read<usize> {
-        let column = self.declare()?;
-        if self.tokens.eat("=") { self.define_as_expression(column) } else { Ok(column) }
-    }
-
-    fn declare(&mut self) -> Read<usize> {
+    pub fn declare(&mut self) -> Read<usize> {
         let column = self.new_column()?;
         self.scope.push((self.tokens.expect_name()?, column));
         Ok(column)
-    }
-
-    fn define_as_expression(&mut self, column: usize) -> Read<usize> {
-        let equality = difference(&row::unit(column + 1, column), &self.expression()?);
-        self.define(Formula::of(Constraint::Zero(equality))).map(|()| column)
     }
 
     pub fn define(&mut self, definition: Formula) -> Read<()> {
@@ -288,7 +173,7 @@ impl<'a> Reader<'_, 'a> {
         Ok(())
     }
 
-    fn with_definitions(&mut self, mut formula: Formula) -> Read<Formula> {
+    pub fn with_definitions(&mut self, mut formula: Formula) -> Read<Formula> {
         if let Some(definitions) = self.definitions.take() {
             self.conjoin(&mut formula, definitions, Sense::Plain)?;
         }
@@ -311,20 +196,4 @@ impl<'a> Reader<'_, 'a> {
     pub fn pay<T>(&mut self, work: impl FnOnce(&mut Budget) -> Budgeted<T>) -> Read<T> {
         work(self.budget).map_err(|error| self.tokens.error(error))
     }
-}
-
-fn compare(a: &[Int], operator: &str, b: &[Int], sense: Sense) -> Formula {
-    let exceeds = |a: &[Int], b: &[Int], by: i64| {
-        let mut excess = difference(a, b);
-        excess[0] -= &Int::from(by);
-        vec![Constraint::NotNegative(excess)]
-    };
-    Formula(match (operator, sense) {
-        (">=", Sense::Plain) | ("<", Sense::Negated) => vec![exceeds(a, b, 0)],
-        (">", Sense::Plain) | ("<=", Sense::Negated) => vec![exceeds(a, b, 1)],
-        ("<=", Sense::Plain) | (">", Sense::Negated) => vec![exceeds(b, a, 0)],
-        ("<", Sense::Plain) | (">=", Sense::Negated) => vec![exceeds(b, a, 1)],
-        ("=", Sense::Plain) | ("!=", Sense::Negated) => vec![vec![Constraint::Zero(difference(a, b))]],
-        _ => vec![exceeds(b, a, 1), exceeds(a, b, 1)],
-    })
 }

@@ -1,14 +1,14 @@
 //! Writes sets and relations as unions of conjunctions that isl can read.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 
+use super::clause::{Clause, affine, operand, push_distinct};
 use crate::presburger::conjunction::IntegerRelation;
-use crate::presburger::division::{Division, find_divisions};
-use crate::presburger::int::Int;
+use crate::presburger::function::PiecewiseAffine;
 use crate::presburger::names::Tuple;
-use crate::presburger::row::{self, Row};
 use crate::presburger::system::System;
 use crate::presburger::union::PresburgerRelation;
+use crate::presburger::union_map::UnionMap;
 
 impl Display for IntegerRelation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -18,228 +18,123 @@ impl Display for IntegerRelation {
 
 impl Display for PresburgerRelation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.symbols().is_empty() {
-            write!(out, "[{}] -> ", self.symbols().join(", "))?;
-        }
-        let mut names = vec![String::new()];
-        names.extend_from_slice(self.symbols());
-        let range_stem = if self.space.is_set() { "i" } else { "o" };
-        name_dimensions(&mut names, &self.names.domain, self.space.domain(), "i");
-        name_dimensions(&mut names, &self.names.range, self.space.range(), range_stem);
+        let mut pieces = Pieces::open(self.symbols(), out)?;
         if self.pieces.is_empty() {
-            let tuples = Clause::new(&System::new(names.len()), &mut names).tuples(self, &mut Vec::new());
-            return write!(out, "{{ {tuples} : false }}");
+            let mut dims = column_names(self).into_iter().skip(self.space.first_domain_column());
+            pieces.write(&tuples(self, &mut dims), "false")?;
         }
-        for (index, system) in self.systems().enumerate() {
-            out.write_str(if index == 0 { "{ " } else { "; " })?;
-            Clause::new(system, &mut names).write(self, out)?;
-            names.truncate(self.space.width());
-        }
-        out.write_str(" }")
+        pieces.write_relation(self)?;
+        pieces.close()
     }
 }
 
-fn name_dimensions(names: &mut Vec<String>, tuple: &Tuple, count: usize, stem: &str) {
-    for dim in 0..count {
-        let given = tuple.dims.get(dim).filter(|name| !name.is_empty());
-        push_distinct(names, given.cloned().unwrap_or_else(|| format!("{stem}{dim}")));
+impl Display for UnionMap {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut pieces = Pieces::open(self.symbols(), out)?;
+        self.parts().iter().try_for_each(|part| pieces.write_relation(part))?;
+        pieces.close()
     }
 }
 
-fn push_distinct(names: &mut Vec<String>, mut name: String) {
-    while names.contains(&name) {
-        name.push('\'');
+impl Display for PiecewiseAffine {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_functions(std::slice::from_ref(self), out)
     }
-    names.push(name);
 }
 
-struct Clause<'a> {
-    system: &'a System,
-    /// What to write for each column.
-    names: &'a [String],
-    /// The existentials that are written as `floor(…)`. Nested divisions are not, as their text could double each time.
-    divisions: Vec<Division>,
-}
-
-impl<'a> Clause<'a> {
-    /// Adds the names of the existentials to those of the other columns.
-    fn new(system: &'a System, names: &'a mut Vec<String>) -> Clause<'a> {
-        let first = names.len();
-        let mut divisions = find_divisions(system, first, first);
-        divisions.retain(|division| division.remainder[first..].iter().filter(|entry| !entry.is_zero()).count() == 1);
-        let mut count = 0;
-        for column in first..system.width() {
-            if let Some(division) = divisions.iter().find(|division| division.column == column) {
-                names.push(format!(
-                    "floor({}/{})",
-                    operand(&division.remainder[..first], names),
-                    division.denominator()
-                ));
-            } else {
-                push_distinct(names, format!("e{count}"));
-                count += 1;
-            }
-        }
-        Clause { system, names, divisions }
-    }
-
-    fn write(&self, whole: &PresburgerRelation, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut equalities: Vec<&[Int]> = self.system.equalities.rows().collect();
-        out.write_str(&self.tuples(whole, &mut equalities))?;
-        equalities.sort_by_key(|equality| row::last_used(equality));
-        let mut conditions: Vec<String> = equalities.iter().map(|equality| self.equality(equality)).collect();
-        self.inequalities(&mut conditions);
-        if conditions.is_empty() {
-            return Ok(());
-        }
-        let is_bound = |&column: &usize| self.divisions.iter().all(|division| division.column != column);
-        let bound = (whole.space.width()..self.names.len()).filter(is_bound).map(|column| &*self.names[column]);
-        match &bound.collect::<Vec<_>>()[..] {
-            [] => write!(out, " : {}", conditions.join(" and ")),
-            bound => write!(out, " : exists ({} : {})", bound.join(", "), conditions.join(" and ")),
-        }
-    }
-
-    /// A dimension that only one equality mentions is written as its value, and that equality is used up.
-    fn tuples(&self, whole: &PresburgerRelation, equalities: &mut Vec<&[Int]>) -> String {
-        let mut tuple = |label: &str, columns: std::ops::Range<usize>| {
-            let entry = |column: usize| {
-                let mentions = self.system.equalities.rows().filter(|equality| !equality[column].is_zero()).count();
-                let is_alone = mentions == 1 && !self.system.inequalities.uses(column);
-                let defines = |equality: &&[Int]| equality[column].is_unit() && row::last_used(equality) == column;
-                match equalities.iter().position(defines).filter(|_| is_alone) {
-                    Some(index) => affine(&other_side(equalities.remove(index), column), self.names),
-                    None => self.names[column].clone(),
-                }
-            };
-            format!("{label}[{}]", columns.map(entry).collect::<Vec<_>>().join(", "))
+/// Writes functions with the same symbols as one.
+pub fn write_functions(functions: &[PiecewiseAffine], out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let mut pieces = Pieces::open(functions.first().map_or(&[], |first| first.graph().symbols()), out)?;
+    for function in functions {
+        let graph = function.graph();
+        let mut inputs = column_names(graph);
+        inputs.truncate(graph.space.first_range_column());
+        let tuples = |outputs: Vec<String>| {
+            tuples(graph, &mut inputs[graph.space.first_domain_column()..].iter().cloned().chain(outputs))
         };
-        let (space, names) = (whole.space, &whole.names);
-        let range = tuple(&names.range.label, space.first_range_column()..space.width());
-        if space.is_set() {
-            return range;
+        if functions.len() == 1 && function.pieces().is_empty() {
+            pieces.write(&tuples(vec!["(0)".into(); graph.space.range()]), "false")?;
         }
-        tuple(&names.domain.label, space.first_domain_column()..space.first_range_column()) + " -> " + &range
-    }
-
-    fn equality(&self, equality: &[Int]) -> String {
-        let column = row::last_used(equality);
-        if let Some(division) = self.divisions.iter().find(|division| division.column == column)
-            && (division.remainder == equality || row::are_opposite(&division.remainder, equality))
-        {
-            let (mut numerator, step) = (division.remainder[..column].to_vec(), division.denominator());
-            if numerator[row::last_used(&numerator)].is_negative() {
-                row::negate(&mut numerator);
+        for piece in function.pieces() {
+            let mut names = inputs.clone();
+            for (numerator, denominator) in piece.divisions() {
+                names.push(format!("floor({}/{denominator})", operand(numerator, &names)));
             }
-            let residue = (-&std::mem::take(&mut numerator[0])).mod_floor(&step);
-            return format!("{} mod {step} = {residue}", operand(&numerator, self.names));
-        }
-        format!("{} = {}", self.multiple(equality, column), affine(&other_side(equality, column), self.names))
-    }
-
-    /// Writes each inequality as a bound on its last variable, and joins a lower and an upper one into a chain.
-    fn inequalities(&self, conditions: &mut Vec<String>) {
-        let is_needed = |inequality: &&[Int]| !self.divisions.iter().any(|division| division.implies(inequality));
-        let mut bounds: Vec<(usize, &[Int])> =
-            self.system.inequalities.rows().filter(is_needed).map(|bound| (row::last_used(bound), bound)).collect();
-        bounds.sort_by_key(|&(column, bound)| (column, bound[column].is_negative(), row::last_used(&bound[..column])));
-        bounds.reverse();
-        while let Some((column, bound)) = bounds.pop() {
-            if let Some(division) = self.divisions.iter().find(|division| division.is_bounded_by(bound)) {
-                conditions.push(self.bound_on_remainder(division, bound));
-                continue;
-            }
-            let (middle, (limit, is_strict)) = (self.multiple(bound, column), self.limit(bound, column));
-            let or_equal = if is_strict { "" } else { "=" };
-            let closes = |&(other, upper): &(usize, &[Int])| {
-                column > 0 && other == column && upper[column].is_opposite_of(&bound[column])
+            let outputs = piece.outputs().map(|output| format!("({})", affine(output, &names))).collect();
+            // isl adds up the values of pieces that overlap, so a domain is written as one condition.
+            let alternative = |system: &System| {
+                let condition = Clause::new(system, &mut inputs.clone()).condition(system.equalities.rows().collect());
+                if piece.domain().pieces.len() == 1 { condition } else { format!("({condition})") }
             };
-            conditions.push(if bound[column].is_negative() {
-                format!("{middle} <{or_equal} {limit}")
-            } else if let Some(index) = bounds.iter().rposition(closes) {
-                let (upper, is_strict) = self.limit(bounds.remove(index).1, column);
-                format!("{limit} <{or_equal} {middle} <{} {upper}", if is_strict { "" } else { "=" })
-            } else {
-                format!("{middle} >{or_equal} {limit}")
-            });
+            let alternatives: Vec<String> = piece.domain().systems().map(alternative).collect();
+            pieces.write(&tuples(outputs), &alternatives.join(" or "))?;
+        }
+    }
+    pieces.close()
+}
+
+/// The braces, and the semicolons between the pieces in them.
+struct Pieces<'o, 'f> {
+    out: &'o mut fmt::Formatter<'f>,
+    separator: &'static str,
+}
+
+impl<'o, 'f> Pieces<'o, 'f> {
+    fn open(symbols: &[String], out: &'o mut fmt::Formatter<'f>) -> Result<Self, fmt::Error> {
+        if !symbols.is_empty() {
+            write!(out, "[{}] -> ", symbols.join(", "))?;
+        }
+        out.write_str("{").map(|()| Pieces { out, separator: " " })
+    }
+
+    fn write(&mut self, tuples: &str, condition: &str) -> fmt::Result {
+        self.out.write_str(std::mem::replace(&mut self.separator, "; "))?;
+        match (tuples, condition) {
+            ("", "") => self.out.write_str(":"),
+            ("", _) => write!(self.out, ": {condition}"),
+            (_, "") => self.out.write_str(tuples),
+            _ => write!(self.out, "{tuples} : {condition}"),
         }
     }
 
-    fn bound_on_remainder(&self, division: &Division, bound: &[Int]) -> String {
-        let (mut numerator, step) = (division.remainder[..division.column].to_vec(), division.denominator());
-        let last = &step - &Int::ONE;
-        let (mut low, mut high) = if bound[division.column].is_positive() {
-            (Int::ZERO, &bound[0] + &numerator[0])
-        } else {
-            (&numerator[0] - &bound[0], last.clone())
-        };
-        // The constant moves to the bounds, unless they would wrap around.
-        let offset = (-&numerator[0]).mod_floor(&step);
-        if &high + &offset <= last {
-            (low, high, numerator[0]) = (&low + &offset, &high + &offset, Int::ZERO);
+    fn write_relation(&mut self, relation: &PresburgerRelation) -> fmt::Result {
+        let mut names = column_names(relation);
+        for system in relation.systems() {
+            let clause = Clause::new(system, &mut names);
+            let mut equalities = system.equalities.rows().collect();
+            let dims = relation.space.first_domain_column()..relation.space.width();
+            let tuples = tuples(relation, &mut dims.map(|column| clause.entry(column, &mut equalities)));
+            self.write(&tuples, &clause.condition(equalities))?;
+            names.truncate(relation.space.width());
         }
-        let remainder = format!("{} mod {step}", operand(&numerator, self.names));
-        match (low.is_zero(), high == last) {
-            (true, _) => format!("{remainder} <= {high}"),
-            (false, true) => format!("{remainder} >= {low}"),
-            (false, false) => format!("{low} <= {remainder} <= {high}"),
-        }
+        Ok(())
     }
 
-    /// What a bound compares its variable with, and whether strictly: `i < n` reads better than `i <= n - 1`.
-    fn limit(&self, bound: &[Int], column: usize) -> (String, bool) {
-        let mut limit = other_side(bound, column);
-        let is_strict = bound[0] == Int::MINUS_ONE && !row::is_zero(&limit[1..]);
-        if is_strict {
-            limit[0] = Int::ZERO;
-        }
-        (affine(&limit, self.names), is_strict)
-    }
-
-    /// The term of one column, without its sign.
-    fn multiple(&self, constraint: &[Int], column: usize) -> String {
-        let mut text = String::new();
-        push_term(&mut text, &constraint[column].abs(), &self.names[column]);
-        text
+    fn close(self) -> fmt::Result {
+        self.out.write_str(" }")
     }
 }
 
-/// What the term of a constraint's last column is compared with, once that term is positive and alone.
-fn other_side(constraint: &[Int], column: usize) -> Row {
-    match column {
-        0 => vec![Int::ZERO],
-        _ if constraint[column].is_negative() => constraint[..column].to_vec(),
-        _ => row::negated(&constraint[..column]),
+/// What to write for the constant, the symbols and the dimensions.
+fn column_names(relation: &PresburgerRelation) -> Vec<String> {
+    let mut names = vec![String::new()];
+    names.extend_from_slice(relation.symbols());
+    name_dimensions(&mut names, &relation.names.domain, "i");
+    name_dimensions(&mut names, &relation.names.range, if relation.space.is_set() { "i" } else { "o" });
+    names
+}
+
+fn name_dimensions(names: &mut Vec<String>, tuple: &Tuple, stem: &str) {
+    for (dim, given) in tuple.dims.iter().enumerate() {
+        push_distinct(names, if given.is_empty() { format!("{stem}{dim}") } else { given.clone() });
     }
 }
 
-/// An expression that may stand before `/` or `mod`.
-fn operand(expression: &[Int], names: &[String]) -> String {
-    let text = affine(expression, names);
-    if names.contains(&text) { text } else { format!("({text})") }
-}
-
-/// Writes the terms that are added before those that are subtracted, and the constant last unless it alone is added.
-fn affine(expression: &[Int], names: &[String]) -> String {
-    let with_sign = |sign: i64| (1..expression.len()).filter(move |&column| expression[column].signum() == sign);
-    let constant_leads = expression[0].is_positive() && with_sign(1).next().is_none();
-    let constant = |is_due: bool| (is_due && !expression[0].is_zero()).then_some(0);
-    let mut text = String::new();
-    for column in with_sign(1).chain(constant(constant_leads)).chain(with_sign(-1)).chain(constant(!constant_leads)) {
-        text.push_str(match (text.is_empty(), expression[column].is_negative()) {
-            (true, false) => "",
-            (true, true) => "-",
-            (false, false) => " + ",
-            (false, true) => " - ",
-        });
-        push_term(&mut text, &expression[column].abs(), &names[column]);
+/// The tuples of a relation, with one of `entries` for each dimension.
+fn tuples(relation: &PresburgerRelation, entries: &mut dyn Iterator<Item = String>) -> String {
+    let names = &relation.names;
+    if relation.space.is_set() {
+        return names.range.text(entries);
     }
-    if text.is_empty() { "0".into() } else { text }
-}
-
-fn push_term(text: &mut String, size: &Int, name: &str) {
-    if !size.is_one() || name.is_empty() {
-        _ = write!(text, "{size}{}", if name.ends_with(')') { "*" } else { "" });
-    }
-    text.push_str(name);
+    names.domain.text(entries) + " -> " + &names.range.text(entries)
 }
