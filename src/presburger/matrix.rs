@@ -61,7 +61,8 @@ impl Matrix {
         let start = self.entries.len();
         self.len += 1;
         self.entries.reserve(if self.entries.capacity() == 0 { 4 * self.width } else { self.width });
-        self.entries.extend((0..self.width).map(|column| row.get(column).map_or(Int::ZERO, Int::clone)));
+        self.entries.extend_from_slice(row);
+        self.entries.resize_with(start + self.width, Int::default);
         &mut self.entries[start..]
     }
 
@@ -83,10 +84,14 @@ impl Matrix {
         target
     }
 
-    /// [`Matrix::push_mapped`] for each row of `other`.
+    /// Appends the rows of `other`, whose column `c` becomes column `columns[c]`. No two go to the same.
     pub fn extend_mapped(&mut self, other: &Matrix, columns: &[usize]) {
-        self.entries.reserve(other.len * self.width);
-        other.rows().for_each(|row| _ = self.push_mapped(row, columns));
+        let start = self.entries.len();
+        self.len += other.len;
+        self.entries.resize_with(self.len * self.width, Int::default);
+        for (target, source) in self.entries[start..].chunks_exact_mut(self.width).zip(other.rows()) {
+            source.iter().zip(columns).for_each(|(entry, &column)| target[column] = entry.clone());
+        }
     }
 
     #[inline]

@@ -65,6 +65,7 @@ mod lexicographic;
 mod matrix;
 mod minimize;
 mod names;
+mod narrow;
 mod normalize;
 mod notation;
 mod operations;

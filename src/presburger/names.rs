@@ -46,9 +46,14 @@ impl Tuple {
         }
     }
 
+    pub fn has_label_of(&self, other: &Tuple) -> bool {
+        // Most labels are empty, and `memcmp` is slow on the dangling pointer of an empty string.
+        self.label.bytes().eq(other.label.bytes())
+    }
+
     pub fn matches(&self, other: &Tuple) -> bool {
         self.dims.len() == other.dims.len()
-            && self.label == other.label
+            && self.has_label_of(other)
             && match (self.halves(), other.halves()) {
                 (Some(ours), Some(theirs)) => ours.0.matches(theirs.0) && ours.1.matches(theirs.1),
                 (ours, theirs) => ours.is_none() && theirs.is_none(),

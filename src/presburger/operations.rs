@@ -118,7 +118,7 @@ fn refuse_other_length(a: &UnionMap, b: &UnionMap, meeting: Meeting) -> Outcome<
     let tuples = || meeting.iter().map(|&(ours, theirs)| (a.tuple(ours), b.tuple(theirs)));
     let is_flat = |tuple: &Tuple| tuple.halves().is_none();
     let is_miscounted = tuples().any(|(ours, theirs)| ours.dims.len() != theirs.dims.len())
-        && tuples().all(|(ours, theirs)| ours.label == theirs.label && is_flat(ours) && is_flat(theirs));
+        && tuples().all(|(ours, theirs)| ours.has_label_of(theirs) && is_flat(ours) && is_flat(theirs));
     if !is_miscounted || a.is_params() || b.is_params() {
         Ok(())
     } else if meeting == CHAIN {

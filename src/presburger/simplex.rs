@@ -161,10 +161,26 @@ impl Simplex {
     }
 
     fn probe(&mut self, expression: &[Int], way: Direction, level: i64, budget: &mut Budget) -> Budgeted<bool> {
+        if self.is_past(expression, way, level) {
+            return budget.spend(1).map(|()| true);
+        }
         let index = self.push_row(expression, budget)?;
         let reached = self.can_reach(index, way, level, budget)?;
         self.remove_row(index);
         Ok(reached)
+    }
+
+    /// Whether the current point shows at once that `expression` gets to `level`.
+    fn is_past(&self, expression: &[Int], way: Direction, level: i64) -> bool {
+        let mut value = expression[0].clone();
+        for (variable, entries) in self.variable_rows() {
+            let Some(factor) = expression.get(variable).filter(|factor| !factor.is_zero()) else { continue };
+            if !entries[DENOMINATOR].is_one() {
+                return false;
+            }
+            value.add_product(factor, &entries[CONSTANT]);
+        }
+        if way == Direction::Up { value >= Int::from(level) } else { value <= Int::from(level) }
     }
 
     /// Whether an inequality stays below 1, so that it is 0 at all integer solutions.

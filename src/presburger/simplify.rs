@@ -1,9 +1,10 @@
 //! Rewrites a conjunction into a short one with the same points, by linear programming.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::budget::{Budget, Budgeted};
 use super::division::{Division, find_divisions};
+use super::int::Int;
 use super::normalize::normalize;
 use super::region::has_point;
 use super::row;
@@ -25,8 +26,9 @@ pub(super) fn simplify(system: &mut System, first: usize, budget: &mut Budget) -
         }
         is_inhabited = true;
         let (equalities, len, width) = (system.equalities.len(), system.len(), system.width());
+        let sides = Sides::of(system);
         for index in 0..system.inequalities.len() {
-            if simplex.is_tight(index, budget)? {
+            if !sides.lets_grow(&system.inequalities[index]) && simplex.is_tight(index, budget)? {
                 system.equalities.push(&system.inequalities[index]);
             }
         }
@@ -34,7 +36,7 @@ pub(super) fn simplify(system: &mut System, first: usize, budget: &mut Budget) -
             normalize(system, first, budget)?;
             continue;
         }
-        drop_redundant_inequalities(system, &mut simplex, &find_divisions(system, first, first), budget)?;
+        drop_redundant_inequalities(system, &mut simplex, &sides, &find_divisions(system, first, first), budget)?;
         drop_implied_strides(system, first, budget)?;
         if width == first || system.len() == len {
             return Ok(true);
@@ -61,17 +63,51 @@ pub(super) fn shorten_remainders(system: &mut System, first: usize) {
     }
 }
 
+/// How many constraints bound each variable from below and from above. That often spares a linear program.
+struct Sides(SmallVec<[[u32; 2]; 16]>);
+
+impl Sides {
+    fn of(system: &System) -> Sides {
+        let mut counts: SmallVec<[[u32; 2]; 16]> = smallvec![[0; 2]; system.width() - 1];
+        let mut count = |constraint: &[Int], both: bool| {
+            for (count, entry) in counts.iter_mut().zip(&constraint[1..]) {
+                count[0] += u32::from(entry.is_positive() || (both && entry.is_negative()));
+                count[1] += u32::from(entry.is_negative() || (both && entry.is_positive()));
+            }
+        };
+        system.equalities.rows().for_each(|equality| count(equality, true));
+        system.inequalities.rows().for_each(|inequality| count(inequality, false));
+        Sides(counts)
+    }
+
+    /// For each variable of an inequality, the bounds on its side and on the opposite side.
+    fn around(&self, inequality: &[Int]) -> impl Iterator<Item = [u32; 2]> {
+        let used = self.0.iter().zip(&inequality[1..]).filter(|(_, entry)| !entry.is_zero());
+        used.map(|(&[lower, upper], entry)| if entry.is_positive() { [lower, upper] } else { [upper, lower] })
+    }
+
+    fn lets_grow(&self, inequality: &[Int]) -> bool {
+        self.around(inequality).any(|[_, opposite]| opposite == 0)
+    }
+
+    fn is_only_bound(&self, inequality: &[Int]) -> bool {
+        self.around(inequality).any(|[alike, _]| alike == 1)
+    }
+}
+
 /// Keeps the bounds that make an existential a division, since they are expensive to find again.
 fn drop_redundant_inequalities(
     system: &mut System,
     simplex: &mut Simplex,
+    sides: &Sides,
     divisions: &[Division],
     budget: &mut Budget,
 ) -> Budgeted<()> {
     let mut is_redundant = SmallVec::<[bool; 64]>::new();
     for (index, inequality) in system.inequalities.rows().enumerate() {
         let is_defining = divisions.iter().any(|division| division.is_bounded_by(inequality));
-        is_redundant.push(!is_defining && simplex.remove_if_redundant(index, budget)?);
+        is_redundant
+            .push(!is_defining && !sides.is_only_bound(inequality) && simplex.remove_if_redundant(index, budget)?);
     }
     system.inequalities.retain(|index, _| !is_redundant[index]);
     Ok(())

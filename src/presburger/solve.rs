@@ -11,6 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use super::budget::{Budget, Budgeted};
 use super::int::Int;
 use super::matrix::Matrix;
+use super::narrow::{Reduced, reduce};
 use super::row::{self, Holds, Row};
 use super::search::search;
 use super::system::{Keys, System, reducing_shift, smallest_coefficient};
@@ -19,8 +20,12 @@ use super::system::{Keys, System, reducing_shift, smallest_coefficient};
 const MAX_GROWTH: i64 = 6;
 
 pub(super) fn is_solvable(system: &System, budget: &mut Budget) -> Budgeted<bool> {
-    let mut solver = Solver { system: system.select_columns(&system.used_columns(1)), trail: None };
-    Ok(solver.solve(budget)?.is_some())
+    let system = match reduce(system, budget)? {
+        Reduced::Solvable(answer) => return Ok(answer),
+        Reduced::To(smaller) => smaller,
+        Reduced::Unchanged => system.select_columns(&system.used_columns(1)),
+    };
+    Ok(Solver { system, trail: None }.solve(budget)?.is_some())
 }
 
 /// A solution, as the row `[1, x, y, ..]`.

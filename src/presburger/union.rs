@@ -224,6 +224,9 @@ impl PresburgerRelation {
     pub(super) fn into_simplified(mut self, budget: &mut Budget) -> Budgeted<Self> {
         for mut piece in std::mem::take(&mut self.pieces) {
             if simplify(&mut piece.system, self.space.width(), budget)? {
+                if piece.system.len() == 0 {
+                    return Ok(PresburgerRelation { pieces: vec![piece], ..self });
+                }
                 shorten_remainders(&mut piece.system, self.space.width());
                 self.pieces.push(piece);
             }

@@ -67,11 +67,50 @@ fn optima_under_two_remainders_are_found_for_each_residue() {
     }
 }
 
+/// Each cut brings a further division here, while one branch ends the search.
+#[test]
+fn optima_in_a_thin_wedge_are_found_by_branching() {
+    let wedge = crate::model::read("[n] -> { [a, b] : 32b >= n - a and 31b <= n + a and b >= 0 and 0 <= a <= 32 }");
+    let least = wedge.lexmin_function(&mut Budget::new(50_000)).unwrap().optimum;
+    for n in -40_i64..1100 {
+        let points = (0..=32).flat_map(|a| (0..40).map(move |b| [a, b]));
+        let expected = points.into_iter().find(|&[a, b]| 32 * b >= n - a && 31 * b <= n + a);
+        let found = least.value_at(&[n.into()], &mut Budget::default()).unwrap();
+        assert_eq!(found, expected.map(|point| point.map(Into::into).to_vec()), "n = {n}");
+    }
+}
+
+#[test]
+fn pieces_are_joined_by_constraints_that_neither_has() {
+    check(
+        "coalesce({ [i, 3i] : 1 <= i <= 9; [0, 0] }) => { [i, 3i] : 0 <= i <= 9 }
+        coalesce([m] -> { [k] : 0 <= k < m; [k] : 1 <= k <= m }) => [m] -> { [k] : m >= 1 and 0 <= k <= m }
+        coalesce({ [i = 0, j = 0]; [1, 1] }) => { [i, i] : 0 <= i <= 1 }
+        coalesce({ [i] : i mod 10 = 7 or i mod 10 = 8 or i mod 10 = 9 }) => { [i] : i mod 10 >= 7 }
+        coalesce({ [i = 0:3]; [5:9] }) => { [i] : 0 <= i <= 3; [i] : 5 <= i <= 9 }",
+    );
+    assert!(!ask("coalesce({ [0:10, 0:10]; [1:11, 1:11] })").contains(';'));
+}
+
+#[test]
+fn functions_and_bounds() {
+    check(
+        "lexmin_function([n] -> { [i] : i >= 0 and i >= n }) => [n] -> { [(n)] : n >= 1; [(0)] : n <= 0 }
+        lexmax_function({ S[i] -> T[j, k] : 2j <= i and k <= j; U[] -> T[0:5, 0] }) => { S[i] -> T[(floor(i/2)), (floor(i/2))]; U[] -> T[(5), (0)] }
+        function({ [i] -> [i mod 4] }) => { [i] -> [(i - 4*floor(i/4))] }
+        function({ [i] -> [j] : i <= j <= i + 1 }) => error: column 1: a relation [_] -> [_] has several values for one input
+        dim_max([n] -> { [i, j] : 0 <= j < i < n }, 1) => [n] -> { [(n - 2)] : n >= 2 }
+        dim_min({ [i] }, 0) => unbounded
+        range(function({ [0:3] -> [7] })) => { [7] }
+        bounds([n] -> { [i, j] : 0 < 3i < 11 and i < j < n }) => [n] -> { [i, j] : 1 <= i <= 3 and j >= 2 }
+        bounds({ [i] : 2i = 1 }) => { [i] : false }",
+    );
+}
+
 #[test]
 fn errors_point_at_the_operation() {
     check(
         "is_empty(union({ [i] }, { [i, j] })) => error: column 10: a set of [_] does not match a set of [_, _]
-        union({ A[i] }, { B[i] }) => error: column 1: a set of A[_] does not match a set of B[_]
         inverse({ [i] }) => error: column 1: expected a relation, but found a set of [_]
         apply({ [i] -> [j] }, { [i] -> [j] }) => error: column 1: expected a set, but found a relation [_] -> [_]
         apply({ [i] }, { [i] }) => error: column 1: a set of [_] does not lead into a set of [_]

@@ -100,3 +100,26 @@ fn a_witness_is_small_and_a_spent_budget_is_no_answer() {
     assert_eq!(flipped.sample(&mut Budget::default()), Ok(Some([2, 1, 0].map(Int::from).to_vec())));
     assert_eq!(flipped.is_empty(&mut Budget::new(1)), Err(OutOfBudget));
 }
+
+/// Emptiness is decided on 16-bit coefficients while they fit, and a sample never is.
+#[test]
+fn emptiness_agrees_with_samples_at_the_limits_of_narrow_rows() {
+    let mut rng = Rng::with_seed(4);
+    let mut empty = 0;
+    for round in 0..3000 {
+        let dims = rng.usize(2..=18);
+        let mut rows = Rows { dims, equalities: Vec::new(), inequalities: Vec::new() };
+        let size = [2, 5, 200, 1 << 14, 1 << 15][round % 5];
+        for _ in 0..rng.usize(..=2 * dims + 4) {
+            let mut row = vec![0; 1 + dims];
+            row[0] = rng.i64(-2..=6) << [0, 0, 0, 0, 0, 0, 0, 44][rng.usize(..8)];
+            for _ in 0..2 {
+                row[rng.usize(1..=dims)] =
+                    if rng.u8(..6) == 0 { size - rng.i64(0..=1) } else { 1 } * (2 * rng.i64(0..=1) - 1);
+            }
+            if rng.u8(..10) == 0 { &mut rows.equalities } else { &mut rows.inequalities }.push(row);
+        }
+        empty += usize::from(!rows.solve());
+    }
+    assert!((500..2500).contains(&empty), "{empty} were empty");
+}

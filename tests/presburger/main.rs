@@ -5,3 +5,4 @@ mod conjunctions;
 mod model;
 mod notation;
 mod operations;
+mod spaces;

@@ -1,7 +1,7 @@
 //! Every operation on unions, against enumeration of a box.
 
 use fastrand::Rng;
-use loopc::presburger::{Budget, Error, Int, IntegerRelation, PresburgerRelation, Space, TextError};
+use loopc::presburger::{Budget, ConstantBounds, Error, Int, IntegerRelation, PresburgerRelation, Space, TextError};
 
 use crate::model::{Condition, Point, RADIUS, Scale, budget, points, read, values};
 
@@ -198,6 +198,74 @@ fn an_unbounded_piece_loses_to_one_that_starts_earlier() {
         trial.check(&first.unbounded, &[0], |[n, ..]| least.iter().flatten().any(|x| x[0] == n && x[2] < -150))?;
         trial.check(&first.optimum, ALL, |x| least.contains(&Some(x)))
     });
+}
+
+#[test]
+fn functions_have_the_values_of_the_optima() {
+    for_all(54, |trial| {
+        let ((p, set), (q, relation)) = (trial.bounded("[i, j]")?, trial.bounded("[i] -> [j]")?);
+        let first = set.lexmin_function(&mut trial.budget)?.optimum;
+        let last = relation.dim_max(0, &mut trial.budget)?.optimum;
+        let place = |point: Point, axes: std::ops::Range<usize>| trial.scale.place(point)[axes].to_vec();
+        for x in points().filter(|x| x[2] == 0) {
+            let least = points().find(|&y| y[0] == x[0] && p.holds(y));
+            assert_eq!(first.value_at(&place(x, 0..1), &mut budget())?, least.map(|y| place(y, 1..3)), "{first}");
+            let greatest = values().rev().map(|j| [x[0], x[1], j]).find(|&y| q.holds(y));
+            assert_eq!(last.value_at(&place(x, 0..2), &mut budget())?, greatest.map(|y| place(y, 2..3)), "{last}");
+        }
+        trial.check(&read(&first.to_string()), ALL, |x| points().find(|&y| y[0] == x[0] && p.holds(y)) == Some(x))
+    });
+}
+
+#[test]
+fn constant_bounds_are_reached() {
+    for_all(54, |trial| {
+        let (p, set) = trial.bounded("[i, j]")?;
+        let [low, high] = [-1, 1].map(|n| trial.scale.place([n, 0, 0]).swap_remove(0));
+        let set = set.intersect(&read(&format!("[n = {low}:{high}] -> {{ : }}")), &mut trial.budget)?;
+        for dim in 0..2 {
+            let values = || points().filter(|&x| p.holds(x)).map(|x| trial.scale.place(x).swap_remove(1 + dim));
+            let expected = values().next().map(|_| ConstantBounds { lower: values().min(), upper: values().max() });
+            assert_eq!(set.constant_bounds(dim, &mut trial.budget)?, expected, "{set}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn distances_and_restrictions() {
+    for_all(36, |trial| {
+        let ((p, relation), (q, other)) = (trial.bounded("[i] -> [j]")?, trial.bounded("[i] -> [j]")?);
+        let kept = relation.intersect_domain(&other.domain(), &mut trial.budget)?;
+        trial.check(&kept, ALL, |[n, i, j]| p.holds([n, i, j]) && values().any(|j| q.holds([n, i, j])))?;
+        let left = relation.subtract_range(&other.range(), &mut trial.budget)?;
+        trial.check(&left, ALL, |[n, i, j]| p.holds([n, i, j]) && !values().any(|i| q.holds([n, i, j])))?;
+        if trial.scale == Scale::FarAway {
+            return Ok(());
+        }
+        trial.check(&relation.deltas()?, &[0, 1], |[n, d, _]| values().any(|i| p.holds([n, i, i + d])))
+    });
+}
+
+/// Small neighbouring pieces, which is where constraints are wrapped and remainders widened.
+#[test]
+fn coalescing_neighbours_keeps_their_points() {
+    let (mut rng, mut joined) = (Rng::with_seed(3), 0);
+    for _ in 0..600 {
+        let mut piece = || {
+            let [a, b, c, d, e] = [(); 5].map(|()| rng.i8(-1..=1));
+            let extra =
+                ["true", "i + j <= n", "j = 2i", "i mod 3 = 0", "i mod 3 = 1", "i <= j", "2i <= n"][rng.usize(..7)];
+            format!("[i = {a}:{a} + {b}^2, j = {c}:{d} + 1 + {e}n] : {extra}").replace("-1^2", "2")
+        };
+        let set = read(&format!("[n] -> {{ {}; {} }}", piece(), piece()));
+        let coalesced = set.coalesce(&mut budget()).unwrap();
+        joined += set.simplify(&mut budget()).unwrap().pieces().len() - coalesced.pieces().len();
+        for point in points().map(|point| Scale::Small.place(point)) {
+            assert_eq!(coalesced.contains(&point, &mut budget()), set.contains(&point, &mut budget()), "{set}");
+        }
+    }
+    assert!(joined > 40, "{joined} pairs were joined");
 }
 
 #[test]

@@ -27,10 +27,6 @@ impl Formula {
         Formula(if value { vec![Vec::new()] } else { Vec::new() })
     }
 
-    pub fn of(constraint: Constraint) -> Formula {
-        Formula(vec![vec![constraint]])
-    }
-
     pub fn or(&mut self, other: Formula) {
         self.0.extend(other.0);
     }

@@ -90,7 +90,7 @@ impl<'o, 'f> Pieces<'o, 'f> {
     fn write(&mut self, tuples: &str, condition: &str) -> fmt::Result {
         self.out.write_str(std::mem::replace(&mut self.separator, "; "))?;
         match (tuples, condition) {
-            ("", "") => self.out.write_str(":"),
+            ("", "") => self.out.write_str(": true"),
             ("", _) => write!(self.out, ": {condition}"),
             (_, "") => self.out.write_str(tuples),
             _ => write!(self.out, "{tuples} : {condition}"),

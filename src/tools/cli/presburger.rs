@@ -18,8 +18,13 @@ Write one query on each line, with sets and relations as isl writes them:
   is_empty([n] -> { [i] : exists (k : i = 2k) and 0 < i < n and n <= 2 })
   lexmin(intersect({ [i, j] : 0 <= j < i < 10 }, { [i, j] : i + j = 3 }))
 
-Operations: is_empty is_equal is_subset union intersect subtract complement inverse domain range apply compose
-coalesce gist lexmin lexmax sample")]
+Operations:
+  is_empty is_equal is_subset union intersect subtract complement coalesce sample
+  inverse domain range params deltas apply compose project_out identity lex_lt
+  intersect_domain intersect_range intersect_params subtract_domain subtract_range
+  gist gist_domain gist_range gist_params
+  wrap unwrap flatten domain_map range_map range_product
+  lexmin lexmax lexmin_function lexmax_function function dim_min dim_max bounds")]
 pub struct Presburger {
     /// The queries [default: standard input]
     file: Option<PathBuf>,
