@@ -105,7 +105,7 @@ pub const SUBSCRIPT_CUTS: u32 = 4;
 /// A loop of more loads and stores is cut no further where a part has so few iterations.
 pub const CUT_WINDOW_ITEMS: usize = 16;
 pub const BORDER_TRIPS: i64 = 4;
-/// The writers that are asked whether they come before a read of a local array.
+/// The writers that are asked whether they come before a read of a local array, and the pieces that they may leave of it.
 pub const COVERING_WRITERS: usize = 6;
 
 // Dataflow

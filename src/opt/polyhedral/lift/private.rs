@@ -4,6 +4,7 @@
 use super::Lifter;
 use crate::analysis::affine::{Affine, Var};
 use crate::config::effort;
+use crate::opt::polyhedral::bounds::VALUE;
 use crate::opt::polyhedral::model::{Access, Buffer, BufferId, Kind, Statement, Subscript};
 
 impl Lifter<'_, '_> {
@@ -56,31 +57,62 @@ impl Lifter<'_, '_> {
         common.to_vec()
     }
 
+    /// Whether each instance of each read has an earlier write of its cell, in the same iteration of the loops around all.
     fn is_written_first(&self, buffer: BufferId, items: &[usize]) -> bool {
+        let common = self.loops_around(items).len();
         let statements =
             || items.iter().flat_map(|&item| self.statements[item].iter().map(move |statement| (item, statement)));
         statements().all(|(reading, reader)| {
             reader.reads.iter().filter(|read| read.buffer == buffer).all(|read| {
-                let writers = statements().filter(|&(item, writer)| item < reading && writer.write.buffer == buffer);
-                writers.take(effort::COVERING_WRITERS).any(|(writing, writer)| {
-                    let shared = self.loops_around(&[writing, reading]).len();
-                    self.covers(writer, &self.items[writing].scope.loops[shared..], reader, read)
-                })
+                let writers = statements().filter(|(_, writer)| writer.write.buffer == buffer);
+                let cases = writers.flat_map(|(writing, writer)| {
+                    let (loops, shared) =
+                        (&self.items[writing].scope.loops, self.loops_around(&[writing, reading]).len());
+                    // The write stands earlier in the same iteration, or in an earlier iteration of a shared loop.
+                    let depths = (common..shared + usize::from(writing < reading)).rev();
+                    depths.filter_map(move |depth| covered(writer, &loops[depth..], depth < shared, read))
+                });
+                self.is_within(&reader.domain, cases.take(effort::COVERING_WRITERS))
             })
         })
     }
 
-    /// Whether each instance of the read has an instance of the writer for its cell, in the same iteration of the loops
-    /// around both. `own` are the writer's other loops.
-    fn covers(&self, writer: &Statement, own: &[Var], reader: &Statement, read: &Access) -> bool {
-        let mut gaps: Vec<Affine> =
-            writer.write.forms().zip(read.forms()).map(|(written, read)| written.clone() - read).collect();
-        let mut domain = writer.domain.clone();
-        for &var in own {
-            let Some(value) = gaps.iter().find_map(|gap| gap.solved_for(var)) else { return false };
-            gaps.iter_mut().chain(&mut domain).for_each(|form| form.substitute(var, &value));
+    fn is_within(&self, domain: &[Affine], cases: impl Iterator<Item = Vec<Affine>>) -> bool {
+        let mut left = vec![domain.to_vec()];
+        for case in cases {
+            for mut inside in std::mem::take(&mut left) {
+                if self.solver.refutes(inside.iter().chain(&case)) {
+                    left.push(inside);
+                    continue;
+                }
+                for constraint in &case {
+                    if !self.solver.implies(&inside, constraint) {
+                        left.push([&inside[..], &[constraint.negated()]].concat());
+                        inside.push(constraint.clone());
+                    }
+                }
+            }
+            if left.is_empty() || left.len() > effort::COVERING_WRITERS {
+                break;
+            }
         }
-        let equalities = gaps.into_iter().flat_map(|gap| [-gap.clone(), gap]);
-        equalities.chain(domain).all(|goal| self.solver.implies(&reader.domain, &goal))
+        left.is_empty()
     }
+}
+
+/// The instances of the read for whose cell the writer has one, which differs from theirs only in its `own` loops. Where
+/// it `is_behind`, that one comes earlier in the first of those.
+fn covered(writer: &Statement, own: &[Var], is_behind: bool, read: &Access) -> Option<Vec<Affine>> {
+    let twin = |place: usize| Var(VALUE.0 + place as u32);
+    let renamed = |form: &Affine| form.map(|var| own.iter().position(|&known| known == var).map_or(var, twin).into());
+    let mut gaps: Vec<Affine> =
+        writer.write.forms().zip(read.forms()).map(|(written, read)| renamed(written) - read).collect();
+    let mut domain: Vec<Affine> = writer.domain.iter().map(renamed).collect();
+    domain.extend(is_behind.then(|| Affine::from(own[0]) - twin(0) - 1));
+    for var in (0..own.len()).map(twin) {
+        let value = gaps.iter().find_map(|gap| gap.solved_for(var))?;
+        gaps.iter_mut().chain(&mut domain).for_each(|form| form.substitute(var, &value));
+    }
+    let all: Vec<Affine> = gaps.into_iter().flat_map(|gap| [-gap.clone(), gap]).chain(domain).collect();
+    all.iter().all(|form| form.as_constant().is_none_or(|constant| constant >= 0)).then_some(all)
 }
