@@ -60,16 +60,26 @@ class _Param:
 
 
 class _Function:
-    """Checks the arguments, and calls the library. `bound` names the sizes that C takes before the parameters."""
+    """Checks the arguments, and calls the library.
+
+    `bound` has the sizes that C takes before the parameters: each one's name, which of all the arrays' sizes gives it,
+    and by how much that size exceeds it.
+    """
 
     def __init__(
-        self, library: _ctypes.CDLL, name: str, bound: tuple[str, ...], result: _typing.Any, *params: _Param
+        self,
+        library: _ctypes.CDLL,
+        name: str,
+        bound: tuple[tuple[str, int, int], ...],
+        results: tuple[_typing.Any, ...],
+        *params: _Param,
     ) -> None:
-        self.library, self.bound, self.params = library, bound, params
-        self.result = result and _np.ctypeslib.as_ctypes_type(result)
+        self.library, self.params = library, params
+        self.bound, self.bindings = [size[0] for size in bound], [size[1:] for size in bound]
+        self.results = [_np.ctypeslib.as_ctypes_type(result) for result in results]
         sizes = [_ctypes.c_int64] * len(bound)
         self.code = library[name]
-        self.code.argtypes = sizes + [param.c_type for param in params] + [_ctypes.c_void_p] * bool(result)
+        self.code.argtypes = sizes + [param.c_type for param in params] + [_ctypes.c_void_p] * len(results)
         # A size such as `n + 1` means what it means in the language, so the library computes it.
         self.compute_sizes = library[f"loopc_sizes_{name}"]
         scalars = [param.c_type for param in params if not param.sizes]
@@ -83,15 +93,15 @@ class _Function:
         for param, value in zip(self.params, values):
             arguments.append(param.address(value) if param.sizes else param.scalar(value))
             found += value.shape if param.sizes else ()
-        bound = [found[self.sizes.index(name)] for name in self.bound]
+        bound = [found[place] - excess for place, excess in self.bindings]
         expected = self.expected_sizes(bound, arguments)
         if found != expected:
             self.refuse_shapes(values, expected)
-        if not self.result:
-            return self.run(self.code, *bound, *arguments)
-        result = self.result()
-        self.run(self.code, *bound, *arguments, _ctypes.byref(result))
-        return result.value
+        results = [result() for result in self.results]
+        self.run(self.code, *bound, *arguments, *[_ctypes.byref(result) for result in results])
+        if len(results) > 1:
+            return tuple(result.value for result in results)
+        return results[0].value if results else None
 
     def expected_sizes(self, bound: list[int], arguments: list[_typing.Any]) -> list[int]:
         if not self.has_formulas:
@@ -111,6 +121,23 @@ class _Function:
     def run(self, code: _typing.Any, *arguments: _typing.Any) -> None:
         if code(*arguments):
             raise Trap(self.library.loopc_last_error().decode(errors="replace"))
+
+
+def _dispatch(instances: tuple[_Function, ...], values: tuple[_typing.Any, ...]) -> _typing.Any:
+    """Calls the instance of a generic function that has the arrays' types, and suits the scalars best."""
+
+    def fit(instance: _Function) -> tuple[int, ...]:
+        pairs = list(zip(instance.params, values))
+        arrays = [param.dtype == value.dtype for param, value in pairs if param.sizes and isinstance(value, _np.ndarray)]
+        scalars = [(param.dtype, _np.asarray(value).dtype) for param, value in pairs if not param.sizes]
+        return (
+            sum(arrays),
+            sum(ours == given for ours, given in scalars),
+            sum(ours.kind == given.kind for ours, given in scalars),
+            sum(param.dtype.itemsize for param in instance.params),
+        )
+
+    return _builtins.max(instances, key=fit)(*values)
 
 
 def _drop_early_bytecode() -> None:

@@ -1,4 +1,7 @@
 //! The checked program: names are resolved, every expression has its type, and scalar constants are literals.
+//!
+//! It has no generics: each instance is a function of its own. It has only contiguous views: an access through any other
+//! is one of the array underneath, with its indices checked against the view's sizes.
 
 use std::sync::Arc;
 
@@ -21,6 +24,8 @@ pub struct Program {
     pub functions: IdVec<FunctionId, Function>,
     pub tables: IdVec<TableId, Table>,
     pub axioms: Vec<Axiom>,
+    /// The exported functions that have type parameters.
+    pub generics: Vec<Generic>,
     pub main: Option<FunctionId>,
     pub main_params: Vec<MainParam>,
     /// A function for each size of `main`'s arrays that no file binds. Each takes the bound sizes and the scalars.
@@ -37,9 +42,62 @@ impl Program {
     }
 }
 
+/// The types in a generic function's signature.
 #[derive(Clone, Debug)]
-pub struct Function {
+#[allow(dead_code, reason = "for callers that choose the types at run time")]
+pub struct Generic {
     pub name: Arc<str>,
+    pub type_params: Vec<TypeParam>,
+    pub params: Vec<GenericParam>,
+}
+
+#[derive(Clone, Debug)]
+#[allow(dead_code, reason = "for callers that choose the types at run time")]
+pub struct TypeParam {
+    pub name: Arc<str>,
+    /// Empty where any type will do.
+    pub allowed: Vec<Scalar>,
+}
+
+#[derive(Clone, Debug)]
+#[allow(dead_code, reason = "for callers that choose the types at run time")]
+pub struct GenericParam {
+    pub name: Arc<str>,
+    pub element: GenericType,
+    /// 0 for a scalar.
+    pub rank: usize,
+    pub mutable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GenericType {
+    Fixed(Scalar),
+    /// The type parameter with this number.
+    Param(usize),
+}
+
+/// A generic function, and a type for each of its type parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Instance {
+    pub generic: Arc<str>,
+    pub types: Vec<Scalar>,
+}
+
+impl Instance {
+    /// Its name in C, as `dot_f32`.
+    pub fn symbol(&self) -> String {
+        self.types.iter().fold(self.generic.to_string(), |symbol, ty| format!("{symbol}_{ty}"))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// As `dot`, or `dot<f32>` for an instance, or `dot<f32>[view]` where it is specialized.
+    pub name: Arc<str>,
+    pub instance: Option<Instance>,
+    /// It is a copy for arguments that are not contiguous. It takes the arrays underneath, and trusts its callers to say
+    /// where in them the views lie.
+    pub is_specialized: bool,
     pub position: Position,
     /// The number of its file, and its name there.
     pub defined_at: (usize, Span),
@@ -48,11 +106,16 @@ pub struct Function {
     pub params: Vec<Param>,
     /// One entry for each dimension of each array parameter, in the order of the signature.
     pub sizes: Vec<SignatureSize>,
-    pub result: Option<Scalar>,
+    pub results: Vec<Scalar>,
     pub body: Vec<Stmt>,
 }
 
 impl Function {
+    /// The name under which it is exported.
+    pub fn symbol(&self) -> String {
+        self.instance.as_ref().map_or_else(|| self.name.to_string(), Instance::symbol)
+    }
+
     pub fn takes_bool_array(&self) -> bool {
         let holds_bools = |array: ArrayId| self.locals.arrays[array].element == Scalar::Bool;
         self.params.iter().any(|param| matches!(*param, Param::Array(array) if holds_bools(array)))
@@ -94,6 +157,8 @@ pub struct SignatureSize {
     pub array: ArrayId,
     pub dimension: usize,
     pub rule: SizeRule,
+    /// By how much the size exceeds the variable that it binds, as 1 in `[m + 1]`. Else 0.
+    pub excess: i64,
 }
 
 /// A call first binds every size that is bound, then computes and checks the others in order.
@@ -144,6 +209,12 @@ pub enum Stmt {
         found: Expr,
         position: Position,
     },
+    /// Traps with the message unless the condition holds.
+    Require {
+        condition: Expr,
+        message: &'static str,
+        position: Position,
+    },
     For(Box<For>),
     While {
         condition: Expr,
@@ -159,10 +230,12 @@ pub enum Stmt {
     Block(Vec<Stmt>),
     Break(Line),
     Continue(Line),
-    Return(Option<Expr>, Line),
+    Return(Vec<Expr>, Line),
     /// A call or an input whose result, if it has one, is dropped.
     Call(Call),
     Input(Input, Position),
+    /// A call of a function with several results. It declares their variables, which nothing else assigns.
+    Unpack(Vec<VarId>, Call),
     Assert {
         condition: Expr,
         why: Option<Arc<str>>,
@@ -184,12 +257,13 @@ impl Stmt {
             }
             Declare { position, .. }
             | SameSize { position, .. }
+            | Require { position, .. }
             | While { position, .. }
             | Assert { position, .. }
             | Input(_, position) => Some(position.line),
             Store { element, .. } => Some(element.position.line),
             For(repeat) => Some(repeat.position.line),
-            Call(call) => Some(call.position.line),
+            Call(call) | Unpack(_, call) => Some(call.position.line),
             Swap(_) | Block(_) => None,
         }
     }
@@ -223,6 +297,8 @@ pub struct View {
     pub array: ArrayId,
     pub indices: Vec<Expr>,
     pub slice: Option<Box<Slice>>,
+    /// False where the indices and bounds are known to be within the array.
+    pub needs_checks: bool,
     pub position: Position,
 }
 
@@ -234,6 +310,10 @@ pub struct Slice {
 }
 
 impl View {
+    pub fn whole(array: ArrayId, position: Position) -> View {
+        View { array, indices: Vec::new(), slice: None, needs_checks: false, position }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.indices.is_empty() && self.slice.is_none()
     }
@@ -249,6 +329,8 @@ impl View {
 pub struct Element {
     pub array: ArrayId,
     pub indices: Vec<Expr>,
+    /// False where the indices are `i64`s that are known to be within the array.
+    pub needs_checks: bool,
     pub position: Position,
 }
 
@@ -284,4 +366,11 @@ pub enum ExprKind {
     If(Box<[Expr; 3]>),
     Call(Call),
     Input(Input, Position),
+    /// An index of any integer type, and a length. Checks the index, and gives it as an `i64`.
+    Index(Box<[Expr; 2]>, Position),
+    /// The start and the end of a slice, and a length. Checks the slice, and gives its own length.
+    Extent(Box<[Expr; 3]>, Position),
+    /// Runs the statements first. Each is a `SameSize`, a `Require`, or the one `Assign` of a variable that only this
+    /// expression reads.
+    Let(Vec<Stmt>, Box<Expr>),
 }

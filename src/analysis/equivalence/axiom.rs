@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::execute::{Executor, GREATEST_RANK, World};
 use super::{Side, Suspect, Unknown, suspects};
-use crate::base::diagnostic::Span;
 use crate::base::semantics::{FunctionId, Scalar};
 use crate::ir::peg::{self, walk};
 use crate::ir::tree::{self, Axiom, Expr, ExprKind, Param};
@@ -81,12 +80,10 @@ fn parts(axiom: &Axiom) -> [tree::Function; PARTS] {
     [axiom.condition.as_ref().unwrap_or(&always), &axiom.left, &axiom.right].map(|part| tree::Function {
         name: axiom.name.clone(),
         position: axiom.position,
-        defined_at: (0, Span { start: 0, end: 0 }),
-        exported: false,
         locals: axiom.locals.clone(),
         params: axiom.locals.variables.ids().map(Param::Scalar).collect(),
-        sizes: Vec::new(),
-        result: Some(part.ty),
-        body: vec![tree::Stmt::Return(Some(part.clone()), axiom.position.line)],
+        results: vec![part.ty],
+        body: vec![tree::Stmt::Return(vec![part.clone()], axiom.position.line)],
+        ..tree::Function::default()
     })
 }

@@ -289,7 +289,9 @@ impl<'a> Executor<'a> {
             self.write(view, &within, cell);
         }
         self.may_stop(history);
-        callee.result.map(|ty| self.outcome(history, ty)).into_iter().collect()
+        let result =
+            |(k, &ty): (usize, &Scalar)| self.prover.terms.symbol(&format!("result {k}"), ty.into(), &[history]);
+        callee.results.iter().enumerate().map(result).collect()
     }
 
     fn written_by(&self, call: &Call) -> impl Iterator<Item = ArrayId> {

@@ -21,20 +21,19 @@ pub enum Attempt {
 /// A function that takes arrays of any sizes and passes them on to `callee`, so that its PEG has the size checks.
 pub fn caller(callee: &tree::Function, id: FunctionId) -> tree::Function {
     let mut caller = tree::Function { body: Vec::new(), ..callee.clone() };
-    for SignatureSize { rule, .. } in &mut caller.sizes {
+    for SignatureSize { rule, excess, .. } in &mut caller.sizes {
+        *excess = 0;
         *rule = SizeRule::Binds(caller.locals.variables.push(Variable { name: "size".into(), ty: Scalar::I64 }));
     }
     let arguments = callee.params.iter().map(|param| match *param {
         Param::Scalar(var) => {
             Argument::Scalar(Expr { ty: callee.locals.variables[var].ty, kind: ExprKind::Variable(var) })
         }
-        Param::Array(array) => {
-            Argument::Array(tree::View { array, indices: Vec::new(), slice: None, position: callee.position })
-        }
+        Param::Array(array) => Argument::Array(tree::View::whole(array, callee.position)),
     });
     caller.body =
         vec![tree::Stmt::Call(tree::Call { function: id, arguments: arguments.collect(), position: callee.position })];
-    tree::Function { result: None, ..caller }
+    tree::Function { results: Vec::new(), ..caller }
 }
 
 struct Arguments {

@@ -19,7 +19,10 @@ pub fn call_main(emitter: &mut Emitter, main: FunctionId, words: &[Value]) -> Ve
             continue;
         };
         files.push((word, array.binds.len()));
-        bound.extend(array.bound_dimensions().map(|dimension| load_word(emitter, word, 1 + dimension)));
+        for (dimension, excess) in array.bound_dimensions() {
+            let (size, excess) = (load_word(emitter, word, 1 + dimension), emitter.builder.ins().iconst(WORD, excess));
+            bound.push(emitter.builder.ins().isub(size, excess));
+        }
     }
     let known = [bound, scalars].concat();
     let (mut sizes, mut arrays) = (Vec::new(), Vec::new());

@@ -9,7 +9,7 @@ use cranelift_module::Linkage;
 
 use super::calls;
 use super::emitter::{ACCESS, Emitter, WORD};
-use super::entry::{accept_scalars, of_kind};
+use super::entry::{accept_scalars, of_kind, store_results};
 use super::runtime::{CONTEXT_BYTES, KNOWN_LEVEL, PROGRAM_OFFSET, Routine};
 use super::unit::Unit;
 use crate::base::semantics::FunctionId;
@@ -60,9 +60,8 @@ pub fn try_call(emitter: &mut Emitter, export: &Export, size_function: FunctionI
     require_apart(emitter, export, arguments, &sizes, unusual);
     let passed: Vec<_> =
         calls::function(emitter.unit.program, export.function).passed_sizes.iter().map(|&at| sizes[at]).collect();
-    for result in call(emitter, export.function, &[scalars, passed, of_kind(export, arguments, true)].concat()) {
-        emitter.builder.ins().store(ACCESS, result, arguments[export.params.len()], 0);
-    }
+    let results = call(emitter, export.function, &[scalars, passed, of_kind(export, arguments, true)].concat());
+    store_results(emitter, export, arguments, &results);
     let success = emitter.builder.ins().iconst(types::I32, 0);
     emitter.succeed(vec![success]);
 
@@ -93,9 +92,10 @@ fn require_cpu(emitter: &mut Emitter, unusual: Block) {
 fn require_apart(emitter: &mut Emitter, export: &Export, arguments: &[Value], mut sizes: &[Value], unusual: Block) {
     let arrays = export.params.iter().zip(arguments).filter(|(param, _)| param.is_array());
     let arrays = arrays.map(|(param, &address)| (address, param.element, param.sizes.len(), param.mutable));
-    let result = export.result.zip(arguments.last()).map(|(element, &address)| (address, element, 0, false));
+    let places = export.results.iter().zip(&arguments[export.params.len()..]);
+    let results = places.map(|(&element, &address)| (address, element, 0, false));
     let (mut earlier, mut tested): (Vec<(Value, Value, bool)>, _) = (Vec::new(), Vec::new());
-    for (address, element, rank, is_mutable) in arrays.chain(result) {
+    for (address, element, rank, is_mutable) in arrays.chain(results) {
         let mut bytes = emitter.word(element.bytes());
         for &size in sizes.split_off(..rank).expect("each dimension has a size") {
             if !tested.contains(&(size, rank)) {

@@ -97,6 +97,7 @@ impl Unit<'_> {
             }
             Trap::OutOfMemory => (Message::Text("out of memory"), vec![]),
             Trap::DivisionByZero => (Message::Text("division by zero"), vec![]),
+            Trap::Rule(message) => (Message::Text(message), vec![]),
             Trap::Assertion(None) => (Message::Text("assertion failed"), vec![]),
             Trap::Assertion(Some(ref why)) => {
                 explained = format!("assertion failed: {why}");

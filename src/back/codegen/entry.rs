@@ -28,14 +28,13 @@ pub fn define_c_main(unit: &mut Unit, entry: FuncId) -> Result<(), String> {
 
 pub fn define_export(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<(), String> {
     let c_type = |param: &ExportParam| if param.is_array() { WORD } else { scalar_type(param.element) };
-    let params: Vec<_> = export.params.iter().map(c_type).chain(export.result.map(|_| WORD)).collect();
+    let params: Vec<_> = export.params.iter().map(c_type).chain(export.results.iter().map(|_| WORD)).collect();
     let entry = define_entry_point(unit, &export.name, &params, |emitter, arguments| {
         let scalars = accept_scalars(emitter, export, &of_kind(export, arguments, false));
         let sizes = emitter.call_function(sizes, &scalars);
         check_arguments(emitter, export, arguments, &sizes);
-        for result in call_with_sizes(emitter, export.function, &scalars, &sizes, &of_kind(export, arguments, true)) {
-            emitter.builder.ins().store(ACCESS, result, arguments[export.params.len()], 0);
-        }
+        let results = call_with_sizes(emitter, export.function, &scalars, &sizes, &of_kind(export, arguments, true));
+        store_results(emitter, export, arguments, &results);
         Vec::new()
     })?;
     let is_direct = direct::is_possible(unit, [export.function, sizes]);
@@ -60,6 +59,12 @@ pub fn define_size_query(unit: &mut Unit, export: &Export, sizes: FunctionId) ->
         Vec::new()
     })?;
     define_c_function(unit, &name, &params, |emitter, arguments| call_as_library(emitter, entry, arguments))
+}
+
+pub fn store_results(emitter: &mut Emitter, export: &Export, arguments: &[Value], results: &[Value]) {
+    for (&result, &place) in results.iter().zip(&arguments[export.params.len()..]) {
+        emitter.builder.ins().store(ACCESS, result, place, 0);
+    }
 }
 
 /// The arguments of an export that are arrays, or those that are not.
@@ -96,11 +101,10 @@ pub fn call_with_sizes(
 
 /// Describes each pointer as the runtime's `struct argument`.
 fn check_arguments(emitter: &mut Emitter, export: &Export, arguments: &[Value], mut sizes: &[Value]) {
-    let result =
-        export.result.map(|element| ExportParam { name: "result".into(), element, sizes: Vec::new(), mutable: false });
+    let results: Vec<_> = export.result_params().collect();
     let arrays = export.params.iter().zip(arguments).filter(|(param, _)| param.is_array());
     let (mut words, mut count) = (Vec::new(), 0);
-    for (param, &address) in arrays.chain(result.iter().zip(arguments.last())) {
+    for (param, &address) in arrays.chain(results.iter().zip(&arguments[export.params.len()..])) {
         let (name, rank) = (emitter.unit.pool.text(&param.name), param.sizes.len());
         words.push(address);
         words.extend([name, param.element.bytes(), param.mutable.into(), rank as u32].map(|n| emitter.word(n)));

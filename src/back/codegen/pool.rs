@@ -63,7 +63,7 @@ impl Pool {
     }
 
     fn array(&mut self, array: &DataArray) -> u32 {
-        let binds = array.bound_dimensions().map(|dimension| 1 << dimension).sum();
+        let binds = array.bound_dimensions().map(|(dimension, _)| 1 << dimension).sum();
         let declared = self.text(&array.declared);
         self.push(&[array.element as u32, array.binds.len() as u32, binds, array.mutable.into(), declared], 4)
     }

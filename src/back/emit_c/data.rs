@@ -17,7 +17,10 @@ pub fn entry_point(program: &Program, main: FunctionId) -> String {
             scalars.push(format!("words[{k}].{}_value", param.ty));
             continue;
         };
-        bound.extend(array.bound_dimensions().map(|dimension| format!("words[{k}].file->sizes[{dimension}]")));
+        bound.extend(array.bound_dimensions().map(|(dimension, excess)| match excess {
+            0 => format!("words[{k}].file->sizes[{dimension}]"),
+            _ => format!("words[{k}].file->sizes[{dimension}] - {excess}"),
+        }));
         arrays.push(format!("words[{k}].file->cells"));
     }
     let known = [bound, scalars].concat();
@@ -25,7 +28,7 @@ pub fn entry_point(program: &Program, main: FunctionId) -> String {
     let sizes: String = program.main_sizes.iter().map(call_size).collect();
     let count = program.main_params.len();
     let keep =
-        if program.functions[main].result.is_some() { format!("words[{count}].i32_value = ") } else { String::new() };
+        if program.functions[main].results.is_empty() { String::new() } else { format!("words[{count}].i32_value = ") };
     let arguments = [known, arrays].concat().join(", ");
     let members: String = Scalar::ALL.map(|ty| format!("    {} {ty}_value;\n", c_type(ty))).concat();
     let bytes: Vec<String> = describe_main(&program.main_params, "program").iter().map(u8::to_string).collect();

@@ -1,9 +1,12 @@
 //! Expressions and calls, with the language's left-to-right order made explicit where it could show.
 
-use super::code::{self, Code, Precedence, Timing, latest, listed};
-use super::function::Writer;
+use super::code::{self, Code, Precedence, Timing, latest, listed, quoted};
+use super::function::{self, SIZES, Writer};
 use crate::base::semantics::{Input, Op, Scalar};
-use crate::ir::tree::{Argument, ArrayId, Call, Element, Expr, ExprKind, Param, SizeRule, VarId, View};
+use crate::ir::tree::{Argument, ArrayId, Call, Element, Expr, ExprKind, Param, SizeRule, Stmt, VarId, View};
+
+/// A longer value gets a variable, so that writing it twice cannot make the text explode.
+const LONGEST_STAND_IN: usize = 60;
 
 /// Whether the order of computing these could change anything.
 pub fn order_matters(codes: &[Code]) -> bool {
@@ -22,9 +25,75 @@ impl Writer<'_> {
                 self.in_order(operands, |writer, operands| code::operate(*op, operands, &mut writer.needs.support))
             }
             ExprKind::If(parts) => code::choose(parts.each_ref().map(|part| self.value(part))),
-            ExprKind::Call(call) => self.call(call),
+            ExprKind::Call(call) => self.call(call, &[]),
             ExprKind::Input(input, _) => self.input(*input),
+            ExprKind::Index(parts, _) => self.index(&parts[0]),
+            ExprKind::Extent(parts, _) => {
+                let [start, end] = [&parts[0], &parts[1]].map(|bound| self.index(bound));
+                if start.text == "0" { end } else { code::operate(Op::Sub, &[end, start], &mut self.needs.support) }
+            }
+            ExprKind::Let(before, value) => self.after(before, value),
         }
+    }
+
+    /// An index or a bound that has passed its check.
+    fn index(&mut self, index: &Expr) -> Code {
+        let mut code = self.value(index);
+        if code.ty != Scalar::I64 {
+            code = code::operate(Op::Cast(Scalar::I64), &[code], &mut self.needs.support);
+        }
+        Code { range: (code.range.0.clamp(SIZES.0, SIZES.1), code.range.1.clamp(SIZES.0, SIZES.1)), ..code }
+    }
+
+    /// The statements of a `Let` go before a comma, but for those whose value can stand in for their variable.
+    fn after(&mut self, before: &[Stmt], value: &Expr) -> Code {
+        let (mut first, mut assigned) = (String::new(), Vec::new());
+        for statement in before {
+            let &Stmt::Assign(id, ref held, _) = statement else {
+                let (is_broken, failure) = self.failure(statement);
+                first += &format!("({is_broken}) ? {failure} : (void)0, ");
+                continue;
+            };
+            let held = self.value(held);
+            self.variables[id].range = held.range;
+            assigned.push(id);
+            if held.timing < Timing::Loads && held.text.len() <= LONGEST_STAND_IN {
+                self.variables[id].stand_in = Some(held);
+            } else {
+                self.declare_at_top(id);
+                first += &format!("{} = {}, ", self.variables[id].name, held.text);
+            }
+        }
+        let value = self.value(value);
+        let mut timing = if first.is_empty() { value.timing } else { Timing::Acts };
+        // C warns of a name that nothing uses.
+        for id in assigned {
+            if !self.read.contains(&self.variables[id].name) {
+                let unused = self.variable(id);
+                timing = timing.max(unused.timing);
+                first += &format!("(void){}, ", unused.at(Precedence::Atom));
+            }
+        }
+        if first.is_empty() {
+            return value;
+        }
+        Code { range: value.range, ..Code::new(format!("({first}{})", value.clone().widened().text), value.ty, timing) }
+    }
+
+    /// The condition under which a `SameSize` or a `Require` fails, and the call that then ends the program.
+    pub fn failure(&mut self, check: &Stmt) -> (String, String) {
+        let (is_broken, message) = match check {
+            Stmt::SameSize { expected, found, .. } => {
+                let [expected, found] = [expected, found].map(|size| self.value(size).at(Precedence::Sum));
+                (format!("{expected} != {found}"), "size mismatch")
+            }
+            Stmt::Require { condition, message, .. } => {
+                (format!("!{}", self.value(condition).at(Precedence::Atom)), *message)
+            }
+            _ => unreachable!("no other statement is a check"),
+        };
+        self.needs.support.need("fail");
+        (is_broken, format!("fail(70, {}, \"\")", quoted(message)))
     }
 
     pub fn values(&mut self, exprs: &[Expr]) -> Vec<Code> {
@@ -34,6 +103,9 @@ impl Writer<'_> {
     pub fn variable(&mut self, id: VarId) -> Code {
         let variable = &self.variables[id];
         self.read.insert(variable.name.clone());
+        if let Some(code) = &variable.stand_in {
+            return code.clone();
+        }
         let timing = if variable.changes { Timing::Varies } else { Timing::Fixed };
         let text = if variable.is_foreign_bool { format!("(bool){}", variable.name) } else { variable.name.clone() };
         Code { range: variable.range, ..Code::new(text, self.function.locals.variables[id].ty, timing) }
@@ -139,7 +211,8 @@ impl Writer<'_> {
         Code::new(format!("{name}()"), input.result(), Timing::Acts)
     }
 
-    pub fn call(&mut self, call: &Call) -> Code {
+    /// `places` are the addresses for several results.
+    pub fn call(&mut self, call: &Call, places: &[Code]) -> Code {
         self.needs.functions.push(call.function);
         let mut operands = Vec::new();
         for argument in &call.arguments {
@@ -150,12 +223,12 @@ impl Writer<'_> {
         }
         let has_slice =
             call.arguments.iter().any(|argument| matches!(argument, Argument::Array(view) if view.slice.is_some()));
-        let combine = |writer: &mut Self, operands: &[Code]| writer.call_with(call, operands);
+        let combine = |writer: &mut Self, operands: &[Code]| writer.call_with(call, operands, places);
         if has_slice { self.each_once(operands, combine) } else { self.in_order(operands, combine) }
     }
 
     /// `operands` are the scalar arguments and the operands of the views, in the order of the source.
-    fn call_with(&mut self, call: &Call, mut operands: &[Code]) -> Code {
+    fn call_with(&mut self, call: &Call, mut operands: &[Code], places: &[Code]) -> Code {
         let callee = &self.program.functions[call.function];
         let (mut sizes, mut scalars, mut arrays) = (Vec::new(), Vec::new(), Vec::new());
         let mut rules = callee.sizes.iter();
@@ -168,16 +241,20 @@ impl Writer<'_> {
                     let own = operands.split_off(..view.operands().count()).expect("each operand has its code");
                     let param = &callee.locals.arrays[param];
                     let bound = rules.by_ref().take(param.rank).filter(|size| matches!(size.rule, SizeRule::Binds(_)));
-                    sizes.extend(bound.map(|size| self.view_size(view, own, size.dimension)));
+                    for size in bound {
+                        let found = self.view_size(view, own, size.dimension);
+                        sizes.push(self.plus(found, -size.excess));
+                    }
                     arrays.push(self.pointer_to(view, own));
                     timing = timing.max(if param.mutable { Timing::Acts } else { Timing::Loads });
                 }
                 (Argument::Array(_), Param::Scalar(_)) => unreachable!("the checker matches arguments with parameters"),
             }
         }
-        let text = format!("fn_{}({})", callee.name, listed(&[sizes, scalars, arrays].concat()));
+        let arguments = listed(&[sizes, scalars, arrays, places.to_vec()].concat());
+        let text = format!("{}({arguments})", function::name(self.program, call.function));
         // A call without a result is only ever a statement, which ignores the type.
-        Code::new(text, callee.result.unwrap_or(Scalar::Bool), timing)
+        Code::new(text, callee.results.first().copied().unwrap_or(Scalar::Bool), timing)
     }
 
     /// Where their order matters, computes the values one after another, as statements.

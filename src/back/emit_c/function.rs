@@ -1,12 +1,12 @@
 //! The state of writing one function, and its signature.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Needs;
-use super::code::{Code, Range, Timing};
+use super::code::{self, Code, Range, Timing};
 use super::support::{Names, c_type};
-use crate::base::index::IdVec;
-use crate::base::semantics::{FunctionId, Scalar};
+use crate::base::index::{Id, IdVec};
+use crate::base::semantics::{FunctionId, Op, Scalar};
 use crate::ir::tree::{ArrayId, Function, Param, Program, SizeRule, Stmt, VarId};
 
 /// What the size of an array can be. The helper `allocate` refuses more.
@@ -24,6 +24,8 @@ pub struct Variable {
     /// A `bool` from another language, which may be any byte.
     pub is_foreign_bool: bool,
     pub range: Range,
+    /// The short code that is written in its place.
+    pub stand_in: Option<Code>,
 }
 
 pub struct Array {
@@ -57,21 +59,42 @@ pub struct Writer<'a> {
     pub read: FxHashSet<String>,
     pub blocks: Vec<OpenBlock>,
     pub depth: usize,
+    /// The pointers through which it gives several results.
+    pub result_places: Vec<String>,
     temporaries: Vec<String>,
     lines: Vec<Line>,
 }
 
 pub fn write(program: &Program, id: FunctionId, public: bool, needs: &mut Needs) -> Written {
     let mut writer = Writer::new(program, &program.functions[id], needs);
-    let head = format!("{}{}", if public { "" } else { "static " }, writer.signature(public));
+    let head = format!("{}{}", if public { "" } else { "static " }, writer.signature(&name(program, id), public));
     writer.statements(&program.functions[id].body, OpenBlock::default());
+    // Some code is made and then not needed, so a name may count as read and stand only in its declaration.
+    let mut mentions = FxHashMap::<&str, u32>::default();
+    let texts = writer.lines.iter().filter_map(|line| if let Line::Text(_, text) = line { Some(text) } else { None });
+    texts.chain([&head]).flat_map(|text| words(text)).for_each(|word| *mentions.entry(word).or_default() += 1);
+    let is_read = |name: &str| writer.read.contains(name) && mentions.get(name) > Some(&1);
     let temporaries = writer.temporaries.iter().map(|declaration| format!("    {declaration};\n"));
     let lines = writer.lines.iter().map(|line| match line {
         Line::Text(depth, text) => format!("{}{text}\n", "    ".repeat(*depth)),
-        Line::UnlessRead(_, name) if writer.read.contains(name) => String::new(),
+        Line::UnlessRead(_, name) if is_read(name) => String::new(),
         Line::UnlessRead(depth, name) => format!("{}(void){name};\n", "    ".repeat(*depth)),
     });
-    Written { head, body: temporaries.chain(lines).collect() }
+    let body = temporaries.chain(lines).collect();
+    Written { head, body }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// No name in the source starts with a digit, so a function that the checker has made can meet none.
+pub fn name(program: &Program, id: FunctionId) -> String {
+    let function = &program.functions[id];
+    if function.exported || function.instance.is_none() && !function.is_specialized {
+        return format!("fn_{}", function.symbol());
+    }
+    format!("fn_{}_{}", id.index(), words(&function.name).collect::<Vec<_>>().join("_"))
 }
 
 fn count_assignments(body: &[Stmt], counts: &mut IdVec<VarId, u32>) {
@@ -106,21 +129,38 @@ impl<'a> Writer<'a> {
             name: names.fresh(&variable.name),
             declared: false,
             is_foreign_bool: false,
+            stand_in: None,
             changes: assignments[id] > 1,
             range: variable.ty.limits(),
         });
         let variables = variables.collect();
-        let (read, blocks, temporaries, lines) = Default::default();
-        Writer { program, function, needs, names, variables, arrays, read, blocks, depth: 1, temporaries, lines }
+        let (read, blocks, result_places, temporaries, lines) = Default::default();
+        let depth = 1;
+        Writer {
+            program,
+            function,
+            needs,
+            names,
+            variables,
+            arrays,
+            read,
+            blocks,
+            depth,
+            result_places,
+            temporaries,
+            lines,
+        }
     }
 
-    /// The bound sizes, the scalars, and then the arrays, whose types may use both.
-    fn signature(&mut self, public: bool) -> String {
+    /// The bound sizes, the scalars, the arrays, whose types may use both, and the places of several results.
+    fn signature(&mut self, name: &str, public: bool) -> String {
         let function = self.function;
         let mut scalars: Vec<VarId> = Vec::new();
         for size in &function.sizes {
             if let SizeRule::Binds(variable) = size.rule {
-                self.variables[variable].range = SIZES;
+                let excess = i128::from(size.excess);
+                let range = code::within((SIZES.0 - excess, SIZES.1 - excess), Scalar::I64);
+                self.variables[variable].range = range.unwrap_or(Scalar::I64.limits());
                 scalars.push(variable);
             }
         }
@@ -138,7 +178,10 @@ impl<'a> Writer<'a> {
         }
         for size in &function.sizes {
             let code = match &size.rule {
-                SizeRule::Binds(variable) => self.variable(*variable),
+                SizeRule::Binds(variable) => {
+                    let bound = self.variable(*variable);
+                    self.plus(bound, size.excess)
+                }
                 SizeRule::Equals(expr) => self.value(expr),
             };
             self.arrays[size.array].sizes.push(code);
@@ -155,8 +198,25 @@ impl<'a> Writer<'a> {
                 self.allow_unread(self.arrays[array].name.clone());
             }
         }
-        let result = function.result.map_or("void".to_string(), c_type);
-        format!("{result} fn_{}({})", function.name, if params.is_empty() { "void".into() } else { params.join(", ") })
+        let result = if let [only] = function.results[..] { c_type(only) } else { "void".to_string() };
+        if function.results.len() > 1 {
+            for (k, &ty) in function.results.iter().enumerate() {
+                let place = self.names.fresh(&format!("result{k}"));
+                params.push(format!("{} *{place}", c_type(ty)));
+                self.allow_unread(place.clone());
+                self.result_places.push(place);
+            }
+        }
+        format!("{result} {name}({})", if params.is_empty() { "void".into() } else { params.join(", ") })
+    }
+
+    pub fn plus(&mut self, value: Code, more: i64) -> Code {
+        let op = if more < 0 { Op::Sub } else { Op::Add };
+        if more == 0 {
+            value
+        } else {
+            code::operate(op, &[value, Code::literal(more.abs().into())], &mut self.needs.support)
+        }
     }
 
     /// Declares a pointer to an array's rows, which C then indexes as `a[i][j]`.
@@ -172,7 +232,7 @@ impl<'a> Writer<'a> {
     /// The size of one dimension, for the caller to write.
     pub fn size(&mut self, array: ArrayId, dimension: usize) -> Code {
         let size = self.arrays[array].sizes[dimension].clone();
-        self.read.extend(size.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').map(String::from));
+        self.read.extend(words(&size.text).map(String::from));
         size
     }
 
@@ -189,6 +249,11 @@ impl<'a> Writer<'a> {
         let name = self.names.fresh("tmp");
         self.temporaries.push(format!("{} {name}", c_type(ty)));
         name
+    }
+
+    pub fn declare_at_top(&mut self, variable: VarId) {
+        let ty = self.function.locals.variables[variable].ty;
+        self.temporaries.push(format!("{} {}", c_type(ty), self.variables[variable].name));
     }
 
     /// Computes a value here and now, and gives code that has that value for the rest of the block.

@@ -66,7 +66,10 @@ pub fn emit(program: &Program) -> String {
     let mut program = program.clone();
     let sizes: Vec<_> = program.main_sizes.iter().map(|function| program.functions.push(function.clone())).collect();
     let program = &program;
-    let is_public = |id: FunctionId| program.main.is_none() || program.functions[id].exported;
+    let is_public = |id: FunctionId| {
+        let function = &program.functions[id];
+        function.exported || program.main.is_none() && function.instance.is_none() && !function.is_specialized
+    };
     let roots = program.functions.ids().filter(|&id| is_public(id)).chain(program.main).chain(sizes);
     let has_foreign_bools = program.functions.iter().any(|(id, function)| is_public(id) && function.takes_bool_array());
     let mut needs = Needs { functions: roots.collect(), has_foreign_bools, ..Needs::default() };
@@ -124,7 +127,7 @@ fn entry_point(program: &Program, main: FunctionId, support: &mut Support) -> St
         }
     });
     let call = format!("fn_main({})", values.collect::<Vec<_>>().join(",\n            "));
-    let finish = if program.functions[main].result == Some(Scalar::I32) { format!("return {call}") } else { call };
+    let finish = if program.functions[main].results == [Scalar::I32] { format!("return {call}") } else { call };
     if params.is_empty() {
         return format!("\nint main(void) {{\n    {finish};\n}}\n");
     }

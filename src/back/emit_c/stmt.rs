@@ -5,7 +5,7 @@ use super::code::{self, Code, Precedence, Timing, latest, quoted, within};
 use super::function::{OpenBlock, SIZES, Writer};
 use super::support::c_type;
 use crate::base::semantics::{Op, Scalar};
-use crate::ir::tree::{ArrayId, Element, Expr, ExprKind, For, Stmt, VarId};
+use crate::ir::tree::{ArrayId, Call, Element, Expr, ExprKind, For, Stmt, VarId};
 
 /// An array of constant sizes with at most this many cells lives on the stack.
 const STACK_CELLS: i64 = 512;
@@ -47,14 +47,15 @@ impl Writer<'_> {
                 self.line(format!("{first} = {second};"));
                 format!("{second} = {held};")
             }
-            Stmt::SameSize { expected, found, .. } => {
-                self.needs.support.need("fail");
-                let [expected, found] = [expected, found].map(|size| self.value(size).at(Precedence::Sum));
-                format!("if ({expected} != {found}) fail(70, \"size mismatch\", \"\");")
+            Stmt::SameSize { .. } | Stmt::Require { .. } => {
+                let (is_broken, failure) = self.failure(statement);
+                format!("if ({is_broken}) {failure};")
             }
-            Stmt::Call(call) => self.call(call).text + ";",
+            Stmt::Call(call) => self.call(call, &[]).text + ";",
+            Stmt::Unpack(variables, call) => self.unpack(variables, call),
             Stmt::Input(input, _) => self.input(*input).text + ";",
-            Stmt::Return(value, _) => self.returning(value.as_ref()),
+            Stmt::Return(values, _) if values.len() > 1 => self.returning_several(values),
+            Stmt::Return(values, _) => self.returning(values.first()),
             Stmt::While { condition, body, .. } => {
                 let opening = format!("while ({}) {{", self.value(condition).text);
                 self.nested(opening, body, true);
@@ -98,6 +99,28 @@ impl Writer<'_> {
             .map(|value| if frees && value.timing >= Timing::Loads { self.define(value, "result") } else { value });
         self.free_from(0);
         value.map_or("return;".into(), |value| format!("return {};", value.text))
+    }
+
+    fn returning_several(&mut self, values: &[Expr]) -> String {
+        // A caller from C may give a place within an array that a later value reads.
+        let values = self.values(values);
+        let pin = |value: Code| if value.timing >= Timing::Loads { self.define(value, "result") } else { value };
+        let values: Vec<Code> = values.into_iter().map(pin).collect();
+        for (place, value) in self.result_places.clone().into_iter().zip(values) {
+            self.line(format!("*{place} = {};", value.text));
+            self.read.insert(place);
+        }
+        self.returning(None)
+    }
+
+    fn unpack(&mut self, variables: &[VarId], call: &Call) -> String {
+        let mut places = Vec::new();
+        for &id in variables {
+            let (ty, name) = (self.function.locals.variables[id].ty, self.variables[id].name.clone());
+            self.line(format!("{} {name};", c_type(ty)));
+            places.push(Code::new(format!("&{name}"), ty, Timing::Fixed));
+        }
+        self.call(call, &places).text + ";"
     }
 
     fn assign(&mut self, id: VarId, value: &Expr) {

@@ -170,3 +170,11 @@ fn formats_are_those_of_printf() {
         }"#,
     );
 }
+
+#[test]
+fn generics_views_and_several_results() {
+    agrees_with_arguments(include_str!("../../../tests/programs/language/generics.loop"), "7");
+    agrees_with_arguments(include_str!("../../../tests/programs/language/several_results.loop"), "9");
+    agrees_with_arguments(include_str!("../../../tests/programs/language/views.loop"), "3");
+    agrees_with_arguments(include_str!("../../../tests/programs/language/bounds_and_sizes.loop"), "255 3");
+}

@@ -91,7 +91,7 @@ fn c_params(export: &Export) -> String {
         }
     };
     let mut params: Vec<_> = export.params.iter().map(declare).collect();
-    params.extend(export.result.map(|ty| format!("{} *{}", c_type(ty), c_name("result"))));
+    params.extend(export.result_params().map(|result| format!("{} *{}", c_type(result.element), c_name(&result.name))));
     if params.is_empty() { "void".into() } else { params.join(", ") }
 }
 

@@ -16,7 +16,7 @@ const KEYWORDS: &str = "False None True and as assert async await break class co
 
 /// The global names that the module reads, apart from those that start with `_`.
 const USED_NAMES: &str = "OverflowError RuntimeError Trap TypeError ValueError bool dict float int isinstance len list \
-    staticmethod str tuple zip";
+    staticmethod str sum tuple zip";
 
 /// Every module starts with this.
 pub const MODULE_MARK: &str = "\"\"\"Functions compiled by loopc.";
@@ -36,12 +36,45 @@ fn stamp_symbol(stamp: u64) -> String {
 
 fn module(exports: &[Export], stamp: u64) -> String {
     let (library, table) = (format!("_LIBRARY_{stamp:016x}"), format!("_FUNCTIONS_{stamp:016x}"));
-    let names = python_names(exports.iter().map(|export| &*export.name));
-    let functions: String =
+    let mut generics: Vec<&str> = exports.iter().filter_map(generic_of).collect();
+    generics.sort_unstable();
+    generics.dedup();
+    let names = python_names(exports.iter().map(|export| &*export.name).chain(generics.iter().copied()));
+    let mut functions: String =
         exports.iter().zip(&names).map(|(export, name)| function(export, name, &library, &table)).collect();
+    for (&generic, name) in generics.iter().zip(&names[exports.len()..]) {
+        let instances: Vec<_> = exports.iter().filter(|export| generic_of(export) == Some(generic)).collect();
+        functions += &dispatcher(&instances, name, &table);
+    }
     format!(
         "{SUPPORT}{library} = _load(\"{}\")\n{table}: dict[str, _Function] = {{}}\n{functions}",
         stamp_symbol(stamp)
+    )
+}
+
+fn generic_of(export: &Export) -> Option<&str> {
+    export.instance.as_ref().map(|instance| &*instance.generic)
+}
+
+fn tuple(items: impl Iterator<Item = String>) -> String {
+    let items: Vec<String> = items.collect();
+    format!("({}{})", items.join(", "), if items.len() == 1 { "," } else { "" })
+}
+
+/// The function with a generic's own name, which calls the instance that fits its arguments.
+fn dispatcher(instances: &[&Export], name: &str, table: &str) -> String {
+    let params = &instances[0].params[instances[0].bound_sizes..];
+    let names = python_names(params.iter().map(|param| &*param.name));
+    let annotation = |param: &ExportParam| if param.is_array() { "_npt.NDArray[_typing.Any]" } else { "_typing.Any" };
+    let declared: String =
+        params.iter().zip(&names).map(|(param, name)| format!("    {name}: {},\n", annotation(param))).collect();
+    let symbols: Vec<&str> = instances.iter().map(|export| &*export.name).collect();
+    let choices = tuple(symbols.iter().map(|symbol| format!("{table}[\"{symbol}\"]")));
+    format!(
+        "\n\ndef {name}(\n{declared}) -> _typing.Any:\n    \"\"\"Calls the one of these that fits the types: {}\"\"\"\n    \
+         return _dispatch({choices}, {})\n",
+        symbols.join(", "),
+        tuple(names.into_iter())
     )
 }
 
@@ -64,8 +97,10 @@ fn python_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String>
 fn function(export: &Export, name: &str, library: &str, table: &str) -> String {
     let (bound, params) = export.params.split_at(export.bound_sizes);
     let names = python_names(params.iter().map(|param| &*param.name));
-    let bound: Vec<_> = bound.iter().map(|size| format!("\"{}\"", size.name)).collect();
-    let bound = format!("({}{})", bound.join(", "), if bound.len() == 1 { "," } else { "" });
+    let bound = tuple(bound.iter().zip(&export.bindings).map(|(size, binding)| {
+        let earlier: usize = export.params[..binding.param].iter().map(|param| param.sizes.len()).sum();
+        format!("(\"{}\", {}, {})", size.name, earlier + binding.dimension, binding.excess)
+    }));
     let described: String = params.iter().map(|param| format!("    {},\n", description(param))).collect();
     let declared: String =
         params.iter().zip(&names).map(|(param, name)| format!("    {name}: {},\n", annotation(param))).collect();
@@ -73,10 +108,18 @@ fn function(export: &Export, name: &str, library: &str, table: &str) -> String {
 
     let own = &export.name;
     let call = format!("{table}[\"{own}\"]({})", names.join(", "));
-    let (result, returns, arrow, body) = match export.result {
-        Some(ty) => (dtype(ty), python_type(ty), format!(" -> {ty}"), format!("return {}({call})", python_type(ty))),
-        None => ("None".into(), "None", String::new(), call),
+    let listed =
+        |text: fn(Scalar) -> &'static str| export.results.iter().map(|&ty| text(ty)).collect::<Vec<_>>().join(", ");
+    let (types, python_types) = (listed(Scalar::name), listed(python_type));
+    let (arrow, body, returns) = match export.results.len() {
+        0 => (String::new(), call, "None".into()),
+        1 => (format!(" -> {types}"), format!("return {python_types}({call})"), python_types),
+        _ => {
+            let returns = format!("tuple[{python_types}]");
+            (format!(" -> ({types})"), format!("return _typing.cast({returns}, {call})"), returns)
+        }
     };
+    let result = tuple(export.results.iter().map(|&ty| dtype(ty)));
     format!(
         "\n\n{table}[\"{own}\"] = _Function(\n    {library},\n    \"{own}\",\n    {bound},\n    {result},\n{described})\n\n\n\
          def {name}(\n{declared}) -> {returns}:\n    \"\"\"fn {own}({}){arrow}\"\"\"\n    {body}\n",

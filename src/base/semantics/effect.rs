@@ -44,6 +44,8 @@ pub enum Trap<V> {
     StackOverflow,
     Step(V),
     Assertion(Option<Arc<str>>),
+    /// Another rule of the language is broken, and this is the whole message.
+    Rule(&'static str),
 }
 
 impl<V> Trap<V> {
@@ -64,6 +66,7 @@ impl<V> Trap<V> {
             Trap::NegativeSize(size) => Trap::NegativeSize(convert(size)),
             Trap::Step(step) => Trap::Step(convert(step)),
             Trap::Assertion(why) => Trap::Assertion(why.clone()),
+            Trap::Rule(message) => Trap::Rule(message),
         }
     }
 }
@@ -112,12 +115,13 @@ pub struct DataArray {
     pub mutable: bool,
     /// The type as the source has it, for messages.
     pub declared: Arc<str>,
-    /// For each dimension, whether the file binds its size. The others are computed.
-    pub binds: Vec<bool>,
+    /// For each dimension at which the file binds a name, by how much the size exceeds it. The others are computed.
+    pub binds: Vec<Option<i64>>,
 }
 
 impl DataArray {
-    pub fn bound_dimensions(&self) -> impl Iterator<Item = usize> {
-        (0..self.binds.len()).filter(|&dimension| self.binds[dimension])
+    /// Each with its excess.
+    pub fn bound_dimensions(&self) -> impl Iterator<Item = (usize, i64)> {
+        self.binds.iter().enumerate().filter_map(|(dimension, excess)| Some((dimension, (*excess)?)))
     }
 }

@@ -75,12 +75,30 @@ impl Bounds {
             _ if expr.ty != Scalar::I64 => None,
             ExprKind::Variable(variable) => self.of_variable(*variable),
             ExprKind::Length(view, dimension) if view.is_whole() => self.sizes.get(&(view.array, *dimension)).copied(),
+            ExprKind::Index(parts, _) => self.of(&parts[0]),
+            ExprKind::Extent(parts, _) => match self.difference(&parts[1], &parts[0]) {
+                Some(size) => Some(Known::constant(size)),
+                None => self.of(&parts[1])?.plus(self.constant(&parts[0])?.checked_neg()?),
+            },
+            ExprKind::Op(Op::Add, operands, _) if let ExprKind::Constant(_) = operands[0].kind => {
+                self.of(&operands[1])?.plus(self.constant(&operands[0])?)
+            }
             ExprKind::Op(op @ (Op::Add | Op::Sub), operands, _) => {
                 let Known { base: None, offset } = self.of(&operands[1])? else { return None };
                 self.of(&operands[0])?.plus(if *op == Op::Add { offset } else { offset.checked_neg()? })
             }
             _ => None,
         }
+    }
+
+    pub fn constant(&self, expr: &Expr) -> Option<i64> {
+        self.of(expr).filter(|known| known.base.is_none()).map(|known| known.offset)
+    }
+
+    /// `left - right`, where that is a constant.
+    pub fn difference(&self, left: &Expr, right: &Expr) -> Option<i64> {
+        let (left, right) = (self.of(left)?, self.of(right)?);
+        (left.base == right.base).then(|| left.offset.checked_sub(right.offset))?
     }
 
     pub fn enter_loop(&mut self, variable: VarId, ends: [Option<Known>; 2], depth: usize) {
@@ -94,12 +112,9 @@ impl Bounds {
 }
 
 impl Checker<'_> {
-    pub(super) fn warn_of_index(&mut self, array: ArrayId, dimension: usize, index: &Expr, span: Span) {
+    pub(super) fn warn_of_index(&mut self, size: &Expr, index: &Expr, span: Span) {
         let Some(index) = self.scope.bounds.of(index) else { return };
-        let size = match self.scope.locals.arrays[array].table {
-            Some(table) => Some(Known::constant(self.program.tables[table].sizes[dimension])),
-            None => self.scope.bounds.sizes.get(&(array, dimension)).copied(),
-        };
+        let size = self.scope.bounds.of(size);
         let warning = |when: &str| {
             Diagnostic::warning(span, format!("this index is {when}"))
                 .with_hint("indices run from 0 to the length less 1")

@@ -2,9 +2,10 @@
 
 use super::expr::{Inferred, constant};
 use super::scope::Meaning;
+use super::signature::DeclaredId;
 use super::{Checked, Checker};
 use crate::base::diagnostic::Span;
-use crate::base::semantics::{Constant, FunctionId, Input, Math, Op, Scalar, Stream};
+use crate::base::semantics::{Constant, Input, Math, Op, Scalar, Stream};
 use crate::front::syntax::ast;
 use crate::ir::tree::{Expr, ExprKind};
 
@@ -13,12 +14,14 @@ pub enum Callee {
     Pure(Op),
     Float(FloatFunction),
     Length,
+    Reshape,
+    Transpose,
     Swap,
     Input(Input),
     Assert,
     /// With the text that ends it.
     Print(Stream, &'static str),
-    Function(FunctionId),
+    Function(DeclaredId),
 }
 
 #[derive(Clone, Copy)]
@@ -48,8 +51,10 @@ fn reserved_functions() -> impl Iterator<Item = (&'static str, Callee)> {
 }
 
 /// These give way to a program's own function of the same name, as do the other mathematical functions.
-const YIELDING_FUNCTIONS: [(&str, Callee); 11] = [
+const YIELDING_FUNCTIONS: [(&str, Callee); 13] = [
     ("len", Callee::Length),
+    ("reshape", Callee::Reshape),
+    ("transpose", Callee::Transpose),
     ("swap", Callee::Swap),
     ("eprint", Callee::Print(Stream::Error, "")),
     ("eprintln", Callee::Print(Stream::Error, "\n")),
@@ -78,7 +83,7 @@ pub fn reserved(name: &str) -> Option<Callee> {
 /// A constant, which gives way to any value of the program's own.
 pub fn value(name: &str) -> Option<Meaning> {
     let Some((ty, member)) = name.split_once("::") else { return any_float(name).map(Meaning::Float) };
-    let ty = Scalar::ALL.into_iter().find(|scalar| scalar.name() == ty)?;
+    let ty = Scalar::ALL.into_iter().find(|scalar| scalar.name() == ty && *scalar != Scalar::Bool)?;
     let by_width = |single: f32, double: f64| if ty == Scalar::F32 { single.into() } else { double.into() };
     Some(Meaning::Constant(match (member, ty.is_float()) {
         ("MIN", false) => Constant::integer(ty, ty.limits().0),
@@ -113,6 +118,9 @@ pub fn foreign_value(name: &str) -> Option<&'static str> {
         "INT_MAX" | "INT_MIN" | "INT64_MAX" | "INT64_MIN" | "DBL_MAX" | "FLT_MAX" | "DBL_EPSILON" => {
             "a type's limits are written `i64::MAX`, `i64::MIN` or `f64::EPSILON`"
         }
+        _ if name.split_once("::").is_some_and(|(owner, _)| Scalar::ALL.iter().all(|ty| ty.name() != owner)) => {
+            "there are no modules; constants look like `PI` or `i64::MAX`"
+        }
         _ if name.contains("::") => {
             "a type has `MIN` and `MAX`; a float also `EPSILON`, `MIN_POSITIVE`, `INFINITY`, `NEG_INFINITY`, `NAN` and `PI`"
         }
@@ -126,6 +134,8 @@ pub fn foreign_function(name: &str) -> Option<&'static str> {
         "printf" | "puts" | "putchar" => "write `println(\"{} and {}\", x, y);`",
         "length" | "size" | "sizeof" | "shape" => "`len(a)` is an array's first size, and `len(a, 1)` its second",
         "int" | "float" | "double" => "a conversion is written `x as i64` or `x as f64`",
+        "zeros" | "empty" => "an array of zeros is declared as `var a: [n, m]f64;`",
+        "fill" | "memset" | "copy" | "memcpy" => "assign the whole array: `a = 0;` or `a = b;`",
         "range" => "a range is written `0..n`",
         "scanf" | "input" | "getchar" => "input is read with `read_i64()`, `read_f64()` and `read_byte()`",
         "fmod" => "the remainder of floats is `x % y`",

@@ -1,21 +1,20 @@
-//! Calls of built-ins and of the program's own functions.
+//! What a call's name means, and where it may stand.
 
-use rustc_hash::FxHashMap;
-
+use super::arguments::OpenCall;
 use super::builtin::{self, Callee};
 use super::expr::Inferred;
+use super::hidden::{after, ending_in};
 use super::scope::Context;
-use super::view::array_type;
-use super::{Checked, Checker, Global, Reported, all};
+use super::{Checked, Checker, Global, Reported};
 use crate::base::diagnostic::{Diagnostic, Span, counted, excerpt};
-use crate::base::semantics::{FunctionId, Scalar};
+use crate::base::semantics::Scalar;
 use crate::front::syntax::ast;
-use crate::ir::tree::{Argument, Call, Expr, ExprKind, Stmt, View};
+use crate::ir::tree::{Expr, ExprKind, Stmt};
 
 impl<'a> Checker<'a> {
     pub(super) fn call_for_value(&mut self, call: &ast::Call<'a>, span: Span) -> Checked<Inferred<'a>> {
         let name = call.name.span;
-        let (ty, kind) = match self.callee(call.name)? {
+        let (ty, kind) = match self.callee(call)? {
             Callee::Pure(op) => {
                 self.require_arguments(call, op.arity())?;
                 return self.operation(op, name, &call.arguments, span);
@@ -29,19 +28,43 @@ impl<'a> Checker<'a> {
                 self.require_arguments(call, 0)?;
                 (input.result(), ExprKind::Input(input, self.position(name)))
             }
-            Callee::Function(function) if let Some(ty) = self.signatures[function].result => {
-                (ty, ExprKind::Call(self.call_function(function, call)?))
+            Callee::Reshape | Callee::Transpose => return Err(self.not_a_value(name, "gives")),
+            Callee::Function(id) if self.declared[id].results.len() == 1 => {
+                let open = self.begin_call(id, call)?;
+                return match self.result_type(&open) {
+                    (default, true) => Ok(Inferred::call(open, default, span)),
+                    (ty, false) => Ok(Inferred::typed(self.result_of(open, ty)?, span)),
+                };
+            }
+            Callee::Function(id) if let count @ 2.. = self.declared[id].results.len() => {
+                let (shown, names) = (self.quote(name), if count == 2 { "a, b" } else { "a, b, …" });
+                let message = format!("`{shown}` has {count} results, but a single value is needed here");
+                return Err(self.error_with_hint(
+                    name,
+                    message,
+                    format!("name them first: `let ({names}) = {shown}(…);`"),
+                ));
             }
             _ => return Err(self.error(name, format!("`{}` has no result", self.quote(name)))),
         };
         Ok(Inferred::typed(Expr { ty, kind }, span))
     }
 
+    pub(super) fn result_of(&mut self, call: OpenCall<'a>, ty: Scalar) -> Checked<Expr> {
+        let mut before = Vec::new();
+        let (call, _) = self.finish_call(call, &[Some(ty)], &mut before)?;
+        Ok(after(before, Expr { ty, kind: ExprKind::Call(call) }))
+    }
+
     pub(super) fn call_statement(&mut self, call: &ast::Call<'a>) -> Checked<Stmt> {
         let name = call.name.span;
-        match self.callee(call.name)? {
+        match self.callee(call)? {
             Callee::Pure(_) | Callee::Float(_) | Callee::Length => {
                 let hint = format!("it changes nothing; keep the result: `x = {}(…);`", call.name.text);
+                Err(self.error_with_hint(name, format!("the result of `{}` is not used", call.name.text), hint))
+            }
+            Callee::Reshape | Callee::Transpose => {
+                let hint = format!("it changes nothing; name the view: `let b = {}(…);`", call.name.text);
                 Err(self.error_with_hint(name, format!("the result of `{}` is not used", call.name.text), hint))
             }
             Callee::Swap => {
@@ -50,12 +73,22 @@ impl<'a> Checker<'a> {
             Callee::Input(input) => self.require_arguments(call, 0).map(|()| Stmt::Input(input, self.position(name))),
             Callee::Assert => self.assertion(call),
             Callee::Print(stream, ending) => self.print(call, stream, ending),
-            Callee::Function(function) => self.call_function(function, call).map(Stmt::Call),
+            Callee::Function(id) => {
+                let (open, mut before) = (self.begin_call(id, call)?, Vec::new());
+                let last = match self.finish_call(open, &[], &mut before)? {
+                    (call, types) if types.len() < 2 => Stmt::Call(call),
+                    (call, types) => {
+                        Stmt::Unpack(types.iter().map(|&ty| self.hidden_variable("unused", ty).0).collect(), call)
+                    }
+                };
+                Ok(ending_in(before, last))
+            }
         }
     }
 
-    fn callee(&mut self, name: ast::Name<'a>) -> Checked<Callee> {
-        let callee = match (self.global(name.text), builtin::function(name.text)) {
+    pub(super) fn callee(&mut self, call: &ast::Call<'a>) -> Checked<Callee> {
+        let name = call.name;
+        let callee = match (self.global(name.text), builtin::function(&self.scope.with_type(name.text))) {
             (Some(Global::Function(function)), _) => Callee::Function(function),
             _ if self.doubtful_names.contains(name.text) && builtin::reserved(name.text).is_none() => {
                 return Err(Reported);
@@ -64,6 +97,9 @@ impl<'a> Checker<'a> {
             _ => return Err(self.unknown_function(name)),
         };
         self.require_allowed(callee, name.span)?;
+        if !matches!(callee, Callee::Function(_)) {
+            self.require_types(call, 0)?;
+        }
         match callee {
             Callee::Function(function) => {
                 self.note_named(name.text);
@@ -77,8 +113,9 @@ impl<'a> Checker<'a> {
 
     fn unknown_function(&mut self, name: ast::Name<'a>) -> Reported {
         let shown = excerpt(name.text);
-        let functions = self.signatures.values().map(|function| function.name.text);
+        let functions = self.declared.values().map(|function| function.source.name.text);
         let hint = match builtin::foreign_function(name.text) {
+            _ if self.scope.type_named(name.text).is_some() => Some(format!("a conversion is written `x as {shown}`")),
             _ if self.scope.is_visible(name.text) || self.is_constant_name(name.text) => {
                 Some(format!("`{shown}` is a value; an element of an array is written `{shown}[i]`"))
             }
@@ -90,10 +127,12 @@ impl<'a> Checker<'a> {
     }
 
     fn require_allowed(&mut self, callee: Callee, name: Span) -> Checked<()> {
-        let takes_array = |id| self.signatures[id].params.iter().any(|param| param.ty.sizes.is_some());
+        let takes_array = |id| self.declared[id].source.params.iter().any(|param| param.ty.sizes.is_some());
         let (place, reason) = match (self.scope.context, callee) {
             (Context::Body, _) => return Ok(()),
-            (_, Callee::Pure(_) | Callee::Float(_) | Callee::Length) => return Ok(()),
+            (_, Callee::Pure(_) | Callee::Float(_) | Callee::Length | Callee::Reshape | Callee::Transpose) => {
+                return Ok(());
+            }
             (Context::Constant, _) => {
                 ("a constant", "it is computed at compile time, from operators and pure built-ins")
             }
@@ -101,7 +140,7 @@ impl<'a> Checker<'a> {
             (Context::Axiom, Callee::Function(id)) if takes_array(id) => {
                 ("an axiom", "the functions in an axiom take only scalars")
             }
-            (Context::Axiom, Callee::Function(id)) if !self.program.effectful.contains(&id) => return Ok(()),
+            (Context::Axiom, Callee::Function(id)) if !self.declared[id].reads_or_prints => return Ok(()),
             (Context::Axiom, _) => {
                 ("an axiom", "the functions in an axiom neither read nor print, even through a call")
             }
@@ -109,7 +148,7 @@ impl<'a> Checker<'a> {
         Err(self.error_with_hint(name, format!("{place} cannot call `{}`", self.quote(name)), reason))
     }
 
-    fn require_arguments(&mut self, call: &ast::Call<'a>, count: usize) -> Checked<()> {
+    pub(super) fn require_arguments(&mut self, call: &ast::Call<'a>, count: usize) -> Checked<()> {
         if call.arguments.len() == count {
             return Ok(());
         }
@@ -125,45 +164,5 @@ impl<'a> Checker<'a> {
         };
         let condition = self.expect(condition, Scalar::Bool)?;
         Ok(Stmt::Assert { condition, why: why.map(Into::into), position: self.position(call.name.span) })
-    }
-
-    fn call_function(&mut self, function: FunctionId, call: &ast::Call<'a>) -> Checked<Call> {
-        let params = &self.signatures[function].params;
-        self.require_arguments(call, params.len())?;
-        let mut passed_as_mut = FxHashMap::default();
-        let arguments = all(params.iter().zip(&call.arguments).map(|(param, argument)| {
-            let Some(sizes) = &param.ty.sizes else {
-                return self.expect(argument, param.ty.scalar).map(Argument::Scalar);
-            };
-            let view = self.array_argument(argument, param, sizes.len())?;
-            if passed_as_mut.insert(view.array, param.mutable).is_some_and(|earlier| earlier || param.mutable) {
-                let name = excerpt(&self.scope.locals.arrays[view.array].name);
-                let hint = match view.is_whole() {
-                    true => "a `mut` array overlaps no other; pass a copy",
-                    false => "that holds for its parts too; pass the array once, with the indices of both parts",
-                };
-                return Err(self.error_with_hint(
-                    argument.span,
-                    format!("`{name}` is passed twice, and may be written"),
-                    hint,
-                ));
-            }
-            Ok(Argument::Array(view))
-        }))?;
-        Ok(Call { function, arguments, position: self.position(call.name.span) })
-    }
-
-    fn array_argument(&mut self, argument: &ast::Expr<'a>, param: &ast::Param<'a>, rank: usize) -> Checked<View> {
-        let found = match self.view(argument)? {
-            Some(named) if (named.rank, named.element) != (rank, param.ty.scalar) => {
-                array_type(named.rank, named.element)
-            }
-            Some(named) if param.mutable => {
-                return self.require_mutable(named.name, named.meaning).map(|()| named.view);
-            }
-            Some(named) => return Ok(named.view),
-            None => format!("`{}`", self.unasked(argument)?.ty),
-        };
-        Err(self.error(argument.span, format!("expected {}, found {found}", array_type(rank, param.ty.scalar))))
     }
 }

@@ -10,7 +10,7 @@ use crate::front::syntax::ast::{self, Init};
 use crate::ir::interpret::{self, Trapped};
 use crate::ir::tree::{ArrayId, Expr, ExprKind};
 
-const MAX_RANK: usize = 8;
+pub const MAX_RANK: usize = 8;
 
 type InFile<'a> = (usize, &'a ast::Const<'a>);
 
@@ -65,14 +65,15 @@ impl<'a> Checker<'a> {
     }
 
     fn constant_item(&mut self, ast::Const { name, ty, init }: &ast::Const<'a>) -> Checked<Global> {
-        let Some(ast::Type { sizes: Some(sizes), scalar }) = ty else {
+        let element = ty.as_ref().map(|ty| self.scalar_type(ty.element)).transpose()?;
+        let (Some(ast::Type { sizes: Some(sizes), .. }), Some(element)) = (ty, element) else {
             let expr = self.scalar_init(init)?;
-            return self.constant_value(expr, ty.as_ref().map(|ty| ty.scalar)).map(Global::Scalar);
+            return self.constant_value(expr, element).map(Global::Scalar);
         };
         self.require_rank(*name, sizes)?;
         let (sizes, cells) = self.array_init(sizes, init)?;
-        let cells = all(cells.into_iter().map(|cell| self.constant_value(cell, Some(*scalar))))?;
-        let table = Table { name: name.text.into(), element: *scalar, sizes, cells: cells.into() };
+        let cells = all(cells.into_iter().map(|cell| self.constant_value(cell, Some(element))))?;
+        let table = Table { name: name.text.into(), element, sizes, cells: cells.into() };
         Ok(Global::Table(self.program.tables.push(table)))
     }
 
@@ -106,7 +107,7 @@ impl<'a> Checker<'a> {
                 let operands = values(&view.operands().cloned().collect::<Vec<_>>())?;
                 Ok(interpret::narrow(&table(view.array).sizes, view, &operands)?.1[*dimension].into())
             }
-            ExprKind::Variable(_) | ExprKind::Call(_) | ExprKind::Input(..) => unreachable!("refused in a constant"),
+            _ => unreachable!("refused in a constant"),
         }
     }
 
@@ -154,7 +155,11 @@ impl<'a> Checker<'a> {
             (Init::List(_, span), []) => return Err(self.error(*span, "expected a single value, found a list")),
             (Init::Scalar(expr), [size, ..]) => {
                 let message = format!("expected a list of length {size}, found a single value");
-                return Err(self.error_with_hint(expr.span, message, "a `var` array without `= …` starts as zeros"));
+                return Err(self.error_with_hint(
+                    expr.span,
+                    message,
+                    "a list has a pair of brackets for each dimension",
+                ));
             }
         }
         Ok(())

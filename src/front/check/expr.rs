@@ -3,16 +3,18 @@
 //! Types go up from the leaves. A part made only of numbers without a suffix has no type yet, and goes up as an
 //! `Open` tree; the first place that knows a type sends it down that tree. So each node is visited at most twice.
 
+use super::arguments::OpenCall;
 use super::scope::Meaning;
+use super::view::is_range;
 use super::{Checked, Checker, all};
 use crate::base::diagnostic::{Diagnostic, Span, counted, excerpt};
 use crate::base::semantics::{Constant, Math, Op, Position, Scalar};
 use crate::front::syntax::ast::{self, Binary};
 use crate::front::syntax::literal::{self, Number};
 use crate::ir::interpret;
-use crate::ir::tree::{ArrayId, Element, Expr, ExprKind};
+use crate::ir::tree::{Element, Expr, ExprKind};
 
-const PARTS_OF_ARRAYS: &str = "a row or a slice can be passed to a function, but is no value";
+const NO_TUPLES: &str = "they come only from `return (a, b);`, and go into `let (a, b) = …;` or `(a, b) = …;`";
 
 pub struct Inferred<'a> {
     span: Span,
@@ -33,6 +35,8 @@ enum Open<'a> {
     /// The operands that share the result's type, and a shift's count.
     Op(Op, Span, Vec<Inferred<'a>>, Option<Expr>),
     If(Expr, Box<[Inferred<'a>; 2]>),
+    /// Of a generic function, where no argument tells the type of the result.
+    Call(Box<OpenCall<'a>>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +48,11 @@ enum Sign {
     Negated,
 }
 
-impl Inferred<'_> {
+impl<'a> Inferred<'a> {
+    pub fn call(call: OpenCall<'a>, default: Scalar, span: Span) -> Self {
+        Inferred { span, state: State::Open(Open::Call(Box::new(call)), default) }
+    }
+
     /// The float with these bits, of the type that its place asks for.
     pub fn into_float_bits(self, span: Span) -> Self {
         Inferred { span, state: State::Open(Open::Bits(Box::new(self)), Scalar::F64) }
@@ -58,7 +66,7 @@ impl Inferred<'_> {
         if let State::Typed(expr) = &self.state { Some(expr.ty) } else { None }
     }
 
-    fn default_type(&self) -> Scalar {
+    pub fn default_type(&self) -> Scalar {
         match &self.state {
             State::Typed(expr) => expr.ty,
             State::Open(_, default) => *default,
@@ -158,9 +166,20 @@ impl<'a> Checker<'a> {
                 meaning => self.place(place, meaning)?,
             },
             ast::ExprKind::Range(_) => {
-                return Err(self.error_with_hint(span, "expected an index, found a range", PARTS_OF_ARRAYS));
+                let hint = "a part of an array is no single value; name it with `let`, and index that";
+                return Err(self.error_with_hint(span, "expected an index, found a range", hint));
             }
-            ast::ExprKind::Cast(operand, to) => self.conversion(operand, *to, span)?,
+            ast::ExprKind::Tuple(_) => {
+                return Err(self.error_with_hint(
+                    span,
+                    "several values in parentheses are no value themselves",
+                    NO_TUPLES,
+                ));
+            }
+            ast::ExprKind::Cast(operand, to) => {
+                let to = self.scalar_type(*to)?;
+                self.conversion(operand, to, span)?
+            }
             ast::ExprKind::Binary(connective, _, operands) => {
                 let [left, right] = operands.each_ref().map(|operand| self.expect(operand, Scalar::Bool));
                 match connective {
@@ -177,7 +196,11 @@ impl<'a> Checker<'a> {
         let span = inferred.span;
         match inferred.state {
             State::Typed(expr) if expr.ty == ty => Ok(expr),
-            State::Typed(expr) => Err(self.mismatch(span, ty, expr.ty)),
+            State::Typed(expr) => match self.declaration_hint(&expr, ty, false) {
+                Some(hint) => Err(self.error_with_hint(span, format!("expected `{ty}`, found `{}`", expr.ty), hint)),
+                None => Err(self.mismatch(span, ty, expr.ty)),
+            },
+            State::Open(Open::Call(call), _) => self.result_of(*call, ty),
             State::Open(Open::Number(..) | Open::Op(..), default) if ty == Scalar::Bool => {
                 Err(self.mismatch(span, ty, default))
             }
@@ -207,7 +230,9 @@ impl<'a> Checker<'a> {
         let operand = if simple { text } else { format!("({text})") };
         match to {
             Scalar::Bool => Some(format!("compare it: `{operand} != 0`")),
-            _ if Op::Cast(to).accepts(from) => Some(format!("nothing converts by itself; write `{operand} as {to}`")),
+            _ if Op::Cast(to).accepts(from) => {
+                Some(format!("nothing converts by itself; write `{operand} as {}`", self.type_text(to)))
+            }
             _ => None,
         }
     }
@@ -294,7 +319,11 @@ impl<'a> Checker<'a> {
         let reach = |ty: Scalar| (ty.is_float(), ty != Scalar::Bool, ty.bits());
         let (narrow, wide) = if reach(first.1) < reach(other.1) { (first, other) } else { (other, first) };
         let message = format!("`{}` needs operands of one type, but has `{ty}` and `{}`", self.quote(at), other.1);
-        let hint = self.conversion_hint(narrow.0, narrow.1, wide.1);
+        let by_declaration = operands.iter().find_map(|operand| match &operand.state {
+            State::Typed(expr) => self.declaration_hint(expr, if expr.ty == ty { other.1 } else { ty }, false),
+            State::Open(..) => None,
+        });
+        let hint = by_declaration.or_else(|| self.conversion_hint(narrow.0, narrow.1, wide.1));
         Err(self.report(Diagnostic::new(at, message).with_optional_hint(hint)))
     }
 
@@ -351,32 +380,41 @@ impl<'a> Checker<'a> {
             (Meaning::Variable(id, _), None) => {
                 Ok(Expr { ty: self.scope.locals.variables[id].ty, kind: ExprKind::Variable(id) })
             }
-            (Meaning::Array(array, _), Some(indices)) => {
-                let element = self.element(array, indices, span)?;
-                Ok(Expr { ty: self.scope.locals.arrays[array].element, kind: ExprKind::Element(element) })
-            }
-            (Meaning::Array(..), None) => Err(self.error_with_hint(
-                span,
-                format!("`{}` is an array, but a single value is needed here", shown()),
-                "an array is only indexed, printed or passed to a function; work on its elements in a loop",
-            )),
+            (Meaning::Array(..) | Meaning::View(..), Some(indices)) => self.element(place.name, meaning, indices),
+            (Meaning::Array(..) | Meaning::View(..), None) => Err(self.not_a_value(span, "is")),
             (_, Some(_)) => Err(self.error(span, format!("`{}` is not an array", shown()))),
         }
     }
 
-    fn element(&mut self, array: ArrayId, sources: &[ast::Expr<'a>], name: Span) -> Checked<Element> {
-        let indices = all(sources.iter().map(|index| self.integer(index)))?;
-        let rank = self.scope.locals.arrays[array].rank;
-        if indices.len() != rank {
-            let wanted = counted(rank, "index", "indices");
-            let error =
-                Diagnostic::new(name, format!("`{}` takes {wanted}, but has {}", self.quote(name), indices.len()));
-            let is_row = (1..rank).contains(&indices.len());
-            return Err(self.report(error.with_optional_hint(is_row.then(|| PARTS_OF_ARRAYS.into()))));
+    fn element(&mut self, name: ast::Name<'a>, meaning: Meaning, sources: &[ast::Expr<'a>]) -> Checked<Expr> {
+        let (rank, position) = (self.rank_of(name.text), self.position(name.span));
+        if sources.len() > rank || sources.len() < rank && !sources.iter().any(is_range) {
+            let message = format!(
+                "`{}` takes {}, but has {}",
+                excerpt(name.text),
+                counted(rank, "index", "indices"),
+                sources.len()
+            );
+            let hint = (1..rank)
+                .contains(&sources.len())
+                .then(|| "a row is no single value; name it with `let`, and index that".into());
+            return Err(self.report(Diagnostic::new(name.span, message).with_optional_hint(hint)));
         }
-        for (dimension, (index, source)) in indices.iter().zip(sources).enumerate() {
-            self.warn_of_index(array, dimension, index, source.span);
+        let mut indices = Vec::new();
+        for (dimension, source) in sources.iter().enumerate() {
+            indices.push(self.index(meaning, dimension, source));
+            if is_range(source) {
+                break;
+            }
         }
-        Ok(Element { array, indices, position: self.position(name) })
+        let indices = all(indices.into_iter())?;
+        Ok(match meaning {
+            Meaning::View(id, _) => self.checked_element(&self.scope.views[id].window.clone(), indices, position),
+            Meaning::Array(array, _) => Expr {
+                ty: self.scope.locals.arrays[array].element,
+                kind: ExprKind::Element(Element { array, indices, needs_checks: true, position }),
+            },
+            _ => unreachable!("only arrays and views have elements"),
+        })
     }
 }

@@ -2,119 +2,138 @@
 
 use rustc_hash::FxHashSet;
 
+use super::hidden::{binary, number};
+use super::instances::Key;
 use super::scope::{Context, Meaning, Role, Scope};
+use super::several::result_text;
+use super::signature::DeclaredId;
 use super::stmt::Flow;
 use super::{Checker, Reported};
 use crate::base::diagnostic::excerpt;
-use crate::base::index::IdVec;
-use crate::base::semantics::{FunctionId, MainParam, Scalar};
+use crate::base::semantics::{FunctionId, MainParam, Op, Position, Scalar};
 use crate::front::syntax::ast;
-use crate::ir::tree::{ArrayId, Function, Param, SignatureSize, SizeRule};
+use crate::ir::tree::{ArrayId, Expr, ExprKind, Function, Instance, Param, SignatureSize, SizeRule};
 
 impl<'a> Checker<'a> {
-    pub(super) fn functions(&mut self) {
-        let mut callers: IdVec<FunctionId, Vec<FunctionId>> = self.signatures.ids().map(|_| Vec::new()).collect();
-        let mut effectful = Vec::new();
-        for id in self.signatures.ids() {
-            let source = self.signatures[id];
-            self.file = self.homes[id];
-            if source.name.text == "main" {
-                self.program.main = Some(id);
-                self.main_signature(source);
-            }
-            let mut function = self.function(source);
-            if self.program.main == Some(id) {
-                self.bind_sizes_to_files(source, &mut function);
-            }
-            self.program.functions.push(function);
-            self.scope.callees.iter().for_each(|&callee| callers[callee].push(id));
-            self.callees.push(std::mem::take(&mut self.scope.callees));
-            effectful.extend(self.scope.reads_or_prints.then_some(id));
+    pub(super) fn function(&mut self, id: FunctionId, key: &Key) -> Function {
+        let source = self.declared[key.declared].source;
+        let [elements, results] = [&self.declared[key.declared].params, &self.declared[key.declared].results]
+            .map(|types| types.iter().map(|ty| ty.given(&key.types)).collect::<Vec<_>>());
+        let is_main = source.name.text == "main" && key.layout.is_none();
+        if is_main {
+            self.program.main = Some(id);
+            self.main_signature(source, &elements, &results);
         }
-        while let Some(id) = effectful.pop() {
-            if self.program.effectful.insert(id) {
-                effectful.extend(&callers[id]);
+        self.scope = Scope::new(Context::Body);
+        (self.scope.types, self.scope.results) = (self.named_types(key), results.clone());
+        let (params, sizes, mut body) = match &key.layout {
+            Some(layout) => self.receive_windows(key, layout),
+            None => {
+                let (params, sizes) = self.in_context(Context::Signature, |it| it.signature(key.declared, &elements));
+                (params, sizes, Vec::new())
             }
-        }
-    }
-
-    fn main_signature(&mut self, main: &ast::Function<'a>) {
-        self.scope = Scope::new(Context::Constant);
-        if let Some(result) = main.result.filter(|&result| result != Scalar::I32) {
-            self.error(main.name.span, format!("`main` returns nothing or an `i32`, not `{result}`"));
-        }
-        for param @ ast::Param { name, ty, default, .. } in &main.params {
-            if let Some(sizes) = &ty.sizes {
-                self.main_array(param, sizes);
-                continue;
-            }
-            let default = default.as_ref().and_then(|value| self.constant_value(value, Some(ty.scalar)).ok());
-            self.program.main_params.push(MainParam { name: name.text.into(), ty: ty.scalar, default, array: None });
-            if !self.is_constant_name(name.text) {
-                // So that a later default that names it is told why it cannot.
-                self.scope.declare_variable(name.text, ty.scalar, Role::Parameter);
-            }
-        }
-    }
-
-    fn function(&mut self, source: &ast::Function<'a>) -> Function {
-        self.scope = Scope::new(Context::Signature);
-        self.scope.result = source.result;
-        self.require_distinct(source.params.iter().map(|param| param.name));
-        let params: Vec<Param> = source.params.iter().map(|param| self.param(param, source.name.text)).collect();
-        let arrays: Vec<_> = (params.iter().zip(&source.params))
-            .filter_map(|(param, source)| if let Param::Array(id) = param { Some((*id, source)) } else { None })
-            .collect();
-        let sizes = self.signature_sizes(&arrays);
-        arrays.iter().for_each(|&(id, param)| self.bind_array_param(id, param));
-        self.scope.context = Context::Body;
-        self.note_signature(source, &params, &sizes);
-        let (body, flow) = self.block(&source.body);
+        };
+        let (statements, flow) = self.block(&source.body);
+        body.extend(statements);
         self.warn_of_unused_locals();
-        if let (Some(ty), Flow::Continues) = (source.result, flow) {
-            let message = format!("`{}` can reach its end without returning `{ty}`", excerpt(source.name.text));
+        if !results.is_empty() && flow == Flow::Continues {
+            let (name, results) = (excerpt(source.name.text), result_text(&results));
+            let message = format!("`{name}` can reach its end without returning `{results}`");
             self.error_with_hint(source.name.span, message, "end every path with `return …;`");
         }
-        Function {
-            name: source.name.text.into(),
+        let instance = Instance { generic: source.name.text.into(), types: key.types.clone() };
+        let function = Function {
+            name: instance_name(source.name.text, key).into(),
+            instance: (!key.types.is_empty()).then_some(instance),
+            is_specialized: key.layout.is_some(),
             position: self.position(source.name.span),
             defined_at: (self.file, source.name.span),
-            exported: source.exported,
+            exported: false,
             locals: std::mem::take(&mut self.scope.locals),
             params,
             sizes,
-            result: source.result,
+            results,
             body,
+        };
+        if is_main {
+            self.bind_sizes_to_files(source, &function);
         }
+        function
+    }
+
+    pub(super) fn named_types(&self, key: &Key) -> Vec<(&'a str, Scalar)> {
+        let names = self.declared[key.declared].source.type_params.iter().map(|param| param.name.text);
+        names.zip(key.types.iter().copied()).collect()
+    }
+
+    fn main_signature(&mut self, main: &ast::Function<'a>, elements: &[Scalar], results: &[Scalar]) {
+        self.scope = Scope::new(Context::Constant);
+        if !matches!(results, [] | [Scalar::I32]) {
+            self.error(main.name.span, format!("`main` returns nothing or an `i32`, not `{}`", result_text(results)));
+        }
+        for (param @ ast::Param { name, default, .. }, &ty) in main.params.iter().zip(elements) {
+            if let Some(sizes) = &param.ty.sizes {
+                self.main_array(param, sizes, ty);
+                continue;
+            }
+            let default = default.as_ref().and_then(|value| self.constant_value(value, Some(ty)).ok());
+            self.program.main_params.push(MainParam { name: name.text.into(), ty, default, array: None });
+            if !self.is_constant_name(name.text) {
+                // So that a later default that names it is told why it cannot.
+                self.scope.declare_variable(name.text, ty, Role::Parameter);
+            }
+        }
+    }
+
+    fn signature(&mut self, id: DeclaredId, elements: &[Scalar]) -> (Vec<Param>, Vec<SignatureSize>) {
+        let source = self.declared[id].source;
+        self.require_distinct(source.params.iter().map(|param| param.name), "parameters");
+        let params: Vec<Param> =
+            source.params.iter().zip(elements).map(|(param, &ty)| self.param(param, ty, source.name.text)).collect();
+        let arrays: Vec<_> = (params.iter().zip(&source.params))
+            .filter_map(|(param, source)| if let Param::Array(id) = param { Some((*id, source)) } else { None })
+            .collect();
+        let sizes = self.signature_sizes(id, &arrays);
+        arrays.iter().for_each(|&(id, param)| self.bind_array_param(id, param));
+        self.note_signature(source, &params, &sizes);
+        (params, sizes)
     }
 
     fn note_signature(&mut self, source: &ast::Function<'a>, params: &[Param], sizes: &[SignatureSize]) {
         let mut binds_a_size = FxHashSet::default();
-        for size in sizes {
-            let known = match &size.rule {
-                SizeRule::Binds(variable) => {
-                    binds_a_size.insert(size.array);
-                    self.scope.bounds.of_variable(*variable)
+        for &SignatureSize { array, dimension, ref rule, excess } in sizes {
+            match rule {
+                SizeRule::Equals(size) => self.scope.note_size(array, dimension, size),
+                &SizeRule::Binds(variable) => {
+                    binds_a_size.insert(array);
+                    let bound = Expr { ty: Scalar::I64, kind: ExprKind::Variable(variable) };
+                    self.scope.note_size(
+                        array,
+                        dimension,
+                        &binary(Op::Add, bound, number(excess), Position::default()),
+                    );
                 }
-                SizeRule::Equals(expr) => self.scope.bounds.of(expr),
-            };
-            self.scope.bounds.set_size(size.array, size.dimension, known);
+            }
         }
         for (&param, source) in params.iter().zip(&source.params) {
-            if !matches!(param, Param::Array(array) if binds_a_size.contains(&array)) {
-                self.scope.usage.watch(param, source.name);
+            match param {
+                Param::Scalar(variable) => {
+                    self.scope.usage.watch(Meaning::Variable(variable, Role::Parameter), source.name)
+                }
+                Param::Array(array) if binds_a_size.contains(&array) => {}
+                Param::Array(array) => self.scope.usage.watch(Meaning::Array(array, Role::Parameter), source.name),
             }
         }
     }
 
-    pub(super) fn require_distinct(&mut self, params: impl Iterator<Item = ast::Name<'a>>) {
+    pub(super) fn require_distinct(&mut self, names: impl Iterator<Item = ast::Name<'a>>, what: &str) {
         let mut seen = FxHashSet::default();
-        for name in params.filter(|name| name.text != "_" && !seen.insert(name.text)) {
-            self.error(name.span, format!("two parameters are named `{}`", excerpt(name.text)));
+        for name in names.filter(|name| name.text != "_" && !seen.insert(name.text)) {
+            self.error(name.span, format!("two {what} are named `{}`", excerpt(name.text)));
         }
     }
 
-    fn param(&mut self, param: &ast::Param<'a>, function: &str) -> Param {
+    fn param(&mut self, param: &ast::Param<'a>, element: Scalar, function: &str) -> Param {
         let ast::Param { name, mutable, ty, default } = param;
         if let Some(default) = default.as_ref().filter(|_| function != "main") {
             self.error(default.span, "only the parameters of `main` have defaults");
@@ -128,9 +147,9 @@ impl<'a> Checker<'a> {
                 self.error_with_hint(name.span, "only an array parameter can be `mut`", hint);
             }
             let role = if *mutable { Role::Mutable } else { Role::Parameter };
-            return Param::Scalar(self.scope.declare_variable(name.text, ty.scalar, role));
+            return Param::Scalar(self.scope.declare_variable(name.text, element, role));
         };
-        let array = self.scope.new_array(name.text, ty.scalar, sizes.len(), *mutable);
+        let array = self.scope.new_array(name.text, element, sizes.len(), *mutable);
         let _: Result<(), Reported> = self.require_rank(*name, sizes);
         // Within the signature, a constant of the same name is still in sight.
         if !self.is_constant_name(name.text) {
@@ -146,24 +165,29 @@ impl<'a> Checker<'a> {
     }
 
     /// Binds every new name first, since a size may use a name that is bound after it.
-    fn signature_sizes(&mut self, arrays: &[(ArrayId, &ast::Param<'a>)]) -> Vec<SignatureSize> {
-        let mut sizes = Vec::new();
+    fn signature_sizes(&mut self, id: DeclaredId, arrays: &[(ArrayId, &ast::Param<'a>)]) -> Vec<SignatureSize> {
+        let (mut binders, mut sizes) = (self.declared[id].binders.clone().into_iter(), Vec::new());
         for &(array, param) in arrays {
             for (dimension, size) in param.ty.sizes.iter().flatten().enumerate() {
-                let new = size
-                    .bare_name()
-                    .filter(|name| !self.scope.is_visible(name.text) && !self.is_constant_name(name.text));
-                let bound = new.map(|name| self.scope.declare_variable(name.text, Scalar::I64, Role::Size));
-                sizes.push((array, dimension, size, bound));
+                let declare = |(name, excess): (ast::Name<'a>, i64)| {
+                    (self.scope.declare_variable(name.text, Scalar::I64, Role::Size), excess)
+                };
+                sizes.push((array, dimension, size, binders.next().flatten().map(declare)));
             }
         }
         let checked = sizes.into_iter().filter_map(|(array, dimension, size, bound)| {
-            let rule = match bound {
-                Some(variable) => SizeRule::Binds(variable),
-                None => SizeRule::Equals(self.expect(size, Scalar::I64).ok()?),
+            let (rule, excess) = match bound {
+                Some((variable, excess)) => (SizeRule::Binds(variable), excess),
+                None => (SizeRule::Equals(self.expect(size, Scalar::I64).ok()?), 0),
             };
-            Some(SignatureSize { array, dimension, rule })
+            Some(SignatureSize { array, dimension, rule, excess })
         });
         checked.collect()
     }
+}
+
+fn instance_name(name: &str, key: &Key) -> String {
+    let types: Vec<&str> = key.types.iter().map(|ty| ty.name()).collect();
+    let types = if types.is_empty() { String::new() } else { format!("<{}>", types.join(", ")) };
+    format!("{name}{types}{}", if key.layout.is_some() { "[view]" } else { "" })
 }

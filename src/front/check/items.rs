@@ -5,9 +5,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Checker, Input, builtin};
+use super::signature::DeclaredId;
+use super::{Checker, Demand, Input, builtin};
 use crate::base::diagnostic::{Diagnostic, Lines, Span, excerpt};
-use crate::base::semantics::{Constant, FunctionId, Position, TableId};
+use crate::base::semantics::{Constant, Position, TableId};
 use crate::front::syntax::{self, ast};
 
 pub struct File<'a> {
@@ -24,7 +25,7 @@ pub struct File<'a> {
 /// What the name of an item means.
 #[derive(Clone, Copy)]
 pub enum Global {
-    Function(FunctionId),
+    Function(DeclaredId),
     Axiom,
     /// A constant that is not computed yet.
     Pending,
@@ -68,7 +69,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn items(&mut self, files: &'a [syntax::File<'a>]) {
+    pub(super) fn items(&mut self, files: &'a [syntax::File<'a>], demand: Demand) {
         let (mut constants, mut axioms) = (Vec::new(), Vec::new());
         for (file, parsed) in files.iter().enumerate() {
             self.file = file;
@@ -91,9 +92,10 @@ impl<'a> Checker<'a> {
                     // So a file of helpers may have a `main` that tries them.
                     ast::Item::Function(function) if file > 0 && function.name.text == "main" => {}
                     ast::Item::Function(function) => {
-                        let id = self.signatures.push(function);
-                        self.homes.push(file);
-                        self.define(function.name, Global::Function(id));
+                        _ = match self.declare_function(function) {
+                            Ok(id) => self.define(function.name, Global::Function(id)),
+                            Err(_) => self.doubtful_names.insert(function.name.text),
+                        };
                         self.files[file].is_needed |= function.exported;
                     }
                     ast::Item::Const(constant) => {
@@ -103,7 +105,7 @@ impl<'a> Checker<'a> {
             }
         }
         self.constants(&constants);
-        self.functions();
+        self.functions(demand);
         self.axioms(&axioms);
         self.file = 0;
         self.warn_of_unused_items();

@@ -2,36 +2,52 @@
 //!
 //! Items are declared first, so their order does not matter. Then come the constants, each after those it names, the
 //! functions, and the axioms. A part that is wrong is reported once and then stands for "anything", so one run finds
-//! many errors and none of their echoes. Every step is linear in the size of the source.
+//! many errors and none of their echoes. Every step is linear in the size of the source and its instances.
+//!
+//! Generics, views and tuples end here: `instances` copies a function for each list of types, `window` writes an access
+//! through a view as one of the array, and `specialize` copies a function for the views that it is passed.
 
+mod arguments;
+mod assign;
 mod axiom;
 mod bounds;
 mod builtin;
 mod call;
 mod constant;
+mod declare;
 mod expr;
 mod function;
+mod hidden;
+mod instances;
 mod items;
 mod main_arrays;
+mod overlap;
 mod print;
+mod products;
 mod scope;
+mod several;
+mod signature;
+mod specialize;
 mod stmt;
 mod swap;
 #[cfg(test)]
 mod tests;
 mod unused;
 mod view;
+mod window;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diagnostic::{Diagnostic, MAX_ERRORS, Span, excerpt};
 use crate::base::index::IdVec;
-use crate::base::semantics::{FunctionId, Position};
+use crate::base::semantics::Position;
+use crate::front::syntax;
 pub use crate::front::syntax::MAX_SOURCE_BYTES;
-use crate::front::syntax::{self, ast};
 use crate::ir::tree;
+use instances::Instances;
 use items::{Definition, File, Global};
 use scope::Scope;
+use signature::{Declared, DeclaredId};
 
 /// One file of a program.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +62,15 @@ pub struct Input<'a> {
 /// The string of a `use`, and the number of the file that it names. No chain of these leads in a circle.
 pub type Use = Result<(Span, usize), Diagnostic>;
 
+/// Which instances of generic functions are wanted, beside those that the program calls.
+#[derive(Clone, Copy, Default)]
+pub struct Demand<'a> {
+    /// The exported ones, in place of those that the source names.
+    pub exports: Option<&'a [tree::Instance]>,
+    /// Of each generic function, those for the usual types that have no error.
+    pub covers_generics: bool,
+}
+
 /// Checks a program of one file.
 pub fn check_source(bytes: &[u8]) -> Result<tree::Program, Vec<Diagnostic>> {
     check_files(&[Input { bytes, ..Input::default() }])
@@ -53,6 +78,10 @@ pub fn check_source(bytes: &[u8]) -> Result<tree::Program, Vec<Diagnostic>> {
 
 /// The first file is the one that the user named.
 pub fn check_files(inputs: &[Input]) -> Result<tree::Program, Vec<Diagnostic>> {
+    check_files_for(inputs, Demand::default())
+}
+
+pub fn check_files_for(inputs: &[Input], demand: Demand) -> Result<tree::Program, Vec<Diagnostic>> {
     let mut checker = Checker::default();
     for (file, &input) in inputs.iter().enumerate() {
         let text = syntax::decode(input.bytes).map_err(|error| vec![Diagnostic { file, ..error }])?;
@@ -66,7 +95,7 @@ pub fn check_files(inputs: &[Input]) -> Result<tree::Program, Vec<Diagnostic>> {
     }
     // Without a file, or where the parser has stopped early, names would seem unknown that are not.
     if has_all_files && checker.has_room_for_errors() {
-        checker.items(&parsed);
+        checker.items(&parsed, demand);
     }
     let Checker { mut program, errors, .. } = checker;
     if !errors.is_empty() {
@@ -112,12 +141,9 @@ struct Checker<'a> {
     file: usize,
     globals: FxHashMap<&'a str, Definition>,
     doubtful_names: FxHashSet<&'a str>,
-    signatures: IdVec<FunctionId, &'a ast::Function<'a>>,
-    /// The file of each function.
-    homes: IdVec<FunctionId, usize>,
-    /// The functions that each function calls.
-    callees: IdVec<FunctionId, Vec<FunctionId>>,
-    called_by_axioms: Vec<FunctionId>,
+    declared: IdVec<DeclaredId, Declared<'a>>,
+    instances: Instances,
+    called_by_axioms: Vec<DeclaredId>,
     scope: Scope<'a>,
     program: tree::Program,
     errors: Vec<Diagnostic>,
@@ -152,6 +178,15 @@ impl<'a> Checker<'a> {
             self.errors.push(Diagnostic { file: self.file, ..error });
         }
         Reported
+    }
+
+    /// Drops what `check` reports.
+    fn quietly<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (errors, warnings) = (self.errors.len(), self.program.warnings.len());
+        let checked = check(self);
+        self.errors.truncate(errors);
+        self.program.warnings.truncate(warnings);
+        checked
     }
 
     /// A used file shows its warnings when it is checked by itself.

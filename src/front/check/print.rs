@@ -1,11 +1,13 @@
 //! `print` and `println`: the format, and its arguments.
 
-use super::view::NamedView;
+use super::hidden::ending_in;
+use super::view::{Form, Part};
+use super::window::Window;
 use super::{Checked, Checker, all};
 use crate::base::diagnostic::{Diagnostic, Span, counted, excerpt};
-use crate::base::semantics::{Format, Notation, Padding, Scalar, Stream};
+use crate::base::semantics::{Format, Notation, Padding, Position, Scalar, Stream};
 use crate::front::syntax::{ast, literal};
-use crate::ir::tree::{Piece, Stmt};
+use crate::ir::tree::{Piece, Stmt, View};
 
 /// Enough to write any `f64` exactly.
 const MAX_DIGITS: u16 = 1_100;
@@ -18,6 +20,12 @@ struct Place {
     width: u16,
     /// None leaves it to the value's type.
     padding: Option<Padding>,
+}
+
+/// A value to print.
+enum Shown {
+    Piece(Piece),
+    Cells(Form, Format),
 }
 
 /// A format has one more text than it has places.
@@ -115,20 +123,50 @@ impl<'a> Checker<'a> {
             return Err(self.error_with_hint(span, format!("this format has {wanted} for {given}"), hint));
         }
         texts[places.len()] += ending;
-        let mut values = all(values.iter().zip(places).map(|(value, place)| self.piece(value, place)))?.into_iter();
+        let shown = all(values.iter().zip(places).map(|(value, place)| self.shown(value, place)))?;
+        let (position, mut before) = (self.position(call.name.span), Vec::new());
+        let mut values = self.pieces(shown, position, &mut before).into_iter();
         let pieces =
             texts.into_iter().flat_map(|text| [(!text.is_empty()).then(|| Piece::Text(text.into())), values.next()]);
         let switch = |to| (stream != Stream::Output).then_some(Piece::Stream(to));
         let pieces = [switch(stream)].into_iter().chain(pieces).chain([switch(Stream::Output)]);
-        Ok(Stmt::Print(pieces.flatten().collect(), self.line(call.name.span)))
+        Ok(ending_in(before, Stmt::Print(pieces.flatten().collect(), position.line)))
     }
 
-    fn piece(&mut self, value: &ast::Expr<'a>, place: Place) -> Checked<Piece> {
-        if matches!(value.kind, ast::ExprKind::String) {
-            return self.label(value.span, place);
+    /// A view that is not contiguous is printed from a copy, which is made after all values are computed.
+    fn pieces(&mut self, shown: Vec<Shown>, position: Position, body: &mut Vec<Stmt>) -> Vec<Piece> {
+        let has_mapped = shown.iter().any(|shown| matches!(shown, Shown::Cells(Form::Mapped(..), _)));
+        let (mut pieces, mut windows) = (Vec::new(), Vec::<(usize, Window)>::new());
+        for shown in shown {
+            pieces.push(match shown {
+                Shown::Piece(Piece::Scalar(value, format)) if has_mapped => {
+                    Piece::Scalar(self.hold("shown", value, position, body), format)
+                }
+                Shown::Piece(piece) => piece,
+                Shown::Cells(Form::Plain(view), format) if !has_mapped => Piece::Array(view, format),
+                Shown::Cells(form, format) => {
+                    let window = self.window_of(form, body);
+                    let for_now = View::whole(window.array, position);
+                    windows.push((pieces.len(), window));
+                    Piece::Array(for_now, format)
+                }
+            });
         }
-        Ok(match self.view(value)? {
-            Some(NamedView { view, name, .. }) if !view.indices.is_empty() && view.slice.is_none() => {
+        for (number, window) in windows {
+            if let Piece::Array(view, _) = &mut pieces[number] {
+                let copied = || View::whole(self.snapshot(&window, position, body).array, position);
+                *view = window.contiguous(position).unwrap_or_else(copied);
+            }
+        }
+        pieces
+    }
+
+    fn shown(&mut self, value: &ast::Expr<'a>, place: Place) -> Checked<Shown> {
+        if matches!(value.kind, ast::ExprKind::String) {
+            return self.label(value.span, place).map(Shown::Piece);
+        }
+        Ok(match self.part(value)? {
+            Some(Part { form: Form::Plain(view), name, .. }) if !view.indices.is_empty() && view.slice.is_none() => {
                 let wanted = counted(self.scope.locals.arrays[view.array].rank, "index", "indices");
                 let message = format!("`{}` takes {wanted}, but has {}", excerpt(name.text), view.indices.len());
                 return Err(self.error_with_hint(
@@ -137,11 +175,11 @@ impl<'a> Checker<'a> {
                     "to print a whole row, end with a range: `a[i, ..]`",
                 ));
             }
-            Some(named) => Piece::Array(named.view, self.format(place, named.element, value.span)?),
+            Some(part) => Shown::Cells(part.form, self.format(place, part.element, value.span)?),
             None => {
                 let scalar = self.unasked(value)?;
                 let format = self.format(place, scalar.ty, value.span)?;
-                Piece::Scalar(scalar, format)
+                Shown::Piece(Piece::Scalar(scalar, format))
             }
         })
     }

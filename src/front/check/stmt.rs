@@ -1,12 +1,15 @@
 //! Statements, and whether control can pass them.
 
-use super::expr::{cast, constant, takes_count};
-use super::scope::{Meaning, Role};
-use super::{Checked, Checker, Reported, all};
-use crate::base::diagnostic::{Span, excerpt};
-use crate::base::semantics::{Constant, Scalar};
+use super::expr::cast;
+use super::hidden::{after, binary, number};
+use super::scope::Role;
+use super::{Checked, Checker, Reported};
+use crate::base::diagnostic::Span;
+use crate::base::semantics::{Op, Scalar};
 use crate::front::syntax::{MAX_DEPTH, ast};
-use crate::ir::tree::{Expr, ExprKind, For, Param, Stmt};
+use crate::ir::tree::{Expr, For, Stmt};
+
+const HUGE_BOUND: &str = "this bound does not fit the loop's `i64`";
 
 /// Judged by form alone, as the language says.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,9 +25,7 @@ impl<'a> Checker<'a> {
         let block = self.scoped(|checker| {
             let (mut body, mut flow) = (Vec::with_capacity(source.len()), Flow::Continues);
             for statement in source {
-                let (checked, own_flow) = checker.statement(statement);
-                body.extend(checked.ok());
-                if own_flow == Flow::Returns {
+                if checker.statement(statement, &mut body) == Flow::Returns {
                     flow = Flow::Returns;
                 }
             }
@@ -34,138 +35,58 @@ impl<'a> Checker<'a> {
         block
     }
 
-    fn statement(&mut self, statement: &ast::Stmt<'a>) -> (Checked<Stmt>, Flow) {
+    fn statement(&mut self, statement: &ast::Stmt<'a>, body: &mut Vec<Stmt>) -> Flow {
         let jumps = matches!(statement, ast::Stmt::Break(_) | ast::Stmt::Continue(_) | ast::Stmt::Return(..));
         self.scope.bounds.jumps += usize::from(jumps);
-        let checked = match statement {
-            ast::Stmt::Declare(declaration) => self.declaration(declaration),
-            ast::Stmt::Assign(assignment) => self.assignment(assignment),
-            ast::Stmt::For(source) => self.for_loop(source),
-            ast::Stmt::Call(call) => self.call_statement(call),
+        let continuing = |checked| (checked, Flow::Continues);
+        let (checked, flow) = match statement {
+            ast::Stmt::Declare(declaration) => {
+                self.declaration(declaration, body);
+                return Flow::Continues;
+            }
+            ast::Stmt::Unpack(unpacking) => {
+                self.unpacking(unpacking, body);
+                return Flow::Continues;
+            }
+            ast::Stmt::Assign(assignment) => continuing(self.assignment(assignment)),
+            ast::Stmt::AssignSeveral(places, value) => continuing(self.assignment_of_several(places, value)),
+            ast::Stmt::For(source) => continuing(self.for_loop(source)),
+            ast::Stmt::Call(call) => continuing(self.call_statement(call)),
             ast::Stmt::Break(keyword) => {
-                self.enclosing_loop(*keyword).map(|breaks| *breaks = true).map(|()| Stmt::Break(self.line(*keyword)))
+                let found = self.enclosing_loop(*keyword).map(|breaks| *breaks = true);
+                continuing(found.map(|()| Stmt::Break(self.line(*keyword))))
             }
             ast::Stmt::Continue(keyword) => {
-                self.enclosing_loop(*keyword).map(drop).map(|()| Stmt::Continue(self.line(*keyword)))
+                continuing(self.enclosing_loop(*keyword).map(drop).map(|()| Stmt::Continue(self.line(*keyword))))
             }
-            ast::Stmt::While(keyword, condition, body) => return self.while_loop(*keyword, condition, body),
-            ast::Stmt::If(arms, otherwise) => return self.branches(arms, otherwise.as_deref().unwrap_or_default()),
-            ast::Stmt::Return(keyword, value) => return (self.returning(*keyword, value.as_ref()), Flow::Returns),
+            ast::Stmt::While(keyword, condition, body) => self.while_loop(*keyword, condition, body),
+            ast::Stmt::If(arms, otherwise) => self.branches(arms, otherwise.as_deref().unwrap_or_default()),
+            ast::Stmt::Return(keyword, value) => (self.returning(*keyword, value.as_ref()), Flow::Returns),
             ast::Stmt::Block(body) => {
                 let (body, flow) = self.block(body);
-                return (Ok(Stmt::Block(body)), flow);
+                (Ok(Stmt::Block(body)), flow)
             }
         };
-        (checked, Flow::Continues)
+        body.extend(checked.ok());
+        flow
     }
 
-    fn declaration(&mut self, ast::Declaration { mutable, name, ty, init }: &ast::Declaration<'a>) -> Checked<Stmt> {
-        let role = if *mutable { Role::Mutable } else { Role::Let };
-        if init.is_none() && !(*mutable && ty.is_some()) {
-            self.scope.bind(name.text, Err(Reported));
-            let needs = if *mutable { "a type or a value" } else { "a value" };
-            let hint = format!("`var {}: i64;` starts as zero, and may change", excerpt(name.text));
-            return Err(self.error_with_hint(name.span, format!("`{}` needs {needs}", excerpt(name.text)), hint));
+    /// A bound or the step of a `for`, as an `i64`.
+    fn loop_bound(&mut self, source: &ast::Expr<'a>) -> Checked<Expr> {
+        let (bound, position, mut before) = (self.integer(source)?, self.position(source.span), Vec::new());
+        let may_wrap = bound.ty == Scalar::U64;
+        let mut bound = cast(bound, Scalar::I64, position);
+        if may_wrap {
+            bound = self.hold("bound", bound, position, &mut before);
+            let condition = binary(Op::Le, number(0), bound.clone(), position);
+            before.push(Stmt::Require { condition, message: HUGE_BOUND, position });
         }
-        if let Some(ast::Type { sizes: Some(sizes), scalar }) = ty {
-            return self.array_declaration(*name, sizes, *scalar, init.as_ref(), role);
-        }
-        let declared = ty.as_ref().map(|ty| ty.scalar);
-        let value = match init {
-            Some(init) => self.scalar_init(init).and_then(|value| self.expect_if_given(value, declared)),
-            None => declared.map(|ty| constant(Constant::zero(ty))).ok_or(Reported),
-        };
-        let is_list = matches!(init, Some(ast::Init::List(..)));
-        let Some(ty) = declared.filter(|_| !is_list).or(value.as_ref().ok().map(|value| value.ty)) else {
-            self.scope.bind(name.text, Err(Reported));
-            return Err(Reported);
-        };
-        let (variable, value) = (self.scope.declare_variable(name.text, ty, role), value?);
-        self.scope.usage.watch(Param::Scalar(variable), *name);
-        if role == Role::Let {
-            self.scope.bounds.fix(variable, self.scope.bounds.of(&value));
-        }
-        Ok(Stmt::Assign(variable, value, self.line(name.span)))
-    }
-
-    fn array_declaration(
-        &mut self,
-        name: ast::Name<'a>,
-        sizes: &[ast::Expr<'a>],
-        element: Scalar,
-        init: Option<&ast::Init<'a>>,
-        role: Role,
-    ) -> Checked<Stmt> {
-        self.require_rank(name, sizes).inspect_err(|_| self.scope.bind(name.text, Err(Reported)))?;
-        let contents = match init {
-            None => all(sizes.iter().map(|size| self.expect(size, Scalar::I64))).map(|sizes| (sizes, None)),
-            Some(init) => self.array_init(sizes, init).and_then(|(sizes, cells)| {
-                let cells = all(cells.into_iter().map(|cell| self.expect(cell, element)))?;
-                Ok((sizes.into_iter().map(|size| constant(size.into())).collect(), Some(cells)))
-            }),
-        };
-        let array = self.scope.new_array(name.text, element, sizes.len(), role == Role::Mutable);
-        self.scope.bind(name.text, Ok(Meaning::Array(array, role)));
-        self.scope.declared_at_depth.insert(array, self.scope.depth);
-        self.scope.usage.watch(Param::Array(array), name);
-        let (sizes, cells) = contents?;
-        for (dimension, size) in sizes.iter().enumerate() {
-            self.scope.bounds.set_size(array, dimension, self.scope.bounds.of(size));
-        }
-        Ok(Stmt::Declare { array, sizes, cells, position: self.position(name.span) })
-    }
-
-    fn assignment(&mut self, ast::Assignment { place, update, value }: &ast::Assignment<'a>) -> Checked<Stmt> {
-        if let Some(source) = value.bare_name().filter(|_| update.is_none() && place.indices.is_none())
-            && [place.name, source].iter().all(|name| self.scope.is_array(name.text))
-        {
-            let hint = format!(
-                "copy it in a loop, or exchange the two: `swap({}, {});`",
-                excerpt(place.name.text),
-                excerpt(source.text)
-            );
-            return Err(self.error_with_hint(place.name.span, "an array cannot be assigned as a whole", hint));
-        }
-        let target = self.target(place).inspect_err(|_| drop(self.infer(value)))?;
-        let ty = target.ty;
-        let value = match *update {
-            Some((op, at)) if takes_count(op) => self.integer(value).map(|count| cast(count, ty, self.position(at))),
-            _ => self.expect(value, ty),
-        };
-        let update = match *update {
-            Some((op, at)) => Some((self.require_accepts(op, at, ty)?, self.position(at))),
-            None => None,
-        };
-        let value = value?;
-        Ok(match (target.kind, update) {
-            (ExprKind::Element(element), _) => Stmt::Store { element, update, value },
-            (ExprKind::Variable(variable), None) => Stmt::Assign(variable, value, self.line(place.name.span)),
-            (old @ ExprKind::Variable(variable), Some((op, position))) => {
-                let kind = ExprKind::Op(op, vec![Expr { ty, kind: old }, value], position);
-                Stmt::Assign(variable, Expr { ty, kind }, self.line(place.name.span))
-            }
-            _ => unreachable!("only variables and elements can change"),
-        })
-    }
-
-    pub(super) fn target(&mut self, place: &ast::Place<'a>) -> Checked<Expr> {
-        let reported = self.errors.len();
-        let meaning = self.lookup(place.name).inspect_err(|_| {
-            if let (Some(error), None) = (self.errors.get_mut(reported), &place.indices) {
-                error.hint.get_or_insert_with(|| format!("declare it: `var {} = …;`", excerpt(place.name.text)));
-            }
-        })?;
-        let target = self.place(place, meaning)?;
-        // The caller reads what is written to a parameter.
-        if !matches!(meaning, Meaning::Array(array, _) if !self.scope.declared_at_depth.contains_key(&array)) {
-            self.scope.usage.count(meaning, -1);
-        }
-        self.require_mutable(place.name, meaning).map(|()| target)
+        Ok(after(before, bound))
     }
 
     fn for_loop(&mut self, source: &ast::For<'a>) -> Checked<Stmt> {
-        let [start, end] = [&source.start, &source.end].map(|bound| self.expect(bound, Scalar::I64));
-        let step = source.step.as_ref().map(|step| self.expect(step, Scalar::I64)).transpose();
+        let [start, end] = [&source.start, &source.end].map(|bound| self.loop_bound(bound));
+        let step = source.step.as_ref().map(|step| self.loop_bound(step)).transpose();
         let [least, end_value] = [&start, &end].map(|bound| self.scope.bounds.of(bound.as_ref().ok()?));
         let greatest =
             end_value.filter(|_| source.step.is_none()).and_then(|end| end.plus(i64::from(source.inclusive) - 1));
@@ -240,17 +161,5 @@ impl<'a> Checker<'a> {
         };
         let checked = condition.map(|condition| Stmt::If { condition, then, otherwise, line });
         (checked, if then_flow == Flow::Returns { flow } else { Flow::Continues })
-    }
-
-    fn returning(&mut self, keyword: Span, value: Option<&ast::Expr<'a>>) -> Checked<Stmt> {
-        match (value, self.scope.result) {
-            (None, None) => Ok(Stmt::Return(None, self.line(keyword))),
-            (Some(value), Some(ty)) => Ok(Stmt::Return(Some(self.expect(value, ty)?), self.line(keyword))),
-            (None, Some(ty)) => Err(self.error(keyword, format!("this `return` needs a value of type `{ty}`"))),
-            (Some(value), None) => {
-                let hint = format!("declare one after the parameters: `-> {}`", self.unasked(value)?.ty);
-                Err(self.error_with_hint(value.span, "this function has no result", hint))
-            }
-        }
     }
 }

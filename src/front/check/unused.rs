@@ -2,12 +2,28 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scope::Meaning;
+use super::scope::{Meaning, ViewId};
+use super::signature::DeclaredId;
 use super::{Checker, Global};
 use crate::base::diagnostic::{Diagnostic, Span, excerpt};
-use crate::base::semantics::FunctionId;
 use crate::front::syntax::ast::Name;
-use crate::ir::tree::Param as Local;
+use crate::ir::tree::{ArrayId, VarId};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Local {
+    Variable(VarId),
+    Array(ArrayId),
+    View(ViewId),
+}
+
+fn local(meaning: Meaning) -> Option<Local> {
+    match meaning {
+        Meaning::Variable(variable, _) => Some(Local::Variable(variable)),
+        Meaning::Array(array, _) => Some(Local::Array(array)),
+        Meaning::View(view, _) => Some(Local::View(view)),
+        Meaning::Constant(_) | Meaning::Float(_) => None,
+    }
+}
 
 #[derive(Default)]
 pub struct Usage<'a> {
@@ -17,17 +33,14 @@ pub struct Usage<'a> {
 }
 
 impl<'a> Usage<'a> {
-    pub fn watch(&mut self, local: Local, name: Name<'a>) {
-        self.watched.push((local, name));
+    pub fn watch(&mut self, meaning: Meaning, name: Name<'a>) {
+        self.watched.extend(local(meaning).map(|local| (local, name)));
     }
 
     pub fn count(&mut self, meaning: Meaning, reads: i32) {
-        let local = match meaning {
-            Meaning::Variable(variable, _) => Local::Scalar(variable),
-            Meaning::Array(array, _) => Local::Array(array),
-            Meaning::Constant(_) | Meaning::Float(_) => return,
-        };
-        *self.reads.entry(local).or_default() += reads;
+        if let Some(local) = local(meaning) {
+            *self.reads.entry(local).or_default() += reads;
+        }
     }
 }
 
@@ -73,14 +86,17 @@ impl Checker<'_> {
         unused.into_iter().for_each(|(span, name, fault)| self.warn_of_unused(name, span, fault));
     }
 
-    fn reached_functions(&self) -> FxHashSet<FunctionId> {
-        let is_root = |&id: &FunctionId| self.signatures[id].exported || self.signatures[id].name.text.starts_with('_');
-        let mut waiting: Vec<_> = self.signatures.ids().filter(is_root).chain(self.program.main).collect();
+    fn reached_functions(&self) -> FxHashSet<DeclaredId> {
+        let is_root = |&id: &DeclaredId| {
+            let source = self.declared[id].source;
+            source.exported || source.name.text == "main" || source.name.text.starts_with('_')
+        };
+        let mut waiting: Vec<_> = self.declared.ids().filter(is_root).collect();
         waiting.extend(&self.called_by_axioms);
         let mut reached = FxHashSet::default();
         while let Some(id) = waiting.pop() {
             if reached.insert(id) {
-                waiting.extend(&self.callees[id]);
+                waiting.extend(&self.declared[id].callees);
             }
         }
         reached

@@ -84,9 +84,12 @@ fn find_blanks(words: &mut [Word]) {
         word.is_spaced = match (last_token, token) {
             (_, CloseParen | CloseBracket | Comma | Semicolon | Colon) => false,
             _ if follows_comment => true,
+            (_, OpenAngle | TypesOfCall | CloseAngle) | (OpenAngle | TypesOfCall | CloseAngle, _) => false,
             (Comma, _) => true,
             (OpenParen | OpenBracket | Until | Through, _) | (_, Until | Through) => false,
-            (Name | Member, OpenParen | OpenBracket) | (CloseBracket, Scalar(_)) | (OpenBrace, CloseBrace) => false,
+            (Name | Member, OpenParen | OpenBracket) | (CloseBracket, Scalar(_) | Name) | (OpenBrace, CloseBrace) => {
+                false
+            }
             _ => !last_is_prefix,
         };
         let follows_operand = matches!(

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::diagnostic::{self, Diagnostic};
 use crate::base::style::Colour;
-use crate::front::check::{self, Input, Use};
+use crate::front::check::{self, Demand, Input, Use};
 use crate::ir::tree;
 use gather::Gatherer;
 pub use gather::read_file;
@@ -17,6 +17,10 @@ pub struct Source {
     pub name: String,
     /// The file that the user named, then the files that it uses, then the files of axioms.
     files: Vec<File>,
+    /// The instances for which generic functions are exported, in place of those that the source names.
+    pub instances: Option<Vec<tree::Instance>>,
+    /// Whether each generic function gets instances for the usual types, also if nothing calls it.
+    pub covers_generics: bool,
 }
 
 struct File {
@@ -32,14 +36,19 @@ impl Source {
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Source {
         let (name, mut gatherer) = (name.into(), Gatherer::default());
         gatherer.add(Path::new(&name), bytes.into(), false);
-        Source { name, files: gatherer.files }
+        Source { name, files: gatherer.files, instances: None, covers_generics: false }
     }
 
     pub fn read(path: &Path, axiom_files: &[PathBuf]) -> Result<Source, String> {
         let mut gatherer = Gatherer::default();
         gatherer.add(path, read_file(path)?, false);
         axiom_files.iter().try_for_each(|path| gatherer.add_axioms(path))?;
-        Ok(Source { name: gatherer.files[0].name.clone(), files: gatherer.files })
+        Ok(Source {
+            name: gatherer.files[0].name.clone(),
+            files: gatherer.files,
+            instances: None,
+            covers_generics: false,
+        })
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
@@ -54,7 +63,8 @@ impl Source {
             uses,
             only_axioms: *only_axioms,
         });
-        check::check_files(&inputs.collect::<Vec<_>>())
+        let demand = Demand { exports: self.instances.as_deref(), covers_generics: self.covers_generics };
+        check::check_files_for(&inputs.collect::<Vec<_>>(), demand)
     }
 
     /// The checked program, or its errors as a person reads them.

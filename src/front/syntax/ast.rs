@@ -21,9 +21,17 @@ pub enum Item<'s> {
 pub struct Function<'s> {
     pub exported: bool,
     pub name: Name<'s>,
+    pub type_params: Vec<TypeParam<'s>>,
     pub params: Vec<Param<'s>>,
-    pub result: Option<Scalar>,
+    pub results: Vec<TypeName<'s>>,
     pub body: Vec<Stmt<'s>>,
+    pub span: Span,
+}
+
+pub struct TypeParam<'s> {
+    pub name: Name<'s>,
+    /// Empty where any type will do.
+    pub allowed: Vec<Scalar>,
 }
 
 pub struct Param<'s> {
@@ -51,7 +59,14 @@ pub struct Axiom<'s> {
 
 pub struct Type<'s> {
     pub sizes: Option<Vec<Expr<'s>>>,
-    pub scalar: Scalar,
+    pub element: TypeName<'s>,
+}
+
+#[derive(Clone, Copy)]
+pub enum TypeName<'s> {
+    Scalar(Scalar),
+    /// A type parameter, or a mistake.
+    Named(Name<'s>),
 }
 
 pub enum Init<'s> {
@@ -63,6 +78,8 @@ pub enum Init<'s> {
 pub enum Stmt<'s> {
     Declare(Box<Declaration<'s>>),
     Assign(Box<Assignment<'s>>),
+    Unpack(Box<Unpacking<'s>>),
+    AssignSeveral(Vec<Place<'s>>, Expr<'s>),
     For(Box<For<'s>>),
     While(Span, Expr<'s>, Vec<Stmt<'s>>),
     If(Vec<(Expr<'s>, Vec<Stmt<'s>>)>, Option<Vec<Stmt<'s>>>),
@@ -78,6 +95,13 @@ pub struct Declaration<'s> {
     pub name: Name<'s>,
     pub ty: Option<Type<'s>>,
     pub init: Option<Init<'s>>,
+}
+
+/// `let (a, b) = …;`
+pub struct Unpacking<'s> {
+    pub mutable: bool,
+    pub names: Vec<Name<'s>>,
+    pub value: Expr<'s>,
 }
 
 pub struct Assignment<'s> {
@@ -104,6 +128,8 @@ pub struct Place<'s> {
 
 pub struct Call<'s> {
     pub name: Name<'s>,
+    /// What stands in `::<…>`.
+    pub types: Vec<TypeName<'s>>,
     pub arguments: Vec<Expr<'s>>,
 }
 
@@ -122,7 +148,9 @@ pub enum ExprKind<'s> {
     Call(Call<'s>),
     Group(Box<Expr<'s>>),
     Unary(Op, Box<Expr<'s>>),
-    Cast(Box<Expr<'s>>, Scalar),
+    Cast(Box<Expr<'s>>, TypeName<'s>),
+    /// Two or more values in parentheses.
+    Tuple(Vec<Expr<'s>>),
     /// The span is the operator's.
     Binary(Binary, Span, Box<[Expr<'s>; 2]>),
     If(Vec<(Expr<'s>, Expr<'s>)>, Box<Expr<'s>>),
@@ -175,6 +203,7 @@ impl<'s> ExprKind<'s> {
             ExprKind::Number | ExprKind::Character | ExprKind::String | ExprKind::Bool(_) => {}
             ExprKind::Place(place) => place.indices.iter().flatten().for_each(visit),
             ExprKind::Call(call) => call.arguments.iter().for_each(visit),
+            ExprKind::Tuple(values) => values.iter().for_each(visit),
             ExprKind::Group(inner) | ExprKind::Unary(_, inner) | ExprKind::Cast(inner, _) => visit(inner),
             ExprKind::Binary(_, _, operands) => operands.iter().for_each(visit),
             ExprKind::Range(range) => range.start.iter().chain(&range.end).for_each(visit),

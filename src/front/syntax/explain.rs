@@ -9,6 +9,9 @@ const FOR_FORM: &str = "a loop is written `for i in 0..n { … }`";
 const FUNCTION_FORM: &str = "a function is written `fn name(x: i64, a: [n]f64) -> i64 { … }`";
 const ARRAY_FORM: &str = "an array is declared as `var a: [n, m]f64;`";
 const USE_FORM: &str = "another file is brought in with `use \"file.loop\";`";
+const NO_STRUCTS: &str =
+    "there are no structs; use a variable or an array for each field, and give several results with `return (a, b);`";
+const TYPES_OF_CALL: &str = "a call finds its types in the arguments; to name them, write `f::<f32>(…)`";
 const COMMENT_FORM: &str = "a comment starts with `//`";
 
 /// The parser's view when it stopped at `tokens[at]`, which is past the end where the item was cut short.
@@ -34,7 +37,9 @@ pub fn explain(text: &str, tokens: &[Lexeme], at: usize, expected: &[String]) ->
         return stop.invalid(zero);
     }
     if matches!(token, Token::Compare(_)) && stop.expects("&&") {
-        return Diagnostic::new(span, "comparisons do not chain").with_hint("join them with `&&`: `a < b && b < c`");
+        let names_type = stop.word(-2) == "<" && stop.word(0) == ">" && stop.word(1) == "(" && stop.touches_next(-3);
+        let hint = if names_type { TYPES_OF_CALL } else { "join them with `&&`: `a < b && b < c`" };
+        return Diagnostic::new(span, "comparisons do not chain").with_hint(hint);
     }
     let hint = stop.habit();
     if hint.is_none() && stop.expects(";") && (token == Token::CloseBrace || starts_line(text, tokens, at)) {
@@ -85,9 +90,10 @@ impl Stop<'_> {
             _ if self.expects("name") => "a name",
             _ if self.expects("+=") => "an assignment or a call",
             _ => {
-                let continues = ["||", "&&", "==", "|", "^", "&", "<<", "+", "-", "*", "as", "(", "["];
+                let continues = ["||", "&&", "==", "|", "^", "&", "<<", "+", "-", "*", "as", "(", "[", "::<"];
                 let is_optional = |name: &&str| continues.contains(name) || name.starts_with("..") && self.expects("]");
-                let listed = self.expected.iter().filter(|name| !(self.expects("as") && is_optional(name)));
+                let listed =
+                    self.expected.iter().filter(|name| !(self.expects("as") && is_optional(name) || **name == "<"));
                 return listed.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" or ");
             }
         };
@@ -162,7 +168,7 @@ impl Stop<'_> {
             '?' => Some("a choice is written `if c { a } else { b }`"),
             '~' => Some("`!` flips the bits of an integer"),
             '.' if self.is(-1, Token::Until) => Some("a range is written `a..b`, or `a..=b` to include `b`"),
-            '.' => Some("there are no fields or methods; call a function, such as `len(a)` or `sqrt(x)`"),
+            '.' => return Diagnostic::new(span, "there are no fields or methods").with_hint(self.instead_of_member()),
             '\u{1B}' => Some("this starts a terminal's colour code; was the text copied from a terminal?"),
             '\0' => Some("UTF-16 and binary files hold zero bytes; save the source as UTF-8"),
             _ if character.is_control() => Some("this is a control character; is the file binary?"),
@@ -177,11 +183,95 @@ impl Stop<'_> {
         Diagnostic::new(span, format!("unexpected character {shown}")).with_optional_hint(hint.map(String::from))
     }
 
+    /// What to write for `owner.member`, where the parser stopped at the dot.
+    fn instead_of_member(&self) -> String {
+        let is_named = self.is(-1, Token::Name);
+        let (owner, member) = (if is_named { excerpt(self.word(-1)) } else { "x".into() }, excerpt(self.word(1)));
+        let has_arguments = self.word(3) != ")";
+        match &*member {
+            _ if self.is(1, Token::Number) => "name the values where they arise: `let (a, b) = f(x);`".into(),
+            "zeros" | "zeros_like" | "empty" | "empty_like" => {
+                "an array of zeros is declared as `var a: [n, m]f64;`".into()
+            }
+            "ones" | "ones_like" | "full" => "a filled array is declared as `var a: [n, m]f64 = 1;`".into(),
+            "pi" => "write `PI`".into(),
+            "sum" | "mean" | "dot" | "iter" | "map" | "argmax" | "argmin" => {
+                "go over the elements in a loop: `for i in 0..len(a) { sum += a[i]; }`".into()
+            }
+            _ if matches!(&*owner, "np" | "numpy" | "math") => format!("write `{member}(…)` without `{owner}.`"),
+            "len" | "length" | "size" | "shape" => {
+                format!("write `len({owner})`, or `len({owner}, 1)` for the second size")
+            }
+            "T" | "transpose" => format!("write `transpose({owner})`"),
+            "ravel" | "flatten" => format!("write `reshape({owner}, n * m)`"),
+            "fill" => format!("assign the whole array: `{owner} = 0;`"),
+            "copy" | "clone" => format!("declare the copy with its type: `var b: [n]f64 = {owner};`"),
+            "astype" => "convert each element: `a[i] as f32`".into(),
+            "powi" | "powf" => format!("write `pow({owner}, …)`"),
+            _ if self.word(2) == "(" => {
+                format!("call a function: `{member}({owner}{})`", if has_arguments { ", …" } else { "" })
+            }
+            _ if is_named && self.is(1, Token::Name) => {
+                format!("use a variable or an array for each field, such as `{owner}_{member}`")
+            }
+            _ => "call a function, such as `len(a)` or `sqrt(x)`".into(),
+        }
+    }
+
+    /// Hints about type parameters, tuples and structs.
+    fn compound_habit(&self) -> Option<&'static str> {
+        let (previous, found, first) = (self.word(-1), self.word(0), self.first_word());
+        let is_declaration = matches!(first, "let" | "var");
+        let is_type = scalar_named(found).is_some();
+        Some(match (previous, found) {
+            (_, "struct" | "class" | "typedef") if self.expects_item() => NO_STRUCTS,
+            (_, "enum") if self.expects_item() => "there are no enums; name the cases with `const`",
+            (_, "impl" | "trait") if self.expects_item() => {
+                "there are no methods; write a function that takes the values"
+            }
+            (_, "template") if self.expects_item() => "a generic function is written `fn sum<T>(x: [n]T) -> T { … }`",
+            _ if matches!(first, "struct" | "class") => NO_STRUCTS,
+            (_, "{") if self.is(-1, Token::Name) && self.word(2) == ":" && self.expects(";") => NO_STRUCTS,
+            (":" | "]", "(") if self.expects("type") => {
+                "only results come in tuples; use a parameter, a variable or an array for each value"
+            }
+            ("->", "[") => "a function gives an array by writing to a parameter: `out: mut [n]f64`",
+            (_, ",") if self.word(-2) == "->" => "several results stand in parentheses: `-> (f64, f64)`",
+            (_, ",") if first == "return" && self.expects(";") => {
+                "several results stand in parentheses: `return (a, b);`"
+            }
+            (_, ",") if is_declaration && self.word(-2) == first => {
+                "several names stand in parentheses: `let (a, b) = f(x);`"
+            }
+            (")", ":") if is_declaration => "the names take their types from the values; leave the types out",
+            (_, ",") if self.expects("+=") => "several places stand in parentheses: `(a, b) = (b, a);`",
+            (":", _)
+                if self.expects("type")
+                    && !self.expects("name")
+                    && self.is(0, Token::Name)
+                    && first != "axiom"
+                    && first != "trusted" =>
+            {
+                "a type parameter needs no bound; to limit it, list the types: `T: f32 | f64`"
+            }
+            ("<", _) if is_type && self.expects("number") => TYPES_OF_CALL,
+            (_, "<") if self.expects("+=") => TYPES_OF_CALL,
+            (_, "<") if self.word(-2) == ":" && self.is(-1, Token::Name) => ARRAY_FORM,
+            (_, "step") if self.expects("]") => {
+                "a slice has no step; take a column of another shape: `let m = reshape(x, n / 2, 2);`, `m[.., 0]`"
+            }
+            _ => return None,
+        })
+    }
+
     fn habit(&self) -> Option<String> {
         let (previous, found, next) = (self.word(-1), self.word(0), self.word(1));
         let first = self.first_word();
         if let Some(ty) = foreign_type(found).filter(|_| self.expects("type")) {
             return Some(format!("write `{ty}`"));
+        }
+        if let Some(hint) = self.compound_habit() {
+            return Some(hint.to_string());
         }
         let first_type = foreign_type(first).or(scalar_named(first).map(|scalar| scalar.name()));
         if let Some(ty) = first_type.filter(|_| !self.expects_item()) {
@@ -204,7 +294,6 @@ impl Stop<'_> {
             (_, "!") if next == "(" && self.expects("(") => "there are no macros; leave out the `!`",
             (_, "&") if self.expects("type") => "an array parameter is written `a: [n]f64`, or `a: mut [n]f64`",
             (_, "&") if self.expects("number") => "arrays are passed by reference as they are; leave out the `&`",
-            (_, ",") if self.expects("+=") => "a statement assigns one place; two are exchanged with `swap(a, b);`",
             (_, ":") if next == ":" => "there are no modules; constants look like `PI` or `i64::MAX`",
             (_, "..") if first == "for" => "a range takes no brackets or methods: `for i in rev 0..n step 2 { … }`",
             ("for", "(") => FOR_FORM,
@@ -226,7 +315,9 @@ impl Stop<'_> {
             ("loop" | "do", "{") => "an endless loop is written `while true { … }`",
             ("==" | "!=", "=") => "equality is written `==` and `!=`",
             (_, "=") if self.expects("{") && self.expects("as") => "a comparison is written `==`",
-            (_, ":") if self.expects("]") && self.expects("..") => "a slice is written `x[lo..hi]`",
+            (_, ":") if self.expects("]") && self.expects("..") => {
+                "a slice is written `x[lo..hi]`, and a column `a[.., j]`"
+            }
             (_, ":") if self.expects("->") => "a result type follows `->`, and a body stands in braces",
             (_, ":") if self.expects("{") => "a body stands in braces, with no `:` before it",
             ("=", "{") => "the elements of an array stand in square brackets: `[1, 2, 3]`",
@@ -247,7 +338,7 @@ impl Stop<'_> {
 }
 
 /// What a type of another language is called here.
-fn foreign_type(name: &str) -> Option<&'static str> {
+pub fn foreign_type(name: &str) -> Option<&'static str> {
     Some(match name {
         "int" | "long" | "size_t" | "usize" | "isize" | "int64_t" => "i64",
         "int32_t" => "i32",
@@ -256,7 +347,11 @@ fn foreign_type(name: &str) -> Option<&'static str> {
         "short" => "i16",
         "char" | "byte" | "uint8_t" => "u8",
         "float" => "f32",
-        "double" => "f64",
+        "double" | "float64" => "f64",
+        "float32" => "f32",
+        "int64" => "i64",
+        "int32" => "i32",
+        "uint8" => "u8",
         "boolean" => "bool",
         _ => return None,
     })

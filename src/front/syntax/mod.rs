@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::diagnostic::{Diagnostic, MAX_ERRORS, Span};
 pub use decode::decode;
+pub use explain::foreign_type;
 pub use token::{Token, tokens};
 
 lalrpop_mod!(

@@ -11,8 +11,8 @@ use crate::base::semantics::{Op, Scalar};
 pub enum Token {
     #[regex("[A-Za-z_][A-Za-z0-9_]*")]
     Name,
-    /// `i64::MAX`, `f32::from_bits`.
-    #[regex("([iu](8|16|32|64)|f32|f64)(::[A-Za-z_][A-Za-z0-9_]*)+")]
+    /// `i64::MAX`, `f32::from_bits`, `T::EPSILON`.
+    #[regex("[A-Za-z_][A-Za-z0-9_]*(::[A-Za-z_][A-Za-z0-9_]*)+")]
     Member,
     #[regex(r"[0-9][0-9_]*(\.[0-9][0-9_]*)?([eE][+-]?[0-9][0-9_]*)?([iu](8|16|32|64)|f32|f64)?")]
     #[regex("0x_*[0-9a-fA-F][0-9a-fA-F_]*([iu](8|16|32|64))?")]
@@ -81,6 +81,12 @@ pub enum Token {
     OpenBrace,
     #[token("}")]
     CloseBrace,
+    /// The `<` after the name of a function that is being defined.
+    OpenAngle,
+    #[token("::<")]
+    TypesOfCall,
+    /// The `>` that closes one of these two.
+    CloseAngle,
     #[token(",")]
     Comma,
     #[token(";")]
@@ -182,7 +188,25 @@ pub fn tokens(text: &str) -> Vec<(Token, Span)> {
             tokens[at - 1].0 = Token::Use;
         }
     }
+    mark_angles(&mut tokens);
     tokens
+}
+
+/// Tells the brackets around types from comparisons.
+fn mark_angles(tokens: &mut [(Token, Span)]) {
+    let mut is_open = false;
+    for at in 0..tokens.len() {
+        match tokens[at].0 {
+            Token::Compare(Op::Lt) if at >= 2 && tokens[at - 2].0 == Token::Fn => tokens[at].0 = Token::OpenAngle,
+            Token::Compare(Op::Gt) if is_open => tokens[at].0 = Token::CloseAngle,
+            _ => {}
+        }
+        is_open = match tokens[at].0 {
+            Token::OpenAngle | Token::TypesOfCall => true,
+            Token::Name | Token::Scalar(_) | Token::Comma | Token::Colon | Token::Or => is_open,
+            _ => false,
+        };
+    }
 }
 
 impl Token {

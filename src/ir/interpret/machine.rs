@@ -1,11 +1,13 @@
-//! The walk over statements and expressions.
+//! The walk over statements and expressions. It checks every access, also one that is said to need no check.
 
 use std::rc::Rc;
+
+use smallvec::SmallVec;
 
 use super::input::Reader;
 use super::{
     Access, CallOutcome, Iteration, Location, OUT_OF_MEMORY, Observer, STACK_BYTES, STACK_OVERFLOW, Stop, Trapped,
-    Value, format, narrow, offset, operate,
+    Value, extent, format, narrow, offset, operate,
 };
 use crate::base::index::Id;
 use crate::base::semantics::{Constant, Format, FunctionId, Input, Notation, Op, Position, Scalar, Stream, TableId};
@@ -27,11 +29,13 @@ impl From<Trapped> for Box<Stop> {
     }
 }
 
+type Results = SmallVec<[Constant; 1]>;
+
 enum Flow {
     Next,
     Break,
     Continue,
-    Return(Option<Constant>),
+    Return(Results),
 }
 
 struct Allocation {
@@ -133,7 +137,7 @@ impl<'p, 'o> Machine<'p, 'o> {
             _ => panic!("`{}` takes another kind of argument", callee.name),
         };
         let passed: Vec<Passed> = arguments.iter().zip(&callee.params).map(pass).collect();
-        let result = self.enter(function, &passed, callee.position).map_err(|stop| *stop);
+        let result = self.enter(function, &passed, callee.position).map(Results::into_vec).map_err(|stop| *stop);
         let read_back = |passed: &Passed| match *passed {
             Passed::Scalar(value) => Value::Scalar(value),
             Passed::Array(Window { allocation, .. }) => {
@@ -157,8 +161,8 @@ impl<'p, 'o> Machine<'p, 'o> {
         fuel: u64,
     ) -> (Result<Constant, Stop>, u64) {
         self.fuel = fuel.saturating_sub(values.len() as u64);
-        let frame = Frame { variables: values.to_vec(), ..self.frame(locals) };
-        let result = self.value(expr, &frame).map_err(|stop| *stop);
+        let mut frame = Frame { variables: values.to_vec(), ..self.frame(locals) };
+        let result = self.value(expr, &mut frame).map_err(|stop| *stop);
         self.release(self.program.tables.len());
         self.indices.clear();
         self.loops.clear();
@@ -207,7 +211,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         }
     }
 
-    fn call(&mut self, call: &'p Call, frame: &Frame<'p>) -> Step<Option<Constant>> {
+    fn call(&mut self, call: &'p Call, frame: &mut Frame<'p>) -> Step<Results> {
         let mut passed = Vec::with_capacity(call.arguments.len());
         for argument in &call.arguments {
             passed.push(match argument {
@@ -223,7 +227,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         })
     }
 
-    fn enter(&mut self, id: FunctionId, arguments: &[Passed], position: Position) -> Step<Option<Constant>> {
+    fn enter(&mut self, id: FunctionId, arguments: &[Passed], position: Position) -> Step<Results> {
         if self.stack_start.abs_diff(stack_address()) > CALL_STACK_BYTES {
             return Err(Trapped { position: None, message: STACK_OVERFLOW.into(), in_call: false }.into());
         }
@@ -239,22 +243,23 @@ impl<'p, 'o> Machine<'p, 'o> {
         }
         for size in &function.sizes {
             if let SizeRule::Binds(variable) = size.rule {
-                frame.variables[variable.index()] = frame.arrays[size.array.index()].sizes[size.dimension].into();
+                let found = frame.arrays[size.array.index()].sizes[size.dimension];
+                frame.variables[variable.index()] = found.wrapping_sub(size.excess).into();
             }
         }
         for size in &function.sizes {
             if let SizeRule::Equals(expected) = &size.rule {
                 let found = frame.arrays[size.array.index()].sizes[size.dimension];
-                same_size(self.integer(expected, &frame)?, found, position)?;
+                same_size(self.integer(expected, &mut frame)?, found, position)?;
             }
         }
-        Ok(if let Flow::Return(result) = self.block(&function.body, &mut frame)? { result } else { None })
+        Ok(if let Flow::Return(result) = self.block(&function.body, &mut frame)? { result } else { Results::new() })
     }
 
-    fn window(&mut self, view: &'p View, frame: &Frame<'p>) -> Step<Window> {
-        let whole = &frame.arrays[view.array.index()];
+    fn window(&mut self, view: &'p View, frame: &mut Frame<'p>) -> Step<Window> {
+        let whole = frame.arrays[view.array.index()].clone();
         if view.is_whole() {
-            return Ok(whole.clone());
+            return Ok(whole);
         }
         let operands = view.operands().map(|operand| self.value(operand, frame)).collect::<Step<Vec<_>>>()?;
         let (offset, sizes) = narrow(&whole.sizes, view, &operands)?;
@@ -291,7 +296,12 @@ impl<'p, 'o> Machine<'p, 'o> {
             Stmt::SameSize { expected, found, position } => {
                 same_size(self.integer(expected, frame)?, self.integer(found, frame)?, *position)
             }
+            Stmt::Require { condition, message, position } => match self.value(condition, frame)?.is_true() {
+                true => Ok(()),
+                false => Err(Trapped::at(*position, *message).into()),
+            },
             Stmt::Call(call) => self.call(call, frame).map(drop),
+            Stmt::Unpack(variables, call) => self.unpack(variables, call, frame),
             Stmt::Input(input, position) => self.read(*input, *position).map(drop),
             Stmt::Assert { condition, why, position } => self.assert(condition, why.as_deref(), *position, frame),
             Stmt::Print(pieces, _) => self.print(pieces, frame),
@@ -304,8 +314,9 @@ impl<'p, 'o> Machine<'p, 'o> {
             Stmt::Block(body) => return self.block(body, frame),
             Stmt::Break(_) => return Ok(Flow::Break),
             Stmt::Continue(_) => return Ok(Flow::Continue),
-            Stmt::Return(None, _) => return Ok(Flow::Return(None)),
-            Stmt::Return(Some(value), _) => return Ok(Flow::Return(Some(self.value(value, frame)?))),
+            Stmt::Return(values, _) => {
+                return values.iter().map(|value| self.value(value, frame)).collect::<Step<_>>().map(Flow::Return);
+            }
         };
         done.map(|()| Flow::Next)
     }
@@ -313,6 +324,14 @@ impl<'p, 'o> Machine<'p, 'o> {
     fn assign(&mut self, variable: VarId, value: &'p Expr, frame: &mut Frame<'p>) -> Step<()> {
         frame.variables[variable.index()] = self.value(value, frame)?;
         self.observe_variable(variable, true, frame);
+        Ok(())
+    }
+
+    fn unpack(&mut self, variables: &[VarId], call: &'p Call, frame: &mut Frame<'p>) -> Step<()> {
+        for (&variable, result) in variables.iter().zip(self.call(call, frame)?) {
+            frame.variables[variable.index()] = result;
+            self.observe_variable(variable, true, frame);
+        }
         Ok(())
     }
 
@@ -347,7 +366,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         element: &'p Element,
         update: Option<(Op, Position)>,
         value: &'p Expr,
-        frame: &Frame<'p>,
+        frame: &mut Frame<'p>,
     ) -> Step<()> {
         let offset = self.locate(element, frame)?;
         let value = match update {
@@ -361,7 +380,13 @@ impl<'p, 'o> Machine<'p, 'o> {
         Ok(())
     }
 
-    fn assert(&mut self, condition: &'p Expr, why: Option<&str>, position: Position, frame: &Frame<'p>) -> Step<()> {
+    fn assert(
+        &mut self,
+        condition: &'p Expr,
+        why: Option<&str>,
+        position: Position,
+        frame: &mut Frame<'p>,
+    ) -> Step<()> {
         match (self.value(condition, frame)?.is_true(), why) {
             (true, _) => Ok(()),
             (false, None) => Err(Trapped::at(position, "assertion failed").into()),
@@ -369,7 +394,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         }
     }
 
-    fn print(&mut self, pieces: &'p [Piece], frame: &Frame<'p>) -> Step<()> {
+    fn print(&mut self, pieces: &'p [Piece], frame: &mut Frame<'p>) -> Step<()> {
         let mut values = Vec::new();
         for piece in pieces {
             match piece {
@@ -459,7 +484,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         })
     }
 
-    fn value(&mut self, expr: &'p Expr, frame: &Frame<'p>) -> Step<Constant> {
+    fn value(&mut self, expr: &'p Expr, frame: &mut Frame<'p>) -> Step<Constant> {
         self.spend(1)?;
         match &expr.kind {
             ExprKind::Constant(value) => Ok(*value),
@@ -476,16 +501,26 @@ impl<'p, 'o> Machine<'p, 'o> {
                 let taken = if self.value(&parts[0], frame)?.is_true() { &parts[1] } else { &parts[2] };
                 self.value(taken, frame)
             }
-            ExprKind::Call(call) => self.call(call, frame).map(|result| result.expect("every path returns a value")),
+            ExprKind::Call(call) => self.call(call, frame).map(|results| results[0]),
             ExprKind::Input(input, position) => self.read(*input, *position),
+            ExprKind::Index(parts, position) => {
+                let (index, length) = (self.value(&parts[0], frame)?, self.integer(&parts[1], frame)?);
+                Ok((offset(&[length], &[index], *position)? as i64).into())
+            }
+            ExprKind::Extent(parts, position) => {
+                let [start, end, length] = &**parts;
+                let bounds = [self.integer(start, frame)?, self.integer(end, frame)?, self.integer(length, frame)?];
+                Ok(extent(bounds, *position)?.into())
+            }
+            ExprKind::Let(before, value) => self.block(before, frame).and_then(|_| self.value(value, frame)),
         }
     }
 
-    fn integer(&mut self, expr: &'p Expr, frame: &Frame<'p>) -> Step<i64> {
+    fn integer(&mut self, expr: &'p Expr, frame: &mut Frame<'p>) -> Step<i64> {
         Ok(self.value(expr, frame)?.bits() as i64)
     }
 
-    fn operation(&mut self, op: Op, operands: &'p [Expr], position: Position, frame: &Frame<'p>) -> Step<Constant> {
+    fn operation(&mut self, op: Op, operands: &'p [Expr], position: Position, frame: &mut Frame<'p>) -> Step<Constant> {
         Ok(match operands {
             [a] => operate(op, &[self.value(a, frame)?], position),
             [a, b] => operate(op, &[self.value(a, frame)?, self.value(b, frame)?], position),
@@ -494,7 +529,7 @@ impl<'p, 'o> Machine<'p, 'o> {
         }?)
     }
 
-    fn locate(&mut self, element: &'p Element, frame: &Frame<'p>) -> Step<usize> {
+    fn locate(&mut self, element: &'p Element, frame: &mut Frame<'p>) -> Step<usize> {
         let first = self.indices.len();
         for index in &element.indices {
             let index = self.value(index, frame)?;

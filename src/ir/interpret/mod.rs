@@ -113,7 +113,7 @@ pub enum Value {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CallOutcome {
-    pub result: Result<Option<Constant>, Stop>,
+    pub result: Result<Vec<Constant>, Stop>,
     /// The arguments as the call left them.
     pub arguments: Vec<Value>,
     pub peak_cells: usize,
@@ -171,7 +171,7 @@ pub fn run_observed(
     let values: Vec<Value> = values.into_iter().map(Value::Scalar).collect();
     let CallOutcome { result, output, errors, peak_cells, .. } = call(program, main, &values, input, fuel, observer);
     let end = match result {
-        Ok(result) => End::Exit(result.map_or(0, |status| status.bits() as u8)),
+        Ok(result) => End::Exit(result.first().map_or(0, |status| status.bits() as u8)),
         Err(Stop::Trap(trap)) => End::Trap(trap),
         Err(Stop::OutOfFuel) => End::OutOfFuel,
     };
@@ -239,16 +239,21 @@ pub fn offset(sizes: &[i64], indices: &[Constant], position: Position) -> Result
     Ok(offset)
 }
 
+/// Checks a slice, and gives its length.
+fn extent([start, end, length]: [i64; 3], position: Position) -> Result<i64, Trapped> {
+    if start < 0 || end < start || length < end {
+        return Err(Trapped::at(position, format!("slice {start}..{end} is out of bounds for length {length}")));
+    }
+    Ok(end - start)
+}
+
 /// Checks a view of an array that has these sizes, given its `View::operands`. Gives its offset and its own sizes.
 pub fn narrow(sizes: &[i64], view: &View, operands: &[Constant]) -> Result<(usize, Vec<i64>), Trapped> {
     let (indices, bounds) = operands.split_at(view.indices.len());
     let mut own = sizes[indices.len()..].to_vec();
     let (row, length) = (offset(sizes, indices, view.position)?, own[0]);
     let [start, end] = [(0, 0), (1, length)].map(|(k, open)| bounds.get(k).map_or(open, |bound| bound.bits() as i64));
-    if start < 0 || end < start || length < end {
-        return Err(Trapped::at(view.position, format!("slice {start}..{end} is out of bounds for length {length}")));
-    }
-    own[0] = end - start;
+    own[0] = extent([start, end, length], view.position)?;
     let first = row.wrapping_mul(length as usize).wrapping_add(start as usize);
     Ok((own[1..].iter().fold(first, |offset, &size| offset.wrapping_mul(size as usize)), own))
 }

@@ -49,7 +49,7 @@ fn a_call_gives_its_result_its_arrays_and_its_output() {
     let program = checked("fn f(a: mut [n]i64, k: i64) -> i64 { print(a); a[0] = k; a[k] += 1; return n; }");
     let with = |k: i64| call(&program, FunctionId(0), &[vector(&[5, 6]), Value::Scalar(k.into())], &[], 100, None);
     let (returned, trapped) = (with(1), with(2));
-    assert_eq!((returned.result, &returned.output[..]), (Ok(Some(2_i64.into())), &b"5 6"[..]));
+    assert_eq!((returned.result, &returned.output[..]), (Ok(vec![2_i64.into()]), &b"5 6"[..]));
     assert_eq!(returned.arguments[0], vector(&[1, 7]));
     let Err(Stop::Trap(trap)) = trapped.result else { panic!("no trap") };
     assert_eq!(trap.render("f.loop", &program.files), "f.loop:1:58: error: index 2 is out of bounds for length 2\n");

@@ -126,6 +126,7 @@ impl Display for End {
                     Trap::NegativeSize(_) => "negative_size",
                     Trap::Step(_) => "step",
                     Trap::Assertion(_) => "assertion",
+                    Trap::Rule(_) => "rule",
                 };
                 write!(f, "trap {name}({}) at {}:{}", list(self.operands()), position.line, position.column)
             }

@@ -213,6 +213,7 @@ impl<'a> Printer<'a> {
             Trap::OutOfMemory => "out of memory".into(),
             Trap::NegativeSize(size) => format!("negative size {size}"),
             Trap::Step(step) => format!("step {step}"),
+            Trap::Rule(message) => format!("{message:?}"),
             Trap::Assertion(_) => "assertion".into(),
         }
     }

@@ -95,6 +95,9 @@ pub fn pass_results(program: &mut Program, remarks: &mut Vec<Remark>) {
 
 /// A call of the function itself gives the same constant, by induction on the depth of the calls.
 fn known_result(function: &Function, id: FunctionId) -> Option<Known> {
+    if function.results.len() > 1 {
+        return None;
+    }
     let own_calls = calls_of(function).into_iter().filter(|call| call.function == id);
     let returned: FxHashSet<_> = own_calls.flat_map(|call| &call.results).collect();
     let (mut waiting, mut seen, mut known, mut recurses) =

@@ -27,6 +27,9 @@ struct Finder<'a> {
 
 /// The function with a loop, and the places of the calls that it replaces.
 pub fn into_loop(function: &Function, id: FunctionId, machine: Machine) -> Option<(Function, Vec<Position>)> {
+    if function.results.len() > 1 {
+        return None;
+    }
     let graph = &function.graph;
     let in_sizes = graph.reachable(function.array_params().flat_map(|(_, array)| array.sizes.clone()));
     let params = (0..function.params.len()).filter_map(|at| Some((at, graph.find(&Node::Param(at as u32))?)));

@@ -97,7 +97,7 @@ fn python_outputs(command: &Build, sources: &[PathBuf]) -> Result<(Output, Optio
 
 fn check_names(source: &Source, tree: &tree::Program) -> Result<(), Failure> {
     let refuse = |function: &tree::Function| {
-        let (name, (file, span)) = (&function.name, function.defined_at);
+        let (name, (file, span)) = (&function.symbol(), function.defined_at);
         let message = format!("`{name}` cannot be exported: {}", link::export_name_fault(name)?);
         Some(Diagnostic { file, ..Diagnostic::new(span, message) }.with_hint("give the function another name"))
     };

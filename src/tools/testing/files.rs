@@ -79,9 +79,9 @@ impl Run {
         for (param, &word) in params.iter().zip(words) {
             match &param.array {
                 None => scalars.push(scalar(param.ty, word)),
-                Some(array) => bound.extend(array.bound_dimensions().map(|dimension| {
+                Some(array) => bound.extend(array.bound_dimensions().map(|(dimension, excess)| {
                     // SAFETY: the caller vouches for the word.
-                    Value::Scalar(unsafe { (*file(word)).sizes[dimension] }.into())
+                    Value::Scalar((unsafe { (*file(word)).sizes[dimension] } - excess).into())
                 })),
             }
         }
@@ -108,7 +108,7 @@ impl Run {
             // SAFETY: the array came from this file, and a call changes neither its sizes nor its type.
             unsafe { store(value, file(word)) }
         }
-        Ok(done.result?.map_or(0, Constant::bits))
+        Ok(done.result?.first().map_or(0, |status| status.bits()))
     }
 
     fn compute_sizes(&mut self, known: &[Value]) -> Result<Vec<i64>, Stop> {
@@ -116,7 +116,7 @@ impl Run {
         let compute = |function| {
             let id = self.program.functions.push(function);
             let size = interpret::call(&self.program, id, known, &[], self.fuel, None).result?;
-            Ok(size.expect("a size function has a result").bits() as i64)
+            Ok(size[0].bits() as i64)
         };
         functions.into_iter().map(compute).collect()
     }

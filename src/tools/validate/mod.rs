@@ -49,16 +49,17 @@ fn take_the_same(a: &tree::Function, b: &tree::Function) -> bool {
         };
         function.params.iter().map(of).collect()
     };
-    a.result == b.result && types(a) == types(b)
+    a.results == b.results && types(a) == types(b)
 }
 
 /// A verdict for each function name that both programs have, in the order of the first.
 pub fn compare(programs: [&tree::Program; 2], effort: Effort) -> Report<'_> {
     let sides = programs.map(Side::new);
     let namesakes: BTreeMap<_, _> = programs[1].functions.iter().map(|(id, function)| (&function.name, id)).collect();
-    let pairs = programs[0].functions.iter().filter_map(|(id, function)| {
-        Some(Pair { name: function.name.clone(), ids: [id, *namesakes.get(&function.name)?] })
-    });
+    let pairs =
+        programs[0].functions.iter().filter(|(_, function)| !function.is_specialized).filter_map(|(id, function)| {
+            Some(Pair { name: function.name.clone(), ids: [id, *namesakes.get(&function.name)?] })
+        });
     let pairs: Vec<Pair> = pairs.collect();
     let first_look = |pair: &Pair| {
         if !take_the_same(&programs[0].functions[pair.ids[0]], &programs[1].functions[pair.ids[1]]) {

@@ -107,13 +107,18 @@ fn shown(value: &Value) -> String {
     }
 }
 
+fn returned(values: &[Constant]) -> Option<String> {
+    let texts: Vec<String> = values.iter().map(|&value| plain(value)).collect();
+    if texts.len() > 1 { Some(format!("({})", texts.join(", "))) } else { texts.into_iter().next() }
+}
+
 fn result(function: &Function, outcome: &CallOutcome) -> Json {
     let [output, errors] = [&outcome.output, &outcome.errors].map(|bytes| String::from_utf8_lossy(bytes));
     let arrays = named(function, &outcome.arguments).filter(|(_, value)| matches!(value, Value::Array { .. }));
     match &outcome.result {
         Err(Stop::Trap(trap)) => json!({"trap": trap.message, "output": output, "errors": errors}),
         result => {
-            json!({"returns": result.clone().ok().flatten().map(plain), "arrays": object(arrays), "output": output, "errors": errors})
+            json!({"returns": result.as_ref().ok().and_then(|values| returned(values)), "arrays": object(arrays), "output": output, "errors": errors})
         }
     }
 }
@@ -136,7 +141,7 @@ fn behaviour(function: &Function, found: &Counterexample, side: usize) -> String
         parts.extend((!arrays.is_empty()).then(|| format!("leaves {}", arrays.join(", "))));
     }
     match &outcome.result {
-        Ok(Some(value)) => parts.push(format!("returns {}", plain(*value))),
+        Ok(values) if let Some(text) = returned(values) => parts.push(format!("returns {text}")),
         Err(Stop::Trap(trap)) => parts.push(format!("traps: {}", trap.message)),
         _ if parts.is_empty() || other.result.is_err() => parts.push("returns".into()),
         _ => {}

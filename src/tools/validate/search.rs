@@ -3,10 +3,10 @@
 use fastrand::Rng;
 
 use super::{Pair, Side};
-use crate::base::semantics::{Constant, FunctionId, Scalar};
+use crate::base::semantics::{Constant, FunctionId, Op, Scalar};
 use crate::ir::interpret::{self, CallOutcome, Stop, Value};
 use crate::ir::peg::{Function as Peg, Stmt, walk};
-use crate::ir::tree::{Expr, ExprKind, Function, Param, SizeRule, VarId};
+use crate::ir::tree::{Expr, ExprKind, Function, Param, SignatureSize, SizeRule, VarId};
 
 const FUEL_PER_RUN: u64 = 300_000;
 /// The search ends early after this many runs that used all their fuel.
@@ -139,7 +139,7 @@ impl<'a> Search<'a> {
         }
         for size in &function.sizes {
             if let SizeRule::Binds(variable) = size.rule {
-                known.push((variable, self.size().into()));
+                known.push((variable, (self.size() - size.excess).into()));
             }
         }
         let mut arguments = Vec::new();
@@ -147,13 +147,14 @@ impl<'a> Search<'a> {
             arguments.push(match *param {
                 Param::Scalar(variable) => Value::Scalar(evaluate_variable(variable, &known)?),
                 Param::Array(array) => {
-                    let size = |rule: &SizeRule| match rule {
-                        SizeRule::Binds(variable) => evaluate_variable(*variable, &known),
+                    let size = |size: &SignatureSize| match &size.rule {
+                        SizeRule::Binds(variable) => evaluate_variable(*variable, &known)
+                            .map(|bound| Op::Add.apply(&[bound, size.excess.into()])),
                         SizeRule::Equals(expr) => evaluate(expr, &known),
                     };
                     let rules = function.sizes.iter().filter(|size| size.array == array);
                     let sizes: Vec<i64> =
-                        rules.map(|it| size(&it.rule).map_or_else(|| self.size(), |size| size.bits() as i64)).collect();
+                        rules.map(|it| size(it).map_or_else(|| self.size(), |size| size.bits() as i64)).collect();
                     let fits = |size: i64| (0..=MOST_CELLS).contains(&size).then_some(size);
                     let cells = sizes.iter().try_fold(1, |cells, &size| fits(cells * fits(size)?))?;
                     let element = function.locals.arrays[array].element;

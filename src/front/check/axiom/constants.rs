@@ -51,7 +51,9 @@ impl Collector {
 
     fn stmt(&mut self, stmt: &Stmt) {
         match stmt {
-            Stmt::Assign(_, value, _) | Stmt::Assert { condition: value, .. } => self.expr(value),
+            Stmt::Assign(_, value, _)
+            | Stmt::Assert { condition: value, .. }
+            | Stmt::Require { condition: value, .. } => self.expr(value),
             Stmt::Declare { sizes, cells, .. } => self.all(sizes.iter().chain(cells.iter().flatten())),
             Stmt::Store { element, value, .. } => self.all(element.indices.iter().chain([value])),
             Stmt::SameSize { expected, found, .. } => self.all([expected, found]),
@@ -70,7 +72,7 @@ impl Collector {
             }
             Stmt::Block(block) => self.block(block),
             Stmt::Return(value, _) => self.all(value),
-            Stmt::Call(call) => self.call(call),
+            Stmt::Call(call) | Stmt::Unpack(_, call) => self.call(call),
             // An axiom calls nothing that reads or prints.
             Stmt::Input(..) | Stmt::Print(..) | Stmt::Swap(_) | Stmt::Break(_) | Stmt::Continue(_) => {}
         }
@@ -87,7 +89,12 @@ impl Collector {
             ExprKind::Element(element) => self.all(&element.indices),
             ExprKind::Length(view, _) => self.all(view.operands()),
             ExprKind::Op(_, operands, _) => self.all(operands),
-            ExprKind::If(parts) => self.all(parts.iter()),
+            ExprKind::If(parts) | ExprKind::Extent(parts, _) => self.all(parts.iter()),
+            ExprKind::Index(parts, _) => self.all(parts.iter()),
+            ExprKind::Let(before, value) => {
+                self.block(before);
+                self.expr(value);
+            }
             ExprKind::Call(call) => self.call(call),
         }
     }

@@ -23,6 +23,7 @@ impl<'a> Checker<'a> {
             self.program.axioms.extend(axiom.ok());
             self.called_by_axioms.append(&mut self.scope.callees);
         }
+        self.finish_functions();
         // The interpreter needs a whole program.
         if sources.is_empty() || !self.errors.is_empty() {
             return;
@@ -55,7 +56,7 @@ impl<'a> Checker<'a> {
 
     fn axiom(&mut self, source: &ast::Axiom<'a>) -> Checked<Axiom> {
         self.scope = Scope::new(Context::Axiom);
-        self.require_distinct(source.params.iter().map(|&(name, _)| name));
+        self.require_distinct(source.params.iter().map(|&(name, _)| name), "parameters");
         for (name, ty) in &source.params {
             self.scope.declare_variable(name.text, *ty, Role::Parameter);
         }

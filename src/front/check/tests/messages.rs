@@ -123,7 +123,6 @@ fn habits_in_bodies() {
         k, x = x, k;
         let y = std::PI;
         for i in (0..n).rev() { }
-        a = a;
         var t[3];
         var t: [3][3]f64;
         var t: [f64; 3];
@@ -204,10 +203,10 @@ fn types() {
         let y = c as f64;
         let y = if c { k } else { x };
         let y = "text";
-        let y = a;
+        let y = -a;
         let y = x[0];
         let y = a[x];
-        let y = b[0];
+        let y = -b[0];
         return 1;
         "#
     ));
@@ -240,10 +239,8 @@ fn calls_and_formats() {
 fn views_and_their_built_ins() {
     assert_snapshot!(bodies(
         r#"
-        let y = a[1..2];
-        a[1..] = 0;
+        let y = -a[1..2];
         println(b[1]);
-        println(b[.., 1]);
         println(a[1..=]);
         println(a[x..]);
         f(b[0], b, k, x, c);
@@ -279,7 +276,7 @@ fn items() {
         fn f(a: [n]i64, b: [a[0]]i64) { }
         fn f(a: [g()]i64) { } fn g() -> i64 { return 1; }
         fn f(a: mut [n]i64, b: [n]i64) { f(a, a); }
-        fn f(a: mut [n]i64, b: [m]i64) { f(a[..1], a[1..]); }
+        fn f(a: mut [n]i64, b: [m]i64) { f(a[..2], a[1..3]); }
         fn f(c: bool) -> i64 { if c { return 1; } }
         fn f() -> i64 { return; }
         fn main() -> i64 { return 0; }
@@ -351,4 +348,133 @@ fn second() {
 }
 "
     ));
+}
+
+#[test]
+fn generics() {
+    assert_snapshot!(programs(
+        "
+        fn root<T>(x: T) -> T { return sqrt(x); } fn main() { root(2.0); root(2); }
+        fn root<T>(x: T) -> T { return sqrt(x); } fn norm<U>(x: [n]U) -> U { return root(x[0]); } fn f(x: [n]u8) { norm(x); }
+        export fn low<T>(x: T) -> T { return x & 1; }
+        export fn sum<T>(x: [n]T) -> T { var s = 0.0; s += x[0]; return x[0]; }
+        fn uncalled<T>(x: T) -> T { return y; }
+        fn dot<T>(x: [n]T, y: [n]T) {} fn f(x: [n]f32, y: [n]f64) { dot(x, y); }
+        fn scale<T>(k: T, x: [n]T) {} fn f(x: [n]f32, k: f64) { scale(k, x); }
+        fn sum<T>(x: [n]T) {} fn f(k: f64) { sum(k); }
+        fn low<T: u8 | i32>(x: T) {} fn f() { low(1.5f32); }
+        fn work<T, U>(x: T) {} fn f() { work(1); }
+        fn work<T, U>(x: T) {} fn f() { work::<f32>(1); }
+        fn f() { let y = sqrt::<f32>(1); }
+        fn f(x: [n]T, y: [n]T) {}
+        fn f<Real>(x: Real) { var y: real; }
+        fn f(p: Point) {}
+        fn f<T, T>() {}
+        fn f<T: Float>(x: T) {}
+        fn f<T>(x: T) -> T { return T(1); }
+        fn f<T>(x: T) -> T { return T; }
+        fn f<A, B, C, D, E, F, G, H, I>() {}
+        fn main<T>() {}
+        export fn f<T>(x: T) {} fn f_f64() {}
+        export fn f<A: i8 | u8 | i16, B, C, D, E, F, G, H>() {}
+        fn f() { g<f32>(1); }
+        fn f() { let y = g<f32>(1); }
+        fn f<T>() { let y = g<T>(1); }
+        "
+    ));
+}
+
+#[test]
+fn several_results() {
+    let with_ends =
+        |line: &str| format!("fn ends(x: [n]f64) -> (f64, f64) {{ return (x[0], x[n - 1]); }}\n{}", line.trim());
+    let lines = "fn f(x: [n]f64) { let both = ends(x); }
+        fn f(x: [n]f64) { let (a, b, c) = ends(x); }
+        fn f(x: [n]f64) { let (a, b) = x[0]; }
+        fn f(x: [n]f64) { let (a, a) = ends(x); }
+        fn f(x: [n]f64) { var k = 0; var y = 0.0; (y, k) = ends(x); }
+        fn f(x: [n]f64) { let (a, b): (f64, f64) = ends(x); }
+        fn f(x: [n]f64) { let a, b = ends(x); }
+        fn f() { let pair = (1, 2); }
+        fn f() -> (i64, i64) { return (1, 2, 3); }
+        fn f() -> (i64, i64) { return 1, 2; }
+        fn f() -> (i64, i64) { return; }
+        fn f() -> (i64, i64) {}
+        fn f() -> i64 { return (1, 2.5); }
+        fn f() -> i64, i64 {}
+        fn f() -> [3]f64 {}
+        fn f(pair: (f64, f64)) {}
+        fn main() -> (i32, i32) { return (0, 0); }";
+    assert_snapshot!(reports(lines.lines().map(with_ends)));
+}
+
+#[test]
+fn strided_views_and_whole_assignments() {
+    assert_snapshot!(bodies(
+        "
+        let column = b[.., 0]; column[0] = 1;
+        let t: [2]f64 = [1, 2]; let part = t[1..]; part = 0;
+        var row = b[0];
+        a = b[0];
+        a = k;
+        a = a + 1;
+        a[1..] &= 1;
+        let y = b[.., 0] + 1;
+        let y = b[.., .., 0];
+        let y = transpose(b) + 1;
+        transpose(b);
+        let y = transpose(b, 1);
+        let y = reshape(a);
+        let y = reshape(a, -1, 3);
+        let y = reshape(a, (2, 3));
+        let y = reshape(x, 1);
+        let y = a[0..n step 2];
+        let y = b[:, 0];
+        var m: [n, n]f64; f(m[.., 0], b, k, x, c); swap(m[.., 0], m);
+        let t: [len(transpose(b))]i64 = [1];
+        "
+    ));
+}
+
+#[test]
+fn overlapping_arguments() {
+    let with_add =
+        |call: &str| format!("fn add(x: mut [n]f64, y: [n]f64) {{}}\nfn f(a: mut [n, n]f64, i: i64) {{ {call}; }}");
+    assert_snapshot!(reports(
+        ["add(a[i], a[i])", "add(a[i], a[.., 0])", "add(a[0, i..i + 2], a[0, i + 1..i + 3])"].map(with_add)
+    ));
+}
+
+#[test]
+fn types_from_bare_numbers() {
+    let with_data = |body: &str| format!("fn f(a: mut [n]f32) -> f32 {{\n{body}\nreturn 0; }}");
+    let bodies = [
+        "var s = 0.0; s += a[0];",
+        "var s = 0; s += a[0];",
+        "var s = 0.0; s = s + a[0];",
+        "let h = 0.5; a[0] = 2 * h;",
+    ];
+    assert_snapshot!(reports(bodies.map(with_data)));
+}
+
+#[test]
+fn structs_and_methods() {
+    let items = programs("struct Point { x: f64, y: f64 }\nenum Colour { Red }\nimpl Point {}\nfn f(v: Vec<f64>) {}");
+    let statements = bodies(
+        "
+        let p = Point { x: 1, y: 2 };
+        let y = p.x;
+        let y = pair.0;
+        let y = x.sqrt();
+        let y = x.max(1);
+        let y = b.shape[0];
+        let y = b.T;
+        let y = a.sum();
+        let y = a.copy();
+        a.fill(0);
+        let y = np.zeros(n);
+        let y = np.exp(x);
+        ",
+    );
+    assert_snapshot!(items + "\n" + &statements);
 }

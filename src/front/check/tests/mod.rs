@@ -5,6 +5,7 @@ mod limits;
 mod messages;
 mod mutation;
 mod rules;
+mod views;
 mod warnings;
 
 use super::{Input, check_files, check_source, tree};

@@ -7,18 +7,41 @@ use super::{Builder, bound_sizes};
 use crate::base::semantics::{FunctionId, Op, Position, Scalar};
 use crate::config::options::Options;
 use crate::ir::linear::{End, Function, Program};
-use crate::ir::tree::{self, Expr, ExprKind, Locals, Param, SizeRule};
+use crate::ir::tree::{self, Expr, ExprKind, Instance, Locals, Param, SizeRule};
 
 /// A function as C sees it.
 #[derive(Clone, Debug)]
 pub struct Export {
+    /// The symbol.
     pub name: Arc<str>,
+    pub instance: Option<Instance>,
     pub position: Position,
     pub function: FunctionId,
     /// The bound sizes, then the parameters.
     pub params: Vec<ExportParam>,
     pub bound_sizes: usize,
-    pub result: Option<Scalar>,
+    /// One for each bound size.
+    pub bindings: Vec<Binding>,
+    /// C passes a place for each, after the parameters.
+    pub results: Vec<Scalar>,
+}
+
+/// A bound size is that of one dimension of `params[param]`, less the excess.
+#[derive(Clone, Copy, Debug)]
+pub struct Binding {
+    pub param: usize,
+    pub dimension: usize,
+    pub excess: i64,
+}
+
+impl Export {
+    /// The places for the results, as parameters.
+    pub fn result_params(&self) -> impl Iterator<Item = ExportParam> {
+        self.results.iter().enumerate().map(|(k, &element)| {
+            let name = if self.results.len() == 1 { "result".into() } else { format!("result{k}").into() };
+            ExportParam { name, element, sizes: Vec::new(), mutable: false }
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -45,12 +68,14 @@ impl fmt::Display for ExportParam {
 
 pub fn exports(source: &tree::Program) -> Vec<Export> {
     let describe = |(id, function): (FunctionId, &tree::Function)| Export {
-        name: function.name.clone(),
+        name: function.symbol().into(),
+        instance: function.instance.clone(),
         position: function.position,
         function: id,
         params: c_params(function),
         bound_sizes: bound_sizes(function).count(),
-        result: function.result,
+        bindings: bindings(function),
+        results: function.results.clone(),
     };
     source.functions.iter().filter(|(_, function)| function.exported).map(describe).collect()
 }
@@ -81,13 +106,22 @@ fn sizes_function(program: &tree::Program, source: &tree::Function, options: &Op
     builder.scalar_params(source);
     let mut sizes = Vec::new();
     for size in &source.sizes {
-        let size = builder.signature_size(&size.rule);
+        let size = builder.signature_size(size);
         builder.check_size(size, source.position);
         sizes.push(size);
     }
     let results = vec![Scalar::I64.into(); sizes.len()];
     builder.end(End::Return(sizes));
     Function { name: format!("{}.sizes", source.name).into(), results, ..builder.function }
+}
+
+fn bindings(function: &tree::Function) -> Vec<Binding> {
+    let binding = |size: &tree::SignatureSize| {
+        let param = function.params.iter().position(|&param| param == Param::Array(size.array));
+        let param = bound_sizes(function).count() + param.expect("a signature sizes its parameters");
+        Binding { param, dimension: size.dimension, excess: size.excess }
+    };
+    function.sizes.iter().filter(|size| matches!(size.rule, SizeRule::Binds(_))).map(binding).collect()
 }
 
 fn c_params(function: &tree::Function) -> Vec<ExportParam> {
@@ -101,7 +135,11 @@ fn c_params(function: &tree::Function) -> Vec<ExportParam> {
             Param::Array(array) => {
                 let tree::Array { ref name, element, mutable, .. } = function.locals.arrays[array];
                 let sizes = function.sizes.iter().filter(|size| size.array == array).map(|size| match &size.rule {
-                    SizeRule::Binds(variable) => function.locals.variables[*variable].name.to_string(),
+                    SizeRule::Binds(variable) => match (&function.locals.variables[*variable].name, size.excess) {
+                        (name, 0) => name.to_string(),
+                        (name, excess @ 1..) => format!("{name} + {excess}"),
+                        (name, excess) => format!("{name} - {}", -excess),
+                    },
                     SizeRule::Equals(size) => expr_text(size, &function.locals, false),
                 });
                 ExportParam { name: name.clone(), element, sizes: sizes.collect(), mutable }
@@ -129,7 +167,7 @@ fn expr_text(expr: &Expr, locals: &Locals, is_operand: bool) -> String {
             let parts = texts(&parts[..], false);
             format!("if {} {{ {} }} else {{ {} }}", parts[0], parts[1], parts[2])
         }
-        ExprKind::Length(..) | ExprKind::Call(_) | ExprKind::Input(..) => return "...".into(),
+        _ => return "...".into(),
     };
     if is_operand { format!("({compound})") } else { compound }
 }

@@ -25,8 +25,20 @@ impl Builder<'_> {
                 self.start(join);
                 self.param(join, expr.ty)
             }
-            ExprKind::Call(call) => self.call(call).expect("a call in an expression has a result"),
+            ExprKind::Call(call) => self.call(call)[0],
             ExprKind::Input(input, position) => self.input(*input, *position),
+            ExprKind::Index(parts, position) => {
+                let [index, length] = parts.each_ref().map(|part| self.expr(part));
+                self.check_indices(&[index], &[length], true, *position)[0]
+            }
+            ExprKind::Extent(parts, position) => {
+                let bounds = parts.each_ref().map(|part| self.expr(part));
+                self.extent(bounds, true, *position)
+            }
+            ExprKind::Let(before, value) => {
+                before.iter().for_each(|stmt| self.stmt(stmt));
+                self.expr(value)
+            }
         }
     }
 
@@ -118,23 +130,34 @@ impl Builder<'_> {
     pub(super) fn address(&mut self, element: &Element) -> Address {
         let indices = self.exprs(&element.indices);
         let view = self.view(element.array);
-        let indices = self.check_indices(&indices, &view.sizes, element.position);
+        let indices = self.check_indices(&indices, &view.sizes, element.needs_checks, element.position);
         let flat = self.row_major(&indices, &view.sizes);
         self.cell(element.array, view.address, flat)
     }
 
     /// Gives each index as an `i64`.
-    fn check_indices(&mut self, indices: &[Reg], sizes: &[Reg], position: Position) -> Vec<Reg> {
+    fn check_indices(&mut self, indices: &[Reg], sizes: &[Reg], needs_checks: bool, position: Position) -> Vec<Reg> {
         let check = |(&index, &length): (&Reg, &Reg)| {
             let signed = self.function.regs[index].element.is_signed();
             let index = self.op(Op::Cast(Scalar::I64), &[index]);
-            if !self.unchecked {
+            if needs_checks && !self.unchecked {
                 let holds = self.unsigned_op(Op::Lt, [index, length]);
                 self.check(holds, Trap::Index { index, length, signed }, position);
             }
             index
         };
         indices.iter().zip(sizes).map(check).collect()
+    }
+
+    /// Checks a slice, and gives its length.
+    fn extent(&mut self, [start, end, length]: [Reg; 3], needs_checks: bool, position: Position) -> Reg {
+        if needs_checks && !self.unchecked {
+            for pair in [[start, end], [end, length]] {
+                let holds = self.unsigned_op(Op::Le, pair);
+                self.check(holds, Trap::Slice { start, end, length }, position);
+            }
+        }
+        self.op(Op::Sub, &[end, start])
     }
 
     /// The number of a cell. Indices that are left out count as 0.
@@ -153,18 +176,12 @@ impl Builder<'_> {
         if part.is_whole() {
             return whole;
         }
-        let mut cell = self.check_indices(indices, &whole.sizes, part.position);
+        let mut cell = self.check_indices(indices, &whole.sizes, part.needs_checks, part.position);
         let mut sizes = whole.sizes[indices.len()..].to_vec();
         if let Some(&start) = bounds.first() {
             let length = sizes[0];
             let end = bounds.get(1).copied().unwrap_or(length);
-            if !self.unchecked {
-                for pair in [[start, end], [end, length]] {
-                    let holds = self.unsigned_op(Op::Le, pair);
-                    self.check(holds, Trap::Slice { start, end, length }, part.position);
-                }
-            }
-            sizes[0] = self.op(Op::Sub, &[end, start]);
+            sizes[0] = self.extent([start, end, length], part.needs_checks, part.position);
             cell.push(start);
         }
         let bytes = self.constant(i64::from(self.frame.locals.arrays[part.array].element.bytes()).into());
@@ -178,7 +195,7 @@ impl Builder<'_> {
         Address { base, index: Some((index, shift)), offset: 0 }
     }
 
-    pub(super) fn call(&mut self, call: &Call) -> Option<Reg> {
+    pub(super) fn call(&mut self, call: &Call) -> Vec<Reg> {
         let callee = &self.program.functions[call.function];
         let mut frame = Frame::new(callee);
         let (mut arguments, mut scalars, mut addresses) = (Vec::new(), Vec::new(), Vec::new());
@@ -199,7 +216,7 @@ impl Builder<'_> {
         }
         for size in &callee.sizes {
             if let SizeRule::Binds(variable) = size.rule {
-                let found = frame.arrays[&size.array].sizes[size.dimension];
+                let found = self.plus(frame.arrays[&size.array].sizes[size.dimension], -size.excess);
                 frame.variables.insert(variable, Home::Fixed(found));
                 arguments.push(found);
             }
@@ -213,8 +230,8 @@ impl Builder<'_> {
         }
         self.frame = caller;
         arguments.extend(scalars.into_iter().chain(addresses));
-        let result = callee.result.map(|ty| self.function.regs.push(ty.into()));
-        self.emit(Inst::Call { function: call.function, arguments, results: result.into_iter().collect() });
-        result
+        let results: Vec<Reg> = callee.results.iter().map(|&ty| self.function.regs.push(ty.into())).collect();
+        self.emit(Inst::Call { function: call.function, arguments, results: results.clone() });
+        results
     }
 }

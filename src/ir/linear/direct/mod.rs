@@ -8,10 +8,10 @@ mod stmt;
 use rustc_hash::FxHashMap;
 
 use super::{Block, BlockId, End, Function, Inst, Jump, Program, Reg, Variable};
-use crate::base::semantics::{Constant, Op, Position, Scalar, Trap};
+use crate::base::semantics::{Constant, Op, Position, Scalar, Trap, Type};
 use crate::config::options::Options;
 use crate::ir::peg::{LoopInfo, LoopLevel, LoopSource};
-use crate::ir::tree::{self, ArrayId, Param, SizeRule, VarId};
+use crate::ir::tree::{self, ArrayId, Param, SignatureSize, SizeRule, VarId};
 
 pub use export::{Export, ExportParam, add_size_functions, exports, mark_foreign_bools};
 
@@ -34,7 +34,7 @@ pub fn add_main_sizes(program: &mut Program, source: &tree::Program, options: &O
 
 fn translate(program: &tree::Program, source: &tree::Function, options: &Options) -> Function {
     let mut builder = Builder::new(program, source, options);
-    builder.function.results.extend(source.result.map(crate::base::semantics::Type::from));
+    builder.function.results.extend(source.results.iter().map(|&ty| Type::from(ty)));
     builder.scalar_params(source);
     for param in &source.params {
         if let Param::Array(array) = *param {
@@ -43,15 +43,15 @@ fn translate(program: &tree::Program, source: &tree::Function, options: &Options
         }
     }
     for size in &source.sizes {
-        let value = builder.signature_size(&size.rule);
+        let value = builder.signature_size(size);
         builder.frame.arrays.get_mut(&size.array).expect("a signature sizes its parameters").sizes.push(value);
     }
     builder.declare_variables(&source.body);
     builder.block(&source.body);
     if builder.current.is_some() {
         // The checker has shown that a function with a result never gets here.
-        let unused = source.result.map(|ty| builder.constant(Constant::zero(ty)));
-        builder.end(End::Return(unused.into_iter().collect()));
+        let unused = source.results.iter().map(|&ty| builder.constant(Constant::zero(ty))).collect();
+        builder.end(End::Return(unused));
     }
     builder.function
 }
@@ -140,11 +140,22 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn signature_size(&mut self, rule: &SizeRule) -> Reg {
-        match rule {
-            SizeRule::Binds(variable) => self.read(*variable),
+    fn signature_size(&mut self, size: &SignatureSize) -> Reg {
+        match &size.rule {
+            SizeRule::Binds(variable) => {
+                let bound = self.read(*variable);
+                self.plus(bound, size.excess)
+            }
             SizeRule::Equals(size) => self.expr(size),
         }
+    }
+
+    fn plus(&mut self, value: Reg, more: i64) -> Reg {
+        if more == 0 {
+            return value;
+        }
+        let more = self.constant(more.into());
+        self.op(Op::Add, &[value, more])
     }
 
     fn new_block(&mut self) -> BlockId {

@@ -41,7 +41,7 @@ impl Builder<'_> {
         }
     }
 
-    fn stmt(&mut self, stmt: &Stmt) {
+    pub(super) fn stmt(&mut self, stmt: &Stmt) {
         self.enter_line(stmt.line().unwrap_or(self.line));
         match stmt {
             Stmt::Assign(variable, value, _) => {
@@ -70,6 +70,10 @@ impl Builder<'_> {
                 let (expected, found) = (self.expr(expected), self.expr(found));
                 self.check_same_size(expected, found, *position);
             }
+            Stmt::Require { condition, message, position } => {
+                let holds = self.expr(condition);
+                self.check(holds, Trap::Rule(message), *position);
+            }
             Stmt::For(repeat) => self.for_loop(repeat),
             Stmt::While { condition, body, position } => {
                 let (head, exit) = (self.new_block(), self.new_block());
@@ -96,12 +100,16 @@ impl Builder<'_> {
                 self.end(End::Jump(jump(to, &[])));
                 self.loops.push(innermost);
             }
-            Stmt::Return(value, _) => {
-                let results = self.exprs(value.as_slice());
+            Stmt::Return(values, _) => {
+                let results = self.exprs(values);
                 self.free_all_but(0);
                 self.end(End::Return(results));
             }
             Stmt::Call(call) => _ = self.call(call),
+            Stmt::Unpack(variables, call) => {
+                let results = self.call(call).into_iter().map(Home::Fixed);
+                self.frame.variables.extend(variables.iter().copied().zip(results));
+            }
             Stmt::Input(input, position) => _ = self.input(*input, *position),
             Stmt::Assert { condition, why, position } => {
                 let holds = self.expr(condition);

@@ -20,8 +20,20 @@ impl Builder<'_> {
                 self.apply(*op, &operands, *position)
             }
             ExprKind::If(parts) => self.conditional(parts),
-            ExprKind::Call(call) => self.call(call).expect("a call in an expression has a result"),
+            ExprKind::Call(call) => self.call(call)[0],
             ExprKind::Input(input, position) => self.input(*input, *position),
+            ExprKind::Index(parts, position) => {
+                let [index, length] = parts.each_ref().map(|part| self.expr(part));
+                self.index(index, length, true, *position)
+            }
+            ExprKind::Extent(parts, position) => {
+                let bounds = parts.each_ref().map(|part| self.expr(part));
+                self.extent(bounds, true, *position)
+            }
+            ExprKind::Let(before, value) => {
+                before.iter().for_each(|stmt| self.simple(stmt, &mut Vec::new()));
+                self.expr(value)
+            }
         }
     }
 
@@ -57,23 +69,27 @@ impl Builder<'_> {
     pub(super) fn place(&mut self, element: &tree::Element) -> Place {
         let array = self.array(element.array);
         let mut indices: Vec<Value> = element.indices.iter().map(|index| self.expr(index)).collect();
-        self.check_indices(array, &mut indices, element.position);
+        self.check_indices(array, &mut indices, element.needs_checks, element.position);
         Place { array, at: At::Cell(indices) }
     }
 
     /// Also makes each index an `i64`.
-    pub(super) fn check_indices(&mut self, array: ArrayId, indices: &mut [Value], position: Position) {
+    pub(super) fn check_indices(&mut self, array: ArrayId, indices: &mut [Value], needs_checks: bool, at: Position) {
         for (dimension, index) in indices.iter_mut().enumerate() {
-            let length = self.function.arrays[array].sizes[dimension];
-            let graph = &mut self.function.graph;
-            let signed = graph.ty(*index).element.is_signed();
-            *index = graph.op(Op::Cast(Scalar::I64), &[*index]);
-            if !self.unchecked {
-                let unsigned = [*index, length].map(|value| graph.op(Op::Cast(Scalar::U64), &[value]));
-                let holds = graph.op(Op::Lt, &unsigned);
-                self.check(holds, Trap::Index { index: *index, length, signed }, position);
-            }
+            *index = self.index(*index, self.function.arrays[array].sizes[dimension], needs_checks, at);
         }
+    }
+
+    fn index(&mut self, index: Value, length: Value, needs_check: bool, position: Position) -> Value {
+        let graph = &mut self.function.graph;
+        let signed = graph.ty(index).element.is_signed();
+        let index = graph.op(Op::Cast(Scalar::I64), &[index]);
+        if needs_check && !self.unchecked {
+            let unsigned = [index, length].map(|value| graph.op(Op::Cast(Scalar::U64), &[value]));
+            let holds = graph.op(Op::Lt, &unsigned);
+            self.check(holds, Trap::Index { index, length, signed }, position);
+        }
+        index
     }
 
     pub(super) fn check_size(&mut self, expected: Value, found: Value, position: Position) {
@@ -93,7 +109,7 @@ impl Builder<'_> {
         result
     }
 
-    pub(super) fn call(&mut self, call: &tree::Call) -> Option<Value> {
+    pub(super) fn call(&mut self, call: &tree::Call) -> Vec<Value> {
         let callee = &self.program.functions[call.function];
         let mut inside = Variables::default();
         let (mut arguments, mut arrays, mut origins, mut sizes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -117,21 +133,23 @@ impl Builder<'_> {
         let scalars = self.pass_sizes(arguments, sizes, call.position);
         (self.source, self.variables) = caller;
 
-        let result = callee.result.map(|ty| self.function.graph.effect(ty.into(), self.level));
-        let results = result.into_iter().collect();
+        let results: Vec<Value> =
+            callee.results.iter().map(|&ty| self.function.graph.effect(ty.into(), self.level)).collect();
         let tree::Call { function, position, .. } = *call;
-        self.block.push(Stmt::Call(Call { function, scalars, arrays, origins, results, position }));
-        result
+        self.block.push(Stmt::Call(Call { function, scalars, arrays, origins, results: results.clone(), position }));
+        results
     }
 
     /// Binds and checks the sizes of the signature that is in scope, and returns all the scalars that it is passed.
     fn pass_sizes(&mut self, arguments: Vec<Value>, found: Vec<Value>, position: Position) -> Vec<Value> {
-        let sizes = self.source.sizes.iter().zip(found);
+        let source = self.source;
+        let sizes = source.sizes.iter().zip(found);
         let mut scalars = Vec::new();
         for (size, found) in sizes.clone() {
             if let tree::SizeRule::Binds(variable) = size.rule {
-                self.variables.set(variable, found);
-                scalars.push(found);
+                let bound = self.plus(found, -size.excess);
+                self.variables.set(variable, bound);
+                scalars.push(bound);
             }
         }
         scalars.extend(arguments);

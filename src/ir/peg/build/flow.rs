@@ -21,7 +21,8 @@ struct Jump {
     taken: Value,
     carried: Vec<Option<Value>>,
     returns: Option<Value>,
-    result: Option<Value>,
+    /// Empty where nothing will read them.
+    results: Vec<Value>,
 }
 
 struct Flow {
@@ -33,10 +34,11 @@ struct Flow {
 impl<'a> Builder<'a> {
     pub(super) fn body(&mut self) {
         let flow = self.sequence(vec![&self.source.body], true);
-        if let Some(ty) = self.source.result {
-            // Only a function that never returns has no value.
-            let result = flow.leave.and_then(|jump| jump.result);
-            self.function.results = vec![result.unwrap_or_else(|| self.function.graph.constant(Constant::zero(ty)))];
+        self.function.results = flow.leave.map(|jump| jump.results).unwrap_or_default();
+        if self.function.results.is_empty() {
+            // It has no result, or never returns.
+            let graph = &mut self.function.graph;
+            self.function.results = self.source.results.iter().map(|&ty| graph.constant(Constant::zero(ty))).collect();
         }
         self.function.body = std::mem::take(&mut self.block);
     }
@@ -54,11 +56,11 @@ impl<'a> Builder<'a> {
             let Some((stmt, rest)) = run.split_first() else { continue };
             todo.extend((!rest.is_empty()).then_some(rest));
             let flow = match stmt {
-                tree::Stmt::Break(_) => return self.leaving(None, false),
+                tree::Stmt::Break(_) => return self.leaving(Vec::new(), false),
                 tree::Stmt::Continue(_) => return self.repeating(),
-                tree::Stmt::Return(result, _) => {
-                    let result = result.as_ref().map(|result| self.expr(result));
-                    return self.leaving(result, true);
+                tree::Stmt::Return(results, _) => {
+                    let results = results.iter().map(|result| self.expr(result)).collect();
+                    return self.leaving(results, true);
                 }
                 tree::Stmt::If { condition, then, otherwise, .. } => {
                     let condition = self.expr(condition);
@@ -93,11 +95,11 @@ impl<'a> Builder<'a> {
         match (is_tail, self.level) {
             (false, _) => self.falling(),
             (true, Some(_)) => self.repeating(),
-            (true, None) => self.leaving(None, true),
+            (true, None) => self.leaving(Vec::new(), true),
         }
     }
 
-    fn simple(&mut self, stmt: &tree::Stmt, frees: &mut Block) {
+    pub(super) fn simple(&mut self, stmt: &tree::Stmt, frees: &mut Block) {
         match stmt {
             tree::Stmt::Assign(variable, value, _) => {
                 let value = self.expr(value);
@@ -112,7 +114,16 @@ impl<'a> Builder<'a> {
                 let (expected, found) = (self.expr(expected), self.expr(found));
                 self.check_size(expected, found, *position);
             }
+            tree::Stmt::Require { condition, message, position } => {
+                let holds = self.expr(condition);
+                self.check(holds, Trap::Rule(message), *position);
+            }
             tree::Stmt::Call(call) => _ = self.call(call),
+            tree::Stmt::Unpack(variables, call) => {
+                for (&variable, result) in variables.iter().zip(self.call(call)) {
+                    self.variables.set(variable, result);
+                }
+            }
             tree::Stmt::Input(input, position) => _ = self.input(*input, *position),
             tree::Stmt::Assert { condition, why, position } => {
                 let holds = self.expr(condition);
@@ -133,15 +144,15 @@ impl<'a> Builder<'a> {
 
     fn jump(&mut self) -> Jump {
         let carried = self.carried.iter().map(|&variable| Some(self.variables.get(variable))).collect();
-        Jump { taken: self.bool(true), carried, returns: None, result: None }
+        Jump { taken: self.bool(true), carried, returns: None, results: Vec::new() }
     }
 
     fn repeating(&mut self) -> Flow {
         Flow { falls: self.bool(false), repeat: Some(self.jump()), leave: None }
     }
 
-    fn leaving(&mut self, result: Option<Value>, returns: bool) -> Flow {
-        let mut jump = Jump { returns: Some(self.bool(returns)), result, ..self.jump() };
+    fn leaving(&mut self, results: Vec<Value>, returns: bool) -> Flow {
+        let mut jump = Jump { returns: Some(self.bool(returns)), results, ..self.jump() };
         if returns {
             jump.carried.fill(None);
         }
@@ -194,12 +205,17 @@ impl<'a> Builder<'a> {
         let (Some(then), Some(otherwise)) = (&then, &otherwise) else {
             return then.or(otherwise).map(|only| Jump { taken, ..only });
         };
+        let results = (0..then.results.len().max(otherwise.results.len()))
+            .filter_map(|k| {
+                self.merge_values(condition, then.results.get(k).copied(), otherwise.results.get(k).copied())
+            })
+            .collect();
         let pairs = then.carried.iter().zip(&otherwise.carried);
         Some(Jump {
             taken,
             carried: pairs.map(|(&then, &otherwise)| self.merge_values(condition, then, otherwise)).collect(),
             returns: self.merge_values(condition, then.returns, otherwise.returns),
-            result: self.merge_values(condition, then.result, otherwise.result),
+            results,
         })
     }
 
@@ -250,7 +266,7 @@ impl<'a> Builder<'a> {
         let outer = (self.level.replace(id), std::mem::replace(&mut self.carried, carried));
 
         let (mut head, done) = self.nested(|builder| test(builder, id));
-        let finish = self.leaving(None, false).leave;
+        let finish = self.leaving(Vec::new(), false).leave;
         let (mut body, flow) = self.nested(|builder| builder.sequence(vec![body], true));
         if flow.leave.is_some() {
             let rest = std::mem::take(&mut body);
@@ -289,11 +305,12 @@ impl<'a> Builder<'a> {
                 self.variables.set(variable, value);
             }
         }
-        let (returns, result) = (last(leave.returns), last(leave.result));
+        let returns = last(leave.returns);
+        let results = leave.results.iter().filter_map(|&result| last(Some(result))).collect();
         let Some(returns) = returns.filter(|&returns| graph.truth(returns) != Some(false)) else {
             return self.falling();
         };
-        let (returning, falling) = (self.leaving(result, true), self.falling());
+        let (returning, falling) = (self.leaving(results, true), self.falling());
         self.merge(returns, returning, falling)
     }
 }

@@ -101,7 +101,7 @@ impl Builder<'_> {
         }
         for size in &source.sizes {
             let value = match &size.rule {
-                tree::SizeRule::Binds(variable) => self.variables.get(*variable),
+                tree::SizeRule::Binds(variable) => self.plus(self.variables.get(*variable), size.excess),
                 tree::SizeRule::Equals(expr) if needs_a_load(expr) => self.new_param(Scalar::I64),
                 tree::SizeRule::Equals(expr) => self.expr(expr),
             };
@@ -109,6 +109,14 @@ impl Builder<'_> {
         }
         // The caller has made the checks that the sizes need.
         self.block.clear();
+    }
+
+    fn plus(&mut self, value: Value, more: i64) -> Value {
+        if more == 0 {
+            return value;
+        }
+        let more = self.function.graph.constant(more);
+        self.function.graph.op(Op::Add, &[value, more])
     }
 
     fn new_param(&mut self, ty: Scalar) -> Value {

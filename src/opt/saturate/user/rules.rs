@@ -224,6 +224,7 @@ impl Reader {
                 Pattern::new(Head::Call(call.function, expr.ty), self.all(scalars)?)
             }
             ExprKind::Element(_) | ExprKind::Length(..) | ExprKind::Input(..) => return Err("it reads a table"),
+            ExprKind::Index(..) | ExprKind::Extent(..) | ExprKind::Let(..) => unreachable!("an axiom has no views"),
         })
     }
 }

@@ -24,6 +24,7 @@ mod scalar;
 mod spellings;
 mod stencils;
 mod storage;
+mod strided;
 mod subscripts;
 mod tensors;
 mod views;
@@ -67,6 +68,9 @@ const TEMPLATES: &[(u32, Template)] = &[
     (4, cells::strides),
     (4, views::rows_and_slices),
     (2, views::swaps),
+    (8, strided::columns),
+    (6, strided::named_views),
+    (6, strided::whole_assignments),
     (10, subscripts::near_the_bounds),
     (5, subscripts::indirect_rounds),
     (8, counters::counters),

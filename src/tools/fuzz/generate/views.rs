@@ -3,7 +3,7 @@
 use super::draft::Draft;
 
 /// Writes a function over two matrices `a` and `b` and a vector `v`, with `d` and `t` at hand, and calls it.
-fn call_with_body(draft: &mut Draft, body: &str) {
+pub fn call_with_body(draft: &mut Draft, body: &str) {
     let ([n, m, _], ty, name) = (draft.sizes, draft.element, draft.name("g"));
     let [a, b] = [(); 2].map(|()| draft.new_array(ty, &[n, m], false));
     let v = draft.shared(ty, &[m]);
@@ -13,7 +13,7 @@ fn call_with_body(draft: &mut Draft, body: &str) {
     draft.write(format!("{name}({a}, {b}, {v}, d, t);"));
 }
 
-fn define(draft: &mut Draft, function: &str) {
+pub fn define(draft: &mut Draft, function: &str) {
     draft.write(function);
     draft.functions.extend(draft.pieces.pop());
 }

@@ -108,7 +108,9 @@ pub fn respell(seed: u64, case: &Case) -> Option<Respelled> {
     }
     order.chunks(dice.weighted(&[(65, 1), (20, 3), (15, 6)])).find_map(|wanted| {
         let (mut text, mut spellings, mut kinship) = (case.text.clone(), Vec::new(), Kinship::Equal);
-        for function in tree.functions.values() {
+        for function in
+            tree.functions.values().filter(|function| function.instance.is_none() && !function.is_specialized)
+        {
             let Some(written) = Writer::new(&tree, function, &dice, wanted).body() else { continue };
             let start = text.find(&format!("fn {}(", function.name))?;
             let open = start + text[start..].find("{\n")?;

@@ -90,9 +90,9 @@ impl<'t> Survey<'t> {
                 self.returns = true;
                 self.each(value);
             }
-            Stmt::Call(call) => self.call(call),
+            Stmt::Call(call) | Stmt::Unpack(_, call) => self.call(call),
             Stmt::Input(..) => self.acts = true,
-            Stmt::Assert { condition, .. } => self.expr(condition),
+            Stmt::Assert { condition, .. } | Stmt::Require { condition, .. } => self.expr(condition),
             Stmt::Print(pieces, _) => {
                 self.acts = true;
                 for piece in pieces {
@@ -120,7 +120,12 @@ impl<'t> Survey<'t> {
             }
             ExprKind::Length(view, _) => self.each(view.operands()),
             ExprKind::Op(_, operands, _) => self.each(operands),
-            ExprKind::If(parts) => self.each(&**parts),
+            ExprKind::If(parts) | ExprKind::Extent(parts, _) => self.each(&**parts),
+            ExprKind::Index(parts, _) => self.each(&**parts),
+            ExprKind::Let(before, value) => {
+                self.block(before);
+                self.expr(value);
+            }
             ExprKind::Call(call) => self.call(call),
             ExprKind::Input(..) => self.acts = true,
         }

@@ -318,11 +318,14 @@ impl<'t> Writer<'t> {
             Stmt::Block(block) => format!("{{\n{}}}\n", self.block(block)),
             Stmt::Break(_) => "break;\n".to_owned(),
             Stmt::Continue(_) => format!("{}continue;\n", self.latch),
-            Stmt::Return(value, _) => format!("return {};\n", self.list(value.as_slice())),
+            Stmt::Return(values, _) if values.len() > 1 => format!("return ({});\n", self.list(values)),
+            Stmt::Return(values, _) => format!("return {};\n", self.list(values)),
             Stmt::Call(call) => self.call(call) + ";\n",
             Stmt::Assert { condition, why: None, .. } => format!("assert({});\n", self.expr(condition)),
             Stmt::Print(pieces, _) => self.print(pieces),
-            Stmt::Assert { .. } | Stmt::SameSize { .. } | Stmt::Input(..) => self.give_up(),
+            Stmt::Assert { .. } | Stmt::SameSize { .. } | Stmt::Require { .. } | Stmt::Unpack(..) | Stmt::Input(..) => {
+                self.give_up()
+            }
         }
     }
 
@@ -381,7 +384,7 @@ impl<'t> Writer<'t> {
                 }
             }
             ExprKind::Call(call) => self.call(call),
-            ExprKind::Input(..) => self.give_up(),
+            ExprKind::Input(..) | ExprKind::Index(..) | ExprKind::Extent(..) | ExprKind::Let(..) => self.give_up(),
         }
     }
 
@@ -418,12 +421,16 @@ impl<'t> Writer<'t> {
     }
 
     fn call(&mut self, call: &Call) -> String {
+        let callee = &self.program.functions[call.function];
+        if callee.instance.is_some() || callee.is_specialized {
+            return self.give_up();
+        }
         let argument = |argument: &Argument| match argument {
             Argument::Scalar(value) => self.expr(value),
             Argument::Array(view) => self.view(view),
         };
         let arguments: Vec<_> = call.arguments.iter().map(argument).collect();
-        format!("{}({})", self.program.functions[call.function].name, arguments.join(", "))
+        format!("{}({})", callee.name, arguments.join(", "))
     }
 }
 
