@@ -57,17 +57,33 @@ pub fn linearize(tree: &tree::Program, options: &Options) -> linear::Program {
 
 /// The program that a back end translates, and what `--verify` has found on the way to it.
 pub fn compile(tree: &tree::Program, options: &Options) -> (linear::Program, Audit) {
-    let (mut program, audit) = match options.level {
-        Level::O0 | Level::Cranelift => (linear::from_tree(tree, options), Audit::new(options.verify)),
+    let Traced { program, audit, .. } = trace(tree, options);
+    (program, audit)
+}
+
+/// A compilation with all that reports need.
+pub struct Traced {
+    pub program: linear::Program,
+    /// What `program` was scheduled from, with the same numbers for its loops. `-O0` has none.
+    pub graphs: Option<peg::Program>,
+    pub remarks: Vec<Remark>,
+    pub audit: Audit,
+}
+
+pub fn trace(tree: &tree::Program, options: &Options) -> Traced {
+    let (mut program, graphs, remarks, audit) = match options.level {
+        Level::O0 | Level::Cranelift => {
+            (linear::from_tree(tree, options), None, Vec::new(), Audit::new(options.verify))
+        }
         _ => {
-            let Optimized { program, audit, .. } = optimize(tree, options, None);
-            (with_passed_sizes(schedule::run(&program, options), tree), audit)
+            let Optimized { mut program, remarks, audit } = optimize(tree, options, None);
+            (with_passed_sizes(schedule::run(&mut program, options), tree), Some(program), remarks, audit)
         }
     };
     linear::mark_foreign_bools(&mut program, tree);
     linear::add_main_sizes(&mut program, tree, options);
     check_form("schedule", options, || linear::verify(&program));
-    (program, audit)
+    Traced { program, graphs, remarks, audit }
 }
 
 /// Tells the entries from C what the PEG's own calls know.

@@ -24,10 +24,11 @@ use crate::config::options::Options;
 use crate::ir::linear;
 use crate::ir::peg::{Function, Program, Role, Stmt, walk};
 
-pub fn run(program: &Program, options: &Options) -> linear::Program {
-    let schedule = |function: &Function| (function.role != Role::Unused).then(|| schedule(function, options));
+/// Leaves each function as it was scheduled: without the statements that never run or do not matter.
+pub fn run(program: &mut Program, options: &Options) -> linear::Program {
+    let schedule = |function: &mut Function| (function.role != Role::Unused).then(|| schedule(function, options));
     linear::Program {
-        functions: program.functions.values().map(schedule).collect(),
+        functions: program.functions.values_mut().map(schedule).collect(),
         tables: program.tables.clone(),
         main: program.main,
         main_params: program.main_params.clone(),
@@ -36,25 +37,21 @@ pub fn run(program: &Program, options: &Options) -> linear::Program {
     }
 }
 
-/// The function without the statements that never run or do not matter. Its loops keep their numbers from here on.
-pub fn settled(function: &Function) -> Function {
+fn schedule(function: &mut Function, options: &Options) -> linear::Function {
     // Saturation can make a condition constant, and then uses what its arm defines as if there were no branch.
     let mut is_decided = false;
     walk(&function.body, &mut |stmt| {
         is_decided |= matches!(stmt, Stmt::If(branch) if function.graph.truth(branch.condition).is_some())
     });
-    let mut function = if is_decided { function.cleaned() } else { function.clone() };
+    if is_decided {
+        *function = function.cleaned();
+    }
     function.sweep();
-    function
-}
-
-fn schedule(function: &Function, options: &Options) -> linear::Function {
-    let mut function = settled(function);
     // The planner names these without making nodes.
     for array in function.arrays.ids() {
         function.base(array);
     }
     let truths = [false, true].map(|truth| function.graph.constant(truth));
-    let plan = plan::plan(&function, truths, options);
-    emit::emit(&function, &plan).finish(options)
+    let plan = plan::plan(function, truths, options);
+    emit::emit(function, &plan).finish(options)
 }

@@ -212,7 +212,7 @@ impl Writer<'_> {
     fn term(&self, statement: &Statement, term: &Term, earlier: &[Phrase]) -> Phrase {
         match term {
             Term::Constant(constant) => Phrase::atom(constant),
-            Term::Symbol(value) => Phrase::atom(self.name((*value).into())),
+            Term::Symbol(value) => self.scope.model.phraser.phrase(*value),
             Term::Form(form) => Phrase::sum(self.form(&statement.forms[*form])),
             Term::Read(read) => self.access(&statement.reads[*read], earlier),
             Term::Select(operands) => Phrase::choice(operands.map(|operand| earlier[operand].clone())),

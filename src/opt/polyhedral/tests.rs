@@ -172,11 +172,11 @@ for i in 0..n {
 }
 
 #[test]
-fn a_strict_float_sum_gets_advice_and_fast_math_takes_it() {
+fn a_strict_float_sum_stays_scalar_and_fast_math_takes_it() {
     let source = "export fn total(a: [n]f64) -> f64 { var s = 0.0; for i in 0..n { s += a[i]; } return s; }";
     let simd =
         |flags| remarks_after("vectorize", source, flags).into_iter().find(|remark| remark.pass == Pass::Simd).unwrap();
-    assert!(simd("-O2").advice.unwrap().contains("--fast-math"));
+    assert_eq!(simd("-O2").verdict, Verdict::Unprofitable);
     assert_eq!(simd("--fast-math").verdict, Verdict::Applied);
 }
 

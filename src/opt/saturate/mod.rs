@@ -235,6 +235,10 @@ impl<'a> Saturator<'a> {
         }
         let program = changes.programs.len();
         changes.roots.extend(fragment.roots.iter().zip(extraction.roots).map(|(&root, node)| (root, (program, node))));
+        let named = imported.values.iter().filter(|&(value, _)| function.graph.names.contains_key(value));
+        let mut named: Vec<_> = named.map(|(&value, &class)| ((program, imported.epeg.find(class)), value)).collect();
+        named.sort_unstable();
+        changes.named.extend(named);
         changes.programs.push(extraction.nodes);
     }
 

@@ -14,6 +14,8 @@ pub struct Changes {
     /// The chosen nodes of each fragment.
     pub programs: Vec<IdVec<ChosenId, Chosen>>,
     pub roots: FxHashMap<Root, (usize, ChosenId)>,
+    /// A value that has a name in the source, for each class of a program that holds one.
+    pub named: FxHashMap<(usize, egg::Id), Value>,
     /// Loops that were proved to end.
     pub finite: FxHashSet<LoopId>,
 }
@@ -145,7 +147,7 @@ impl<'a> Rebuilder<'a> {
     }
 
     fn chosen(&mut self, program: usize, node: ChosenId) -> Value {
-        let Chosen { kind, operands } = &self.changes.programs[program][node];
+        let Chosen { kind, operands, .. } = &self.changes.programs[program][node];
         let source = |operand: ChosenId| Source::Chosen(program, operand);
         match *kind {
             Kind::Theta(id) => return self.theta(source(node), id, [source(operands[0]), source(operands[1])]),
@@ -179,6 +181,11 @@ impl<'a> Rebuilder<'a> {
         }
         let theta = self.to.graph.open_theta(self.loops[&id], init);
         self.made.insert(source, theta);
+        let old = match source {
+            Source::Old(old) => Some(old),
+            Source::Chosen(at, node) => self.changes.named.get(&(at, self.changes.programs[at][node].class)).copied(),
+        };
+        self.to.graph.names.extend(old.and_then(|old| Some((theta, self.copier.from.graph.names.get(&old)?.clone()))));
         match self.open.get_mut(&id) {
             Some(waiting) => waiting.push((theta, next)),
             None => self.close(theta, next),

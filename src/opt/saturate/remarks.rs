@@ -46,8 +46,7 @@ impl Record {
             remarks.push(Remark::new(Pass::Eqsat, vec![line], Verdict::Applied, message));
         }
         for (line, message) in self.shortfalls {
-            let advice = Some("-O3 has larger budgets".to_owned());
-            remarks.push(Remark { advice, ..Remark::new(Pass::Eqsat, vec![line], Verdict::Budget, message) });
+            remarks.push(Remark::new(Pass::Eqsat, vec![line], Verdict::Budget, message));
         }
     }
 }

@@ -262,10 +262,12 @@ impl Planner<'_> {
                 self.plans.insert(repeat.id, plan);
             }
             Err((verdict, why)) if height == 0 => {
-                let mut remark =
-                    Remark::new(Pass::Simd, lines, verdict, format!("{name} stays scalar, because {why}."));
-                remark.advice = (why == STRICT_SUM).then(|| "`--fast-math` lets it run in vectors.".into());
-                self.remarks.push(remark);
+                self.remarks.push(Remark::new(
+                    Pass::Simd,
+                    lines,
+                    verdict,
+                    format!("{name} stays scalar, because {why}."),
+                ));
             }
             Err(_) => {}
         }

@@ -30,8 +30,8 @@ pub enum Command {
     Fmt(super::fmt::Fmt),
     /// Time unoptimized against optimized code, after checking that their outputs agree
     Bench(Bench),
-    /// Say what the optimizer did, what it refused, and why
-    Explain(Explain),
+    /// Say what became of each loop, what holds it back, and what to change
+    Explain(super::explain::Explain),
     /// Calculate with integer sets and relations
     Presburger(super::presburger::Presburger),
     /// Prove the functions of two files equal, or find an input on which they differ
@@ -122,22 +122,6 @@ pub struct Bench {
     #[arg(long)]
     pub json: bool,
     /// Also draw the speed-ups as a chart
-    #[arg(long, value_name = "OUT")]
-    pub svg: Option<PathBuf>,
-    #[command(flatten)]
-    pub compile: Compile,
-}
-
-#[derive(Args)]
-pub struct Explain {
-    pub file: PathBuf,
-    /// Print the remarks as JSON
-    #[arg(long)]
-    pub json: bool,
-    /// Write a page with the remarks, the loops, the graphs and the assembly
-    #[arg(long, value_name = "OUT")]
-    pub html: Option<PathBuf>,
-    /// Draw the e-graph in which saturation gained the most
     #[arg(long, value_name = "OUT")]
     pub svg: Option<PathBuf>,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use super::arguments::{Bench, Build, Check, Cli, Emit, Explain, Run, Validate};
+use super::arguments::{Bench, Build, Check, Cli, Emit, Run, Validate};
 use super::console::{self, colour_of, progress_bar};
 use super::files::{Output, Replaces, is_dash, scratch_folder, write_outputs};
 use crate::back::{codegen, emit_c, link};
@@ -17,10 +17,9 @@ use crate::driver::pipeline;
 use crate::front::source::Source;
 use crate::ir::linear;
 use crate::ir::tree;
-use crate::tools::report::Report;
-use crate::tools::{bench, html, validate};
+use crate::tools::{bench, validate};
 
-fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tree::Program), Failure> {
+pub(super) fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tree::Program), Failure> {
     let source = Source::read(path, axioms)?;
     let check = if needs_main { Source::check_main } else { Source::check };
     let tree = check(&source, colour_of(&io::stderr())).map_err(Failure::Diagnostics)?;
@@ -28,7 +27,7 @@ fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tr
 }
 
 /// Tells what `--verify` has proved, or fails with what it could not.
-fn conclude(audit: Audit, source: &Source, tree: &tree::Program) -> Result<(), Failure> {
+pub(super) fn conclude(audit: Audit, source: &Source, tree: &tree::Program) -> Result<(), Failure> {
     match audit.outcome() {
         Some(Ok(tally)) => console::tell(&format!("{}: {tally}", source.name)),
         Some(Err(Unproved { line, claim })) => {
@@ -53,7 +52,7 @@ pub(super) fn verify(source: &Source, tree: &tree::Program, options: &Options) -
 }
 
 /// The options of a command that runs what it compiles.
-fn host_options(compile: &Compile) -> Result<Options, Failure> {
+pub(super) fn host_options(compile: &Compile) -> Result<Options, Failure> {
     let (options, host) = (compile.options().map_err(Failure::Usage)?, Target::host());
     if options.target.arch != host.arch || options.target.cpu > host.cpu {
         let message = "this machine cannot run code for that target or CPU; `loopc build` can write it for another";
@@ -99,7 +98,7 @@ pub fn build(command: &Build) -> Result<(), Failure> {
 }
 
 /// The output that an option such as `--svg` asks for. With `json`, standard output is taken.
-fn extra_output(path: Option<&Path>, json: bool, sources: &[PathBuf]) -> Result<Option<Output>, Failure> {
+pub(super) fn extra_output(path: Option<&Path>, json: bool, sources: &[PathBuf]) -> Result<Option<Output>, Failure> {
     if json && path.is_some_and(is_dash) {
         return Err(Failure::Usage("`--json` needs standard output, so `-` cannot have it; name a file".into()));
     }
@@ -107,7 +106,7 @@ fn extra_output(path: Option<&Path>, json: bool, sources: &[PathBuf]) -> Result<
 }
 
 /// A command that shows no other warning still says that an axiom is left unused.
-fn warn_of_axioms(source: &Source, tree: &tree::Program) {
+pub(super) fn warn_of_axioms(source: &Source, tree: &tree::Program) {
     let doubts: Vec<_> = tree.axioms.iter().filter_map(|axiom| axiom.doubt.clone()).take(MAX_ERRORS).collect();
     if !doubts.is_empty() {
         console::tell(&source.render(&doubts, colour_of(&io::stderr())));
@@ -138,39 +137,6 @@ pub fn check(command: &Check) -> Result<u8, Failure> {
     let is_rejected = diagnostics.iter().any(|diagnostic| diagnostic["severity"] == "error");
     console::print(&format!("{:#}\n", serde_json::json!({ "diagnostics": diagnostics })))?;
     Ok(if is_rejected { super::REJECTED } else { 0 })
-}
-
-pub fn explain(command: &Explain) -> Result<(), Failure> {
-    let options = command.compile.options().map_err(Failure::Usage)?;
-    let (source, tree) = load(&command.file, &command.compile.axioms, false)?;
-    warn_of_axioms(&source, &tree);
-    let optimized = pipeline::optimize(&tree, &Options { lists_loops: true, ..options.clone() }, None);
-    conclude(optimized.audit, &source, &tree)?;
-    let options = Options { verify: false, ..options };
-    let page = extra_output(command.html.as_deref(), command.json, &source.paths())?;
-    let picture = extra_output(command.svg.as_deref(), command.json, &source.paths())?;
-    if page.is_some() && page == picture {
-        return Err(Failure::Usage("`--html` and `--svg` need different outputs".into()));
-    }
-    let mut texts = Vec::new();
-    if let Some(output) = &picture {
-        let drawn = html::best_picture(&tree, &options);
-        texts.push((output, drawn.ok_or_else(|| format!("`{}` has no e-graph to draw", source.name))?));
-    }
-    if let Some(output) = &page {
-        texts.push((output, html::page(&source, &tree, &options)?));
-    }
-    write_outputs(
-        &texts.iter().map(|(output, text)| (*output, text.as_bytes(), link::Mode::Plain)).collect::<Vec<_>>(),
-    )?;
-    if !command.json && (command.html.is_some() || command.svg.is_some()) {
-        return Ok(());
-    }
-    let report = Report::new(&tree, optimized.remarks);
-    if command.json {
-        return console::print(&format!("{:#}\n", report.json()));
-    }
-    console::print(&report.text(&source, colour_of(&io::stdout())))
 }
 
 pub fn validate(command: &Validate) -> Result<u8, Failure> {

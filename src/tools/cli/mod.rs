@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod explain;
 mod files;
 mod fmt;
 mod fuzz;
@@ -70,7 +71,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::Check(check) => commands::check(&check),
         Command::Fmt(fmt) => Ok(fmt::run(&fmt)),
         Command::Bench(bench) => commands::bench(&bench).map(|()| 0),
-        Command::Explain(explain) => commands::explain(&explain).map(|()| 0),
+        Command::Explain(explain) => explain::run(&explain).map(|()| 0),
         Command::Presburger(calculator) => presburger::run(&calculator),
         Command::Validate(validate) => commands::validate(&validate),
         Command::Fuzz(fuzz) => fuzz::run(&fuzz),

@@ -1,36 +1,78 @@
-//! The remarks for people: each under the first line that it concerns, with the source around it.
+//! The report for people: the table, the refusals that matter, and what was applied, with the source around each remark.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use super::{Report, first_line, reason};
+use super::remarks::first_line;
+use super::{Grid, Report, View, Weight};
+use crate::base::diagnostic::counted;
 use crate::base::style::{Colour, Style, printable};
-use crate::config::remark::{Remark, Verdict, Witness};
-use crate::front::source::Source;
+use crate::config::remark::{Remark, Verdict};
 
-/// A gap of up to this many lines between two that are shown is shown too.
-const SHORT_GAP: u32 = 4;
-const WIDEST_LINE: usize = 160;
+const WIDEST_SOURCE_LINE: usize = 160;
+/// A longer line of a generated loop goes on in the next.
+const WIDEST_LISTING: usize = 120;
 
 impl Report {
-    pub fn text(&self, source: &Source, colour: Colour) -> String {
-        let applied = self.remarks.iter().filter(|remark| remark.verdict == Verdict::Applied).count();
-        let name = colour.paint(Style::Bold, &printable(&source.name));
-        let mut rows = vec![format!("{name}: {applied} applied, {} refused", self.remarks.len() - applied)];
-
-        let lines = source.lines();
-        let shown = self.shown_lines();
-        let width = shown.last().map_or(0, |last| last.to_string().len());
-        let margin = |label: &str| colour.paint(Style::Faint, &format!("{label:>width$} |"));
-        let mut remarks = self.remarks.iter().peekable();
-        let mut previous = None;
-        for number in shown {
-            let line = lines.get((number as usize).wrapping_sub(1)).map(|line| shortened(line));
-            if previous.is_none_or(|previous| self.function_at(previous) != self.function_at(number)) {
-                rows.push(String::new());
-            } else if previous != Some(number - 1) {
-                rows.push(format!("{} ...", margin("")));
+    pub fn text(&self, view: &View, colour: Colour) -> String {
+        let mut parts =
+            vec![format!("{}: {}\n", colour.paint(Style::Bold, &printable(&self.name)), self.summary(view))];
+        if self.shown_rows(view).next().is_some() {
+            let mut grid = Grid::new(&[]);
+            self.shown_rows(view).for_each(|row| grid.push(self.cells(row), row.style(), self.details(row)));
+            parts.push(grid.text(colour));
+            parts.extend(self.advice_on_threads(self.shown_rows(view)).map(|advice| advice + "\n"));
+        }
+        let weighed: Vec<(&Remark, Weight)> = self.shown_remarks(view).map(|it| (it, self.weight(it))).collect();
+        let sections: [(&str, &[Weight], bool); 4] = [
+            ("Refusals that matter", &[Weight::Costly], true),
+            ("Applied", &[Weight::Applied, Weight::Overcome], true),
+            ("Other refusals", &[Weight::Blocking, Weight::Harmless], view.verbose || view.is_narrowed()),
+            ("Details of saturation", &[Weight::Detail], view.verbose),
+        ];
+        let mut hidden = Vec::new();
+        for (title, weights, is_shown) in sections {
+            let remarks: Vec<&Remark> = weighed.iter().filter(|it| weights.contains(&it.1)).map(|it| it.0).collect();
+            match remarks.len() {
+                0 => {}
+                _ if is_shown => {
+                    parts.push(format!("{}\n{}", colour.paint(Style::Bold, title), self.annotated(&remarks, colour)))
+                }
+                count => hidden.push(format!("{} ({count})", title.to_lowercase())),
             }
+        }
+        if !hidden.is_empty() {
+            parts.push(
+                colour.paint(Style::Faint, &format!("`--verbose` adds the {}.", hidden.join(" and the "))) + "\n",
+            );
+        }
+        parts.join("\n")
+    }
+
+    pub fn summary(&self, view: &View) -> String {
+        let rows = || self.shown_rows(view);
+        let (vector, scalar) =
+            (rows().filter(|row| row.lanes > 1), rows().filter(|row| row.lanes == 1 && row.is_slow()));
+        match rows().count() {
+            0 => "no loops".into(),
+            count => {
+                let all = counted(count, "innermost loop", "innermost loops");
+                format!("{all}, {} in vectors, {} scalar", vector.count(), scalar.count())
+            }
+        }
+    }
+
+    /// Each remark under the first line that it concerns, below the first line of its function.
+    fn annotated(&self, remarks: &[&Remark], colour: Colour) -> String {
+        let mut shown: BTreeSet<u32> = remarks.iter().map(|remark| first_line(remark)).collect();
+        for &line in remarks.iter().flat_map(|remark| &remark.lines) {
+            shown.insert(line);
+            shown.extend(self.outline.function_at(line).map(|(start, _)| start));
+        }
+        let width = shown.iter().map(|&line| self.files.locate(line).1.to_string().len()).max().unwrap_or(0);
+        let margin = |label: &str| colour.paint(Style::Faint, &format!("{label:>width$} |"));
+        let (mut remarks, mut rows, mut previous) = (remarks.iter().peekable(), Vec::new(), None);
+        for number in shown {
+            let line = self.outline.lines.get((number as usize).wrapping_sub(1)).map(|line| shortened(line));
             let (file, line_in_file) = self.files.locate(number);
             if file != previous.and_then(|previous| self.files.locate(previous).0) {
                 rows.extend(file.map(|file| colour.paint(Style::Bold, &format!("{}:", printable(file)))));
@@ -39,71 +81,53 @@ impl Report {
             rows.extend(line.iter().map(|line| format!("{} {line}", margin(&line_in_file.to_string()))));
             let indent = line.map_or(0, |line| line.chars().take_while(|&c| c == ' ').count());
             while let Some(remark) = remarks.next_if(|remark| first_line(remark) == number) {
-                rows.extend(
-                    describe(remark, self, colour).iter().map(|row| format!("{} {:indent$}{row}", margin(""), "")),
-                );
+                let described = self.describe(remark, colour);
+                rows.extend(described.iter().map(|row| format!("{} {:indent$}{row}", margin(""), "")));
             }
         }
         rows.iter().map(|row| format!("{}\n", row.trim_end())).collect()
     }
 
-    /// The lines that remarks name, the first line of their functions, and short gaps between those.
-    fn shown_lines(&self) -> BTreeSet<u32> {
-        let mut shown: BTreeSet<u32> = self.remarks.iter().map(first_line).collect();
-        for &line in self.remarks.iter().flat_map(|remark| &remark.lines) {
-            shown.insert(line);
-            shown.extend(self.function_at(line).map(|&(start, _)| start));
-        }
-        let named: Vec<u32> = shown.iter().copied().collect();
-        for pair in named.windows(2) {
-            if pair[1] - pair[0] <= SHORT_GAP + 1 && self.function_at(pair[0]) == self.function_at(pair[1]) {
-                shown.extend(pair[0]..pair[1]);
-            }
-        }
-        shown
+    fn describe(&self, remark: &Remark, colour: Colour) -> Vec<String> {
+        let (label, details) = self.parts(remark);
+        let (style, sign) = if remark.verdict == Verdict::Applied { (Style::Green, '+') } else { (Style::Yellow, '-') };
+        let mut rows =
+            vec![format!("{} {}", colour.paint(style, &printable(&format!("{sign} {label}"))), remark.message)];
+        rows.extend(
+            details.iter().map(|(name, text)| format!("  {} {}", colour.paint(Style::Cyan, name), printable(text))),
+        );
+        let listing = remark.listing.iter().flat_map(|line| wrapped(line));
+        rows.extend(listing.map(|line| format!("    {}", colour.paint(Style::Faint, &line))));
+        rows
     }
 }
 
 fn shortened(line: &str) -> String {
-    match line.char_indices().nth(WIDEST_LINE) {
+    match line.char_indices().nth(WIDEST_SOURCE_LINE) {
         Some((end, _)) => printable(&line[..end]) + " ...",
         None => printable(line),
     }
 }
 
-impl Report {
-    /// What stands before a remark's message, and the named details that follow it.
-    pub fn parts(&self, remark: &Remark) -> (String, Vec<(&'static str, String)>) {
-        let mut label = remark.pass.name().to_owned();
-        if remark.lines.len() > 1 {
-            let lines: Vec<String> = remark.lines.iter().map(|&line| self.files.name_line(line)).collect();
-            label += &format!(" (lines {})", lines.join(", "));
+/// Breaks a line of a listing at the blanks that stand outside all subscripts.
+fn wrapped(line: &str) -> Vec<String> {
+    let (code, mut depth) = (line.trim_start(), 0);
+    let indent = &line[..line.len() - code.len()];
+    let words = code.split(|c| {
+        depth += i32::from(c == '[') - i32::from(c == ']');
+        c == ' ' && depth == 0
+    });
+    let mut lines = vec![indent.to_owned()];
+    for word in words {
+        let last = lines.len() - 1;
+        let is_operator = ["+", "-", "*", "/", "&&", "|", "^", "&", "else"].contains(&word);
+        if is_operator && lines[last].len() > WIDEST_LISTING.max(indent.len() + 60) - 24 && line.len() > WIDEST_LISTING
+        {
+            lines.push(format!("{indent}    {word}"));
+        } else {
+            let gap = if lines[last].len() == indent.len() { "" } else { " " };
+            lines[last] += &format!("{gap}{word}");
         }
-        label.extend(reason(&remark.verdict).map(|reason| format!(", {reason}")));
-        let mut details = Vec::new();
-        if let Verdict::Illegal(witness) = &remark.verdict {
-            details.push(("witness:", describe_witness(witness)));
-        }
-        details.extend(remark.advice.clone().map(|advice| ("advice:", advice)));
-        (label + ":", details)
     }
-}
-
-fn describe(remark: &Remark, report: &Report, colour: Colour) -> Vec<String> {
-    let (label, details) = report.parts(remark);
-    let (style, sign) = if remark.verdict == Verdict::Applied { (Style::Green, '+') } else { (Style::Yellow, '-') };
-    let mut rows = vec![format!("{} {}", colour.paint(style, &format!("{sign} {label}")), remark.message)];
-    rows.extend(details.iter().map(|(name, text)| format!("  {} {text}", colour.paint(Style::Cyan, name))));
-    rows.extend(remark.listing.iter().map(|line| format!("    {}", colour.paint(Style::Faint, &shortened(line)))));
-    rows
-}
-
-fn describe_witness(witness: &Witness) -> String {
-    let list = |values: &[(Arc<str>, i64)]| {
-        values.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
-    };
-    let (source, sink) = (list(&witness.source), list(&witness.sink));
-    let symbols =
-        if witness.symbols.is_empty() { String::new() } else { format!(", where {}", list(&witness.symbols)) };
-    format!("({source}) must reach `{}` before ({sink}){symbols}", witness.array)
+    lines
 }

@@ -15,7 +15,7 @@ use crate::ir::interpret::{self, End};
 use crate::ir::peg;
 use crate::ir::peg::{Role, Stmt};
 use crate::ir::tree;
-use crate::tools::report::Report;
+use crate::tools::report::Outline;
 
 const FUEL: u64 = 1 << 32;
 const TRAP_STATUS: i32 = 70;
@@ -98,11 +98,12 @@ pub fn notes_of(outcome: &Outcome) -> Vec<String> {
 pub fn applied_passes(source: &[u8], ignored: &[&str]) -> Result<Vec<String>, String> {
     let options = parse_options("-O2")?;
     pipeline::with_large_stack(|| {
-        let tree = Source::new("program.loop", source).check(Colour(false))?;
-        let (remarks, report) = (pipeline::optimize(&tree, &options, None).remarks, Report::new(&tree, Vec::new()));
+        let source = Source::new("program.loop", source);
+        let (tree, outline) = (source.check(Colour(false))?, Outline::new(&source));
+        let remarks = pipeline::optimize(&tree, &options, None).remarks;
         let is_in_kernel = |remark: &Remark| {
-            let mut functions = remark.lines.iter().filter_map(|&line| report.function_at(line));
-            functions.any(|(_, name)| !ignored.contains(&name.as_str()))
+            let mut functions = remark.lines.iter().filter_map(|&line| outline.function_at(line));
+            functions.any(|(_, name)| !ignored.contains(&name))
         };
         let applied = remarks.into_iter().filter(|remark| remark.verdict == Verdict::Applied).filter(is_in_kernel);
         Ok(applied.map(|remark| remark.pass.name().to_owned()).collect())
@@ -123,15 +124,15 @@ pub fn remaining_loops(source: &[u8]) -> Result<Vec<String>, String> {
     }
     let options = parse_options("-O2 --disable simd,wide,unroll,tiling,packing")?;
     pipeline::with_large_stack(|| {
-        let tree = Source::new("program.loop", source).check(Colour(false))?;
+        let source = Source::new("program.loop", source);
+        let (tree, outline) = (source.check(Colour(false))?, Outline::new(&source));
         let mut lines = Vec::new();
         let program = pipeline::optimize(&tree, &options, None).program;
         let used = program.functions.values().filter(|function| function.role != Role::Unused);
         used.for_each(|function| collect(function, &function.body, &mut lines));
-        let report = Report::new(&tree, Vec::new());
         Ok(lines
             .iter()
-            .map(|&line| report.function_at(line).map(|(_, name)| name.clone()).unwrap_or_default())
+            .map(|&line| outline.function_at(line).map(|(_, name)| name.to_owned()).unwrap_or_default())
             .collect())
     })
 }

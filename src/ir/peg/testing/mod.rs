@@ -74,7 +74,7 @@ impl Case {
     }
 
     fn schedule(&self, program: &Program) -> linear::Program {
-        let scheduled = schedule::run(program, &self.options);
+        let scheduled = schedule::run(&mut program.clone(), &self.options);
         linear::verify(&scheduled).unwrap_or_else(|fault| panic!("{fault}\n{}\n{scheduled}", self.source));
         scheduled
     }

@@ -307,7 +307,14 @@ impl<'a> Lifter<'_, 'a> {
     /// A scalar for `value` that each iteration of `loops` has for itself.
     fn scalar(&mut self, value: Value, loops: &[Var]) -> Access {
         let graph = &self.function.graph;
-        let name = graph.names.get(&value).cloned().unwrap_or_else(|| format!("t{}", self.model.buffers.len()).into());
+        let name = graph.names.get(&value).cloned().unwrap_or_else(|| {
+            let stem = match self.leaves.get(&value).map(|leaf| &leaf.cell) {
+                Some(Cell::Element(place)) => format!("old_{}", self.function.arrays[place.array].name),
+                _ => "temporary".into(),
+            };
+            let alike = self.model.buffers.values().filter(|buffer| buffer.name.starts_with(&stem)).count();
+            if alike == 0 { stem } else { format!("{stem}_{}", alike + 1) }.into()
+        });
         let position = loops.last().map_or(self.function.position, |&var| self.model.var(var).source.position);
         let buffer = Buffer::temporary(name, graph.ty(value).element, position);
         Access::new(self.model.buffers.push(buffer), loops.iter().map(|&var| var.into()))

@@ -25,7 +25,7 @@ define_id!(BufferId, "buffer");
 pub struct Model<'a> {
     /// The graph of the symbols.
     pub graph: &'a Graph,
-    phraser: Phraser<'a>,
+    pub phraser: Phraser<'a>,
     vars: Vec<LoopVar>,
     pub buffers: IdVec<BufferId, Buffer>,
     /// What is known of the symbols in subscripts.

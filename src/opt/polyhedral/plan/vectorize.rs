@@ -339,10 +339,8 @@ impl Planner<'_, '_> {
         if !nest.is_innermost() || candidate.lanes.is_none() {
             return;
         }
-        let is_strict_sum = !self.options.fast_math && nest.statements().any(|sum| sum.is_float_sum(nest.var));
         let message = format!("Loop {} stays scalar, because vectors would be no faster.", self.quoted(nest.var));
-        self.remark(Pass::Simd, &[nest.var], Verdict::Unprofitable, message).advice =
-            is_strict_sum.then(|| "A sum of floats keeps its order; `--fast-math` lets it run in vectors.".into());
+        self.remark(Pass::Simd, &[nest.var], Verdict::Unprofitable, message);
     }
 }
 

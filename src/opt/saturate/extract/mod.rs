@@ -24,6 +24,7 @@ define_id!(ChosenId, "n");
 #[derive(Clone, Debug)]
 pub struct Chosen {
     pub kind: Kind,
+    pub class: Id,
     pub operands: SmallVec<[ChosenId; 3]>,
 }
 
@@ -103,7 +104,7 @@ impl Reader<'_, '_> {
 
     fn chain(&mut self, chain: &[(Id, &Term)]) -> Option<ChosenId> {
         let (&(class, term), links) = chain.split_first()?;
-        let node = self.result.nodes.push(Chosen { kind: term.kind, operands: SmallVec::new() });
+        let node = self.result.nodes.push(Chosen { kind: term.kind, class, operands: SmallVec::new() });
         self.result.terms.insert(term.clone());
         self.result.classes.insert(class);
         for &operand in &term.operands {
