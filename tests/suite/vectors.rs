@@ -18,6 +18,15 @@ const TAKEN: &[(&str, &str)] = &[
     ("argmax", "var m: f32 = -9; for i in 0..n { if x[i] > m { m = x[i]; s = i; } } t = m;"),
     ("last_argmin", "var m: i32 = 9999; for i in 0..n { if a[i] <= m { m = a[i]; s = i; t = x[i]; } }"),
     ("least_of_two_zeros", "t = 1; for i in 0..n { let z = x[i] * 0; if z < t { t = z; } }"),
+    ("argmax_by_index", "s = n % 3; for i in 0..n { if x[i] > x[s] { s = i; } }"),
+    ("first_index_outside", "s = n / 2 * 3 - 25; for i in 0..n { if a[i] < a[s] && x[i] < 9 { s = i; } }"),
+    ("reflection", "for i in 0..n { var j = abs(i - 3); if j >= n - 5 { j = 2 * n - 9 - j; } y[i] = x[j]; }"),
+    (
+        "divisors_from_data",
+        "for i in 0..n { b[i] = ((a[i] as i32) << 31) / (a[i] % 5 - 3 | 1) + a[i] % (p[i] as i32 - 9 | 1); }",
+    ),
+    ("bits", "for i in 0..n { s += popcount(a[i] * 77777) as i64 + popcount(p[i]) as i64 + popcount(i * i * 999); }"),
+    ("pairs", "for i in 0..n / 2 { y[i] = max(x[2 * i], x[2 * i + 1]); }"),
     ("last_match", "for i in 0..n { if a[i] < 40 { s = i; } }"),
     (
         "two_greatest",

@@ -169,7 +169,7 @@ impl<'a> Copier<'a> {
         }
         let graph = &self.from.graph;
         let new = match *graph.node(old) {
-            _ if let Some(replacement) = self.replacements.remove(&old) => self.value(to, replacement),
+            _ if let Some(replacement) = self.replacements.remove(&old) => return self.replace(to, old, replacement),
             Node::Param(index) => to.graph.param(index, graph.ty(old)),
             Node::Effect(effect) => unreachable!("{effect} is used before its statement in {}", self.from.name),
             Node::Base(array) => {
@@ -189,6 +189,17 @@ impl<'a> Copier<'a> {
             }
         };
         self.record(to, old, new)
+    }
+
+    /// The θs of its loop stay open meanwhile, since their next values would else lead back to `old` itself.
+    fn replace(&mut self, to: &mut Function, old: Value, replacement: Value) -> Value {
+        let reopened = self.from.graph.level(old).filter(|id| !self.open.contains_key(id));
+        self.open.extend(reopened.map(|id| (id, Vec::new())));
+        let new = self.value(to, replacement);
+        self.record(to, old, new);
+        let waiting = reopened.and_then(|id| self.open.remove(&id));
+        waiting.into_iter().flatten().for_each(|theta| self.close_theta(to, theta));
+        new
     }
 
     fn record(&mut self, to: &mut Function, old: Value, new: Value) -> Value {

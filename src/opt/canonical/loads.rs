@@ -8,7 +8,7 @@
 use rustc_hash::FxHashSet;
 
 use super::algebra::number;
-use super::builder::Plan;
+use super::builder::{Builder, Plan};
 use super::site::Site;
 use crate::analysis::affine::all_of;
 use crate::base::semantics::Op;
@@ -92,18 +92,30 @@ pub fn hoist<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
                 builder.hoisted.insert(*result, builder.hoisted[&same.1]);
                 continue;
             }
-            let mut tests = Vec::new();
-            for &(index, size) in unproved {
-                let (zero, index, size) = (builder.number(0), builder.value(index), builder.value(size));
-                tests.extend([builder.op(Op::Le, zero, index), builder.op(Op::Lt, index, size)]);
-            }
-            let (condition, then) = (all_of(builder.graph(), &tests), vec![builder.rebuild.stmt(load)]);
-            let (loaded, zero) = (then[0].results()[0], builder.rebuild.to.graph.zero(function.graph.ty(*result)));
-            push_if(&builder.rebuild.to, If { condition, then, otherwise: Block::new(), guard: false }, out);
-            let value = builder.graph().phi(condition, loaded, zero);
+            let value = load_if_inside(builder, load, unproved, out);
             builder.hoisted.insert(*result, value);
         }
         out.push(builder.copy(stmt));
         moved.iter().for_each(|(_, result, ..)| _ = builder.hoisted.remove(result));
     })
+}
+
+/// Gives 0 where one of these subscripts lies outside its size.
+pub fn load_if_inside<'a>(
+    builder: &mut Builder<'a>,
+    load: &'a Stmt,
+    bounds: &[(Value, Value)],
+    out: &mut Block,
+) -> Value {
+    let mut tests = Vec::new();
+    for &(index, size) in bounds {
+        let (zero, index, size) = (builder.number(0), builder.value(index), builder.value(size));
+        tests.extend([builder.op(Op::Le, zero, index), builder.op(Op::Lt, index, size)]);
+    }
+    let (condition, then) = (all_of(builder.graph(), &tests), vec![builder.rebuild.stmt(load)]);
+    let loaded = then[0].results()[0];
+    push_if(&builder.rebuild.to, If { condition, then, otherwise: Block::new(), guard: false }, out);
+    let graph = builder.graph();
+    let zero = graph.zero(graph.ty(loaded));
+    graph.phi(condition, loaded, zero)
 }

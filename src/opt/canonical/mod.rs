@@ -8,6 +8,7 @@
 mod algebra;
 mod borders;
 mod builder;
+mod chosen;
 mod counting;
 mod division;
 mod guard;
@@ -49,6 +50,7 @@ const RULES: &[(Pass, Rule)] = &[
     (Pass::Eqsat, widen::widen),
     (Pass::Unroll, short::write_out),
     (Pass::Memory, loads::hoist),
+    (Pass::Memory, chosen::carry),
     (Pass::Eqsat, rows::rebase),
     (Pass::Eqsat, rows::count_rows),
     (Pass::Eqsat, induction::close_lagging),

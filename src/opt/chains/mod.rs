@@ -3,6 +3,8 @@
 pub mod reciprocal;
 mod steps;
 mod sums;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::FxHashSet;
 

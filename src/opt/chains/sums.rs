@@ -32,7 +32,9 @@ pub fn order(function: &mut Function, loops: &FxHashSet<LoopId>, machine: Machin
     let mut better = Vec::new();
     for sum in live().rev() {
         let (ty, level) = (graph.ty(sum), graph.level(sum));
-        let Node::Op(op @ (Op::Add | Op::And | Op::Or | Op::Xor), operands) = graph.node(sum) else { continue };
+        let Node::Op(op @ (Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor), operands) = graph.node(sum) else {
+            continue;
+        };
         if ty.is_vector()
             || !ty.element.is_integer()
             || !level.is_some_and(|id| loops.contains(&id))
@@ -40,34 +42,42 @@ pub fn order(function: &mut Function, loops: &FxHashSet<LoopId>, machine: Machin
         {
             continue;
         }
-        let (mut waiting, mut terms) = (operands.to_vec(), Vec::new());
-        while let Some(term) = waiting.pop() {
+        let joins = |op: Op| if op == Op::Sub { Op::Add } else { op };
+        let (mut waiting, mut terms) = (vec![(operands[0], false), (operands[1], *op == Op::Sub)], Vec::new());
+        while let Some((term, is_negative)) = waiting.pop() {
             match graph.node(term) {
                 Node::Op(inner, operands)
-                    if inner == op
+                    if joins(*inner) == joins(*op)
                         && uses[term] == 1
                         && graph.level(term) == level
                         && waiting.len() + terms.len() < effort::ORDERED_TERMS =>
                 {
                     done.insert(term);
-                    waiting.extend(operands);
+                    waiting.extend([(operands[0], is_negative), (operands[1], is_negative != (*inner == Op::Sub))]);
                 }
                 _ => terms.push((
                     ready[term].filter(|_| graph.level(term) == level),
                     graph.depth(graph.level(term)),
-                    term,
+                    (term, is_negative),
                 )),
             }
         }
         terms.sort_unstable();
         let arrival = terms[1..].iter().fold(terms[0].0, |sum, term| Some(sum.max(term.0)? + SIMPLE.latency));
         if arrival < ready[sum] {
-            better.push((sum, *op, terms.into_iter().map(|(.., term)| term).collect()));
+            better.push((sum, joins(*op), terms.into_iter().map(|(.., term)| term).collect()));
         }
     }
     let graph = &mut function.graph;
-    let write = |(sum, op, terms): (Value, Op, Vec<Value>)| {
-        (sum, terms[1..].iter().fold(terms[0], |sum, &term| graph.op(op, &[sum, term])))
+    let write = |(sum, op, terms): (Value, Op, Vec<(Value, bool)>)| {
+        // While all terms so far are negative, their sum is kept without its sign.
+        let add = |(sum, is_negative): (Value, bool), &(term, subtracts): &(Value, bool)| match (is_negative, subtracts)
+        {
+            (true, false) => (graph.op(Op::Sub, &[term, sum]), false),
+            (false, true) => (graph.op(Op::Sub, &[sum, term]), false),
+            _ => (graph.op(op, &[sum, term]), is_negative),
+        };
+        (sum, terms[1..].iter().fold(terms[0], add).0)
     };
     better.into_iter().map(write).collect()
 }

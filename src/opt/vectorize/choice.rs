@@ -24,6 +24,8 @@ pub struct Choice {
     pub main: Widened,
     /// Smaller or masked groups for what that leaves.
     pub remainder: Option<Widened>,
+    /// Instead of that, one more of the main groups ends with the last iteration.
+    pub overlaps: bool,
     /// Of the scalar loop's cost.
     pub share: f32,
     /// What each run of the loop pays on top, in scalar trips.
@@ -98,9 +100,11 @@ impl Chooser<'_> {
         let (main, share) = tried.swap_remove(main);
         let remainder = remainder.map(|place| tried.swap_remove(place).0);
         let masked = self.masked_remainder(&main, &scalar).filter(|masked| is_tiny || masked.1 < share);
+        let overlaps =
+            masked.is_none() && remainder.is_none() && self.is_deepest && !main.resumes && analysis.is_idempotent();
         let (remainder, share) = masked.map_or((remainder, share), |(masked, share)| (Some(masked), share));
         let overhead = scalar.overhead([&main].into_iter().chain(&remainder));
-        Ok(Choice { main, remainder, share, overhead })
+        Ok(Choice { main, remainder, overlaps, share, overhead })
     }
 
     fn widen(&self, lanes: u8, is_masked: bool) -> Result<Widened, Refusal> {

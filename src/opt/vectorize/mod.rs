@@ -32,7 +32,7 @@ mod widen;
 
 use rustc_hash::FxHashMap;
 
-use self::body::Body;
+use self::body::{Body, Step};
 use self::carried::Carried;
 pub use self::choice::STRICT_SUM;
 use self::choice::{Choice, Chooser};
@@ -179,6 +179,19 @@ impl Analysis {
             dependences.most_lanes = dependences.most_lanes.min(pieces::MOST_LANES);
         }
         Ok(Analysis { iteration, body, carried, shapes, dependences, has_pieces })
+    }
+
+    /// Whether an iteration may run twice: it carries only its counter, checks nothing, and loads nothing that it stores.
+    fn is_idempotent(&self) -> bool {
+        let accesses = self.body.accesses();
+        let is_loaded = |array| accesses.iter().any(|load| !load.is_store && load.array == array);
+        self.iteration.step.is_some()
+            && self.carried.len() == 1
+            && self
+                .body
+                .steps
+                .iter()
+                .all(|step| matches!(step, Step::Access(access) if !(access.is_store && is_loaded(access.array))))
     }
 
     /// What the ranges of its counters allow.

@@ -129,6 +129,7 @@ impl Finder<'_> {
             Op::Mul if side == 0 => return stride.checked_mul(i64::try_from(constant?).ok()?),
             Op::Cast(to) if to.bits() <= ty.bits() => return Some(stride),
             Op::Cast(_) => self.require_no_wrap(moving),
+            Op::Abs => self.require(Op::Le, zero, moving),
             Op::Min if is_alone => self.require(Op::Le, moving, other),
             Op::Max if is_alone => self.require(Op::Le, other, moving),
             Op::Rem if side == 0 && is_alone && is_long => {
@@ -149,32 +150,27 @@ impl Finder<'_> {
         Some(*self.found.assumed.entry(value).or_insert(stride))
     }
 
-    /// Where only one arm moves, that is the usual one. Where both move alike, the lanes must agree on either.
+    /// Where the arms move alike, the lanes must agree on either. Otherwise the usual one is that which moves, and of
+    /// two that do, as in a reflection, that which is tested.
     fn choice(&mut self, value: Value, condition: Value, arms: [Value; 2], depth: u32) -> Option<i64> {
-        let [then, otherwise] = [self.stride(arms[0], depth)?, self.stride(arms[1], depth)?];
-        let parts = conjuncts(self.graph, condition, otherwise == 0 || then != 0);
-        let mut is_uniform = true;
-        for &(part, truth) in &parts {
+        let strides = [self.stride(arms[0], depth)?, self.stride(arms[1], depth)?];
+        let is_tested = |arm: Value| self.graph.node(condition).operands().contains(&arm);
+        let usual = usize::from(strides[0] == 0 || strides[1] != 0 && !is_tested(arms[0]));
+        for (part, truth) in conjuncts(self.graph, condition, usual == 0) {
             let (op, pair) = match self.graph.node(part) {
                 Node::Op(op, pair) if op.is_comparison() => (*op, [pair[0], pair[1]]),
                 _ => (Op::Eq, [part; 2]),
             };
             let moves = [self.stride(pair[0], depth)?, self.stride(pair[1], depth)?] != [0, 0];
-            is_uniform &= !moves;
             match op {
-                _ if (then == 0) != (otherwise == 0) => self.found.checks.push((part, truth)),
-                _ if !moves => {}
-                Op::Lt | Op::Le if then == otherwise && then != 0 => self.require_agreement(op, pair),
+                _ if strides[0] != strides[1] => self.found.checks.push((part, truth)),
+                _ if !moves => continue,
+                Op::Lt | Op::Le if strides[0] != 0 => self.require_agreement(op, pair),
                 _ => return None,
             }
+            self.found.assumed.insert(value, strides[usual]);
         }
-        let stride = if then == 0 { otherwise } else { then };
-        if then != otherwise && then != 0 && otherwise != 0 {
-            return None;
-        } else if then != otherwise || !is_uniform {
-            self.found.assumed.insert(value, stride);
-        }
-        Some(stride)
+        Some(strides[usual])
     }
 
     /// A comparison changes only where its sides wrap, or their difference passes from -1 to 0.

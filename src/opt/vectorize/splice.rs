@@ -5,8 +5,10 @@
 //! groups get nowhere.
 
 use super::Plan;
+use super::choice::Choice;
 use super::iteration::LARGEST_BOUND;
 use super::widen::Widened;
+use crate::analysis::affine::all_of;
 use crate::base::semantics::Op;
 use crate::ir::peg::rebuild::{Rebuild, is_plain};
 use crate::ir::peg::{Block, Copier, Graph, If, Loop, Node, Range, Stmt, Value};
@@ -24,6 +26,16 @@ struct Splicer<'s, 'a> {
     is_usable: Value,
 }
 
+/// The loop as it was written, for some iterations.
+struct Turn {
+    scalar: Loop,
+    /// Whether the source's loop ends in it.
+    has_ended: Value,
+    /// The counter and the θs after it, and the loop's evals.
+    after: Vec<Value>,
+    results: Vec<Value>,
+}
+
 pub fn apply<'a>(rebuild: &mut Rebuild<'a>, repeat: &'a Loop, plan: &Plan, out: &mut Block) {
     let (old, range) = (&rebuild.copier.from.graph, rebuild.range(repeat));
     let thetas = rebuild.values_of(repeat).thetas;
@@ -36,8 +48,11 @@ pub fn apply<'a>(rebuild: &mut Rebuild<'a>, repeat: &'a Loop, plan: &Plan, out: 
             if range.reverse { splicer.by(Op::Sub, range.end, (!range.inclusive).into()) } else { range.start },
         );
     }
-    let results =
-        if plan.choice.main.resumes { splicer.in_turns(&first, out) } else { splicer.in_sequence(&first, out) };
+    let results = match (plan.choice.main.resumes, splicer.first_turn()) {
+        (false, _) => splicer.in_sequence(&first, out),
+        (true, 1..) if splicer.rebuild.copier.level.is_some() => splicer.after_first_turn(&first, out),
+        (true, first_turn) => splicer.in_turns(&first, first_turn, out),
+    };
     rebuild
         .values_of(repeat)
         .evals
@@ -87,10 +102,15 @@ impl<'a> Splicer<'_, 'a> {
 
     /// Gives the loop's evals.
     fn in_sequence(&mut self, first: &[Value], out: &mut Block) -> Vec<Value> {
-        let (mut carried, mut lanes) = (first.to_vec(), 0);
-        for widened in [&self.plan.choice.main].into_iter().chain(&self.plan.choice.remainder) {
-            (carried, lanes) = (self.groups(widened, &carried, out).1, widened.lanes);
+        let Choice { main, remainder, overlaps, .. } = &self.plan.choice;
+        let (done, mut carried) = self.groups(main, first, out);
+        if let Some(remainder) = remainder {
+            carried = self.groups(remainder, &carried, out).1;
+        } else if *overlaps {
+            let counter = self.before_last_group(done, carried[0]);
+            carried = self.groups(main, &[counter], out).1;
         }
+        let lanes = remainder.as_ref().unwrap_or(main).lanes;
         let range = self.range.map(|range| self.rest(range, carried[0]));
         let (mut scalar, _, results) = self.scalar(range, &carried);
         let always_runs = self.plan.iteration.units.is_empty() && self.plan.short.is_empty();
@@ -99,28 +119,73 @@ impl<'a> Splicer<'_, 'a> {
         results
     }
 
-    fn in_turns(&mut self, first: &[Value], out: &mut Block) -> Vec<Value> {
+    /// The counter from which one group reaches the end, where so many iterations are `done` and more than one is left.
+    fn before_last_group(&mut self, done: Value, counter: Value) -> Value {
+        let (left, step) = (self.count(counter), self.plan.iteration.step.expect("it has a counter"));
+        let tests = [
+            self.by(Op::Gt, done, 0),
+            self.by(Op::Gt, left, 1),
+            self.by(Op::Lt, left, self.plan.choice.main.lanes.into()),
+        ];
+        let again = self.by(Op::Sub, left, self.plan.choice.main.lanes.into());
+        let (back, graph) = (self.by(Op::Mul, again, step), self.graph());
+        let (pays, earlier) = (all_of(graph, &tests), graph.op(Op::Add, &[counter, back]));
+        graph.phi(pays, earlier, counter)
+    }
+
+    /// The iterations of the range from `counter` on.
+    fn count(&mut self, counter: Value) -> Value {
+        let (range, step) = self.range.zip(self.plan.iteration.step).expect("it has a range");
+        let span = self.graph().op(Op::Sub, &if range.reverse { [counter, range.start] } else { [range.end, counter] });
+        let span = self.by(Op::Add, span, step.abs() - i64::from(!range.inclusive && !range.reverse));
+        self.by(Op::Div, span, step.abs())
+    }
+
+    /// A search that is started often mostly ends at once, so its first turn stands alone, with nothing else to set up.
+    fn after_first_turn(&mut self, first: &[Value], out: &mut Block) -> Vec<Value> {
+        let (checkpoint, length) = (self.rebuild.copier.checkpoint(), self.first_turn());
+        let length = self.graph().constant(length);
+        let Turn { scalar, has_ended, after, results } = self.scalar_turn(length, first);
+        self.rebuild.copier.forget_since(checkpoint);
+        let mut otherwise = Block::new();
+        let later = self.in_turns(&after, 0, &mut otherwise);
+        out.extend([
+            Stmt::Loop(scalar),
+            Stmt::If(If { condition: has_ended, then: Block::new(), otherwise, guard: false }),
+        ]);
+        results.into_iter().zip(later).map(|(early, late)| self.graph().phi(has_ended, early, late)).collect()
+    }
+
+    fn first_turn(&self) -> i64 {
+        if self.plan.iteration.may_leave { FIRST_TURN.min(2 * i64::from(self.plan.choice.main.lanes)) } else { 0 }
+    }
+
+    fn scalar_turn(&mut self, length: Value, first: &[Value]) -> Turn {
+        let (range, is_last, counter) = self.turn(length, first.first().copied());
+        let (scalar, after, results) = self.scalar(Some(range), first);
+        let (is_plain, graph) = (is_plain(self.rebuild.copier.from, self.repeat), self.graph());
+        let (finished, always) = (graph.add(Node::Finished(scalar.id)), graph.constant(true));
+        let stayed = if is_plain { always } else { graph.eval(scalar.id, finished, scalar.exit) };
+        Turn {
+            scalar,
+            has_ended: graph.phi(stayed, is_last, always),
+            after: counter.into_iter().chain(after).collect(),
+            results,
+        }
+    }
+
+    fn in_turns(&mut self, first: &[Value], first_turn: i64, out: &mut Block) -> Vec<Value> {
         let (level, source, lanes) =
             (self.rebuild.copier.level, self.plan.iteration.source.clone(), i64::from(self.plan.choice.main.lanes));
         let id = self.graph().new_loop(level, source);
         self.rebuild.copier.level = Some(id);
-        let first_turn = if self.plan.iteration.may_leave { FIRST_TURN.min(2 * lanes) } else { 0 };
         let first_turn = self.graph().constant(first_turn);
         let turn = self.graph().open_theta(id, first_turn);
         let thetas: Vec<Value> = first.iter().map(|&init| self.graph().open_theta(id, init)).collect();
 
-        let (range, is_last, counter) = self.turn(turn, thetas.first().copied());
-        let (scalar, after, results) = self.scalar(Some(range), &thetas);
-        let is_plain = is_plain(self.rebuild.copier.from, self.repeat);
-        let graph = self.graph();
-        let finished = graph.add(Node::Finished(scalar.id));
-        let stayed = if is_plain { graph.constant(true) } else { graph.eval(scalar.id, finished, scalar.exit) };
-        let always = graph.constant(true);
-        let exit = graph.phi(stayed, is_last, always);
-
+        let Turn { scalar, has_ended: exit, after, results } = self.scalar_turn(turn, &thetas);
         let mut body = Block::new();
-        let (done, nexts) =
-            self.groups(&self.plan.choice.main, &counter.into_iter().chain(after).collect::<Vec<_>>(), &mut body);
+        let (done, nexts) = self.groups(&self.plan.choice.main, &after, &mut body);
         let (is_stuck, doubled) = (self.by(Op::Lt, done, 2 * lanes), self.by(Op::Mul, turn, 2));
         let longer = self.by(Op::Add, doubled, lanes);
         let (longer, graph) = (self.by(Op::Min, longer, LONGEST_TURN), self.graph());
@@ -161,15 +226,7 @@ impl<'a> Splicer<'_, 'a> {
     /// Runs the groups where there is work for one. Gives the iterations that they have done, and the carried values.
     fn groups(&mut self, widened: &Widened, first: &[Value], out: &mut Block) -> (Value, Vec<Value>) {
         let (iteration, is_usable) = (&self.plan.iteration, self.is_usable);
-        let count = match self.range.zip(iteration.step) {
-            Some((range, step)) => {
-                let ends = if range.reverse { [first[0], range.start] } else { [range.end, first[0]] };
-                let span = self.graph().op(Op::Sub, &ends);
-                let span = self.by(Op::Add, span, step.abs() - i64::from(!range.inclusive && !range.reverse));
-                self.by(Op::Div, span, step.abs())
-            }
-            None => self.graph().constant(LARGEST_BOUND),
-        };
+        let count = if self.range.is_some() { self.count(first[0]) } else { self.graph().constant(LARGEST_BOUND) };
         // A lone group does not repay folding its lanes.
         let least_groups = 1 + i64::from(self.plan.folds && self.plan.choice.remainder.is_none() && !widened.resumes);
         let has_work =

@@ -58,7 +58,7 @@ fn scalar_loops_with_jumps_and_traps_agree_with_cranelift() {
 
 #[test]
 fn the_listing_shows_leaves_unless_they_are_disabled() {
-    let source = "fn main(n: i64) { var x = n; while true { x += 1; } }";
+    let source = "fn main(n: i64) { println(n); var x = n; while true { x += 1; } }";
     let options = Options::new(Level::O2, Target { arch: Arch::X86_64, cpu: Cpu::X86V3 });
     let program = with_vectors(source, &options);
     let has_leaf = |options: &Options| assembly(&program, "test.loop", options).unwrap().contains("loop.main.wide1:");

@@ -368,12 +368,16 @@ impl Widener<'_> {
         if self.shapes[b].shape == UNIFORM && !(constant.is_some() && self.options.runs(Pass::Eqsat)) {
             let divisor = self.add(Node::Lane(0, divisor));
             reciprocal::divide(&mut self.to.graph, op, [dividend, divisor])
-        } else if constant.is_none() && ty.bits() <= 32 && !may_overflow {
+        } else if constant.is_none() && ty.bits() <= 32 {
             // A quotient of 32-bit integers is never so near a whole number that an `f64` rounds to it.
             let [top, bottom] = [dividend, divisor].map(|operand| self.cast(operand, F64));
             let (quotient, is_zero) = (self.op(Op::Div, &[top, bottom]), self.by(Op::Eq, divisor, 0));
             let quotient = self.cast(quotient, ty);
-            let quotient = self.select(is_zero, divisor, quotient);
+            let mut quotient = self.select(is_zero, divisor, quotient);
+            if may_overflow {
+                let (negates, negated) = (self.by(Op::Eq, divisor, -1), self.op(Op::Neg, &[dividend]));
+                quotient = self.select(negates, negated, quotient);
+            }
             let product = self.op(Op::Mul, &[quotient, divisor]);
             if op == Op::Div { quotient } else { self.op(Op::Sub, &[dividend, product]) }
         } else {

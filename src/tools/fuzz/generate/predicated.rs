@@ -106,6 +106,11 @@ fn statement(draft: &mut Draft, body: &mut Body, cursor: &str, may_nest: bool) {
                 "let {fresh} = {value};\nif {test} {{\n{sum} = {fresh};\n`{place} = {i};¦{place} = {i};¦`\n`¦¦{beside}`\n}}"
             )
         }
+        6 if draft.dice.chance(30) => {
+            let array = draft.shared(ty, &["n"]);
+            let [new, best] = [i.clone(), cursor.into()].map(|index| array.at(&[index]).text);
+            format!("if {new} `>¦<=¦!=` {best}`¦¦ && ({condition})` {{\n{cursor} = `{i}~{i} + 1`;\n}}")
+        }
         6 => {
             let place = draft.total(Scalar::I64).text;
             format!("if `{condition}¦{place} < 1 && ({condition})` {{\n{place} = {i};\n`{sum} = {value};¦`\n}}")

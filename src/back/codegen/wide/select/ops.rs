@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use iced_x86::Mnemonic;
+
 use super::value::{Form, Value};
 use super::{Selector, is_general, signed, unsigned};
 use crate::base::semantics::Op::{self, *};
@@ -201,15 +203,39 @@ impl Selector<'_> {
 
     /// Adds neighbouring fields of 1, 2, 4 … bits.
     fn count_bits(&mut self, value: &Value) -> Value {
-        let counts = self.view_as(value, unsigned(value.ty.element));
-        let mut counts = self.loaded(&counts);
-        for width in (0..value.ty.element.bits().ilog2()).map(|k| 1 << k) {
-            let fields = i128::from(u64::MAX) / ((1 << width) + 1);
-            let shifted = self.by(Shr, &counts, width);
-            let (even, odd) = (self.by(And, &counts, fields), self.by(And, &shifted, fields));
-            counts = self.op(Add, &[&even, &odd]);
+        let part = Type { lanes: self.part_bytes(value.ty) / value.ty.element.bytes() as u8, ..value.ty };
+        let parts = self.parts(value);
+        let count = |place| {
+            let counts = self.count_bits_of_part(&Value::new(part, [place]));
+            self.only(&counts)
+        };
+        Value::new(value.ty, parts.into_iter().map(count))
+    }
+
+    /// Looks up each half of a byte in a register, and adds up the bytes of each lane (Muła, Kurz and Lemire, 2018).
+    fn count_bits_of_part(&mut self, value: &Value) -> Value {
+        let (ty, bytes) = (value.ty, self.part_bytes(value.ty).max(16));
+        let table = self.constant((0..bytes).map(|place| (place % 16).count_ones() as u8).collect());
+        let pairs = self.view_as(value, Scalar::U16);
+        let low = self.loaded(&pairs);
+        let halves = [self.by(Shr, &low, 4), low].map(|half| {
+            let half = self.by(And, &half, 0x0F0F);
+            let table = Value::in_reg(half.ty, table);
+            let counts = self.packed(Mnemonic::Vpshufb, &[&table, &half]);
+            self.view_as(&counts, Scalar::U8)
+        });
+        let mut counts = self.op(Add, &halves.each_ref());
+        let sums: &[_] = match ty.element.bits() {
+            8 => &[],
+            16 => &[(Mnemonic::Vpmaddubsw, Scalar::U8, 1)],
+            32 => &[(Mnemonic::Vpmaddubsw, Scalar::U8, 1), (Mnemonic::Vpmaddwd, Scalar::U16, 1)],
+            _ => &[(Mnemonic::Vpsadbw, Scalar::U8, 0)],
+        };
+        for &(mnemonic, element, operand) in sums {
+            counts = self.view_as(&counts, element);
+            counts = self.packed(mnemonic, &[&counts, &Value::integer(counts.ty, operand)]);
         }
-        self.view(&counts, value.ty)
+        self.view(&counts, ty)
     }
 
     pub fn select(&mut self, condition: &Value, then: &Value, otherwise: &Value) -> Value {
