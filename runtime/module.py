@@ -131,10 +131,10 @@ def _dispatch(instances: tuple[_Function, ...], values: tuple[_typing.Any, ...])
         arrays = [param.dtype == value.dtype for param, value in pairs if param.sizes and isinstance(value, _np.ndarray)]
         scalars = [(param.dtype, _np.asarray(value).dtype) for param, value in pairs if not param.sizes]
         return (
-            sum(arrays),
-            sum(ours == given for ours, given in scalars),
-            sum(ours.kind == given.kind for ours, given in scalars),
-            sum(param.dtype.itemsize for param in instance.params),
+            _builtins.sum(arrays),
+            _builtins.sum(ours == given for ours, given in scalars),
+            _builtins.sum(ours.kind == given.kind for ours, given in scalars),
+            _builtins.sum(param.dtype.itemsize for param in instance.params),
         )
 
     return _builtins.max(instances, key=fit)(*values)

@@ -2,3 +2,5 @@
 
 pub mod embed;
 pub mod pipeline;
+#[cfg(test)]
+mod tests;

@@ -30,6 +30,7 @@ pub fn trials() -> Vec<Trial> {
         explain_shows_the_source,
         explain_writes_a_page_but_not_over_its_source,
         validate_has_a_status_for_each_verdict,
+        validate_compares_generics_views_and_several_results,
         verify_leaves_the_code_as_it_is,
         presburger_answers_each_line,
         bench_times_each_contender,
@@ -280,6 +281,21 @@ fn explain_writes_a_page_but_not_over_its_source() {
     assert!(folder.read("page.html").starts_with(b"<!DOCTYPE html>"));
     assert_eq!(folder.loopc("explain square.loop --html square.loop").status, 1);
     assert_eq!(folder.read("square.loop"), SQUARE.as_bytes());
+}
+
+fn validate_compares_generics_views_and_several_results() {
+    let viewed = "fn order<T: i32 | u8>(a: T, b: T) -> (T, T) { return (min(a, b), max(a, b)); }
+        fn turn<T: i32 | u8>(a: T, b: T) -> (T, T) { return (a, b); }
+        fn clear(x: mut [n]i64) { x = 0; }
+        fn first(a: mut [n, m + 1]i64) { assert(m >= 0); clear(a[.., 0]); }";
+    let written = "fn order<T: i32 | u8>(a: T, b: T) -> (T, T) { if a < b { return (a, b); } return (b, a); }
+        fn turn<T: i32>(a: T, b: T) -> (T, T) { return (a, a); }
+        fn first(a: mut [n, m]i64) { assert(m > 0); for i in 0..n { a[i, 0] = 0; } }";
+    let ran = Folder::new().with("a.loop", viewed).with("b.loop", written).loopc("validate a.loop b.loop");
+    let text = String::from_utf8(ran.output).unwrap();
+    let verdicts: Vec<&str> = text.lines().filter(|line| !line.starts_with(' ')).collect();
+    assert_eq!(verdicts, ["first: equal", "order<i32>: equal", "order<u8>: equal", "turn<i32>: different"]);
+    assert!(text.contains("a.loop: returns (0, 1)") && text.contains("b.loop: returns (0, 0)"), "{text}");
 }
 
 fn validate_has_a_status_for_each_verdict() {

@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
         threads_start_with_a_loop_and_end_with_their_library,
         the_header_gives_sizes_then_parameters_then_the_result,
+        generics_are_exported_for_each_type_with_a_place_for_each_result,
         outputs_are_named_after_the_file_or_out,
         names_that_c_needs_are_refused,
         an_object_without_exports_holds_main,
@@ -21,6 +22,7 @@ pub fn trials() -> Vec<Trial> {
     trials.extend(Tool::Cxx.needed_by(trials![two_shared_libraries_serve_one_program]));
     trials.extend(Tool::Aarch64.needed_by(trials![both_kinds_work_on_aarch64, a_bool_is_read_alike_on_aarch64]));
     trials.extend(Tool::NumPy.needed_by(trials![python_checks_its_arguments, python_runs_the_code_of_the_last_build]));
+    trials.extend(Tool::NumPy.needed_by(trials![python_chooses_an_instance_and_gets_tuples]));
     trials
 }
 
@@ -72,6 +74,17 @@ fn python_checks_its_arguments() {
     printed(folder.loopc("build first.loop --emit python"));
     let mut python = Command::new("python3");
     let done = outcome(python.arg(format!("{ROOT}/tests/libraries/caller.py")).env("PYTHONPATH", folder.path("")), "");
+    assert_eq!(done.status, 0, "{}", done.errors);
+}
+
+fn generics_are_exported_for_each_type_with_a_place_for_each_result() {
+    let build = "loopc build generic.loop --emit obj && cc -Wall -Wextra -Werror -pthread generic.c generic.o -lm";
+    printed(folder_of(&["generic.loop", "generic.c"]).shell(&format!("{build} && ./a.out")));
+}
+
+fn python_chooses_an_instance_and_gets_tuples() {
+    let folder = folder_of(&["generic.loop", "generic_caller.py"]);
+    let done = folder.shell("loopc build generic.loop --emit python && python3 generic_caller.py");
     assert_eq!(done.status, 0, "{}", done.errors);
 }
 

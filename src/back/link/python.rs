@@ -16,7 +16,7 @@ const KEYWORDS: &str = "False None True and as assert async await break class co
 
 /// The global names that the module reads, apart from those that start with `_`.
 const USED_NAMES: &str = "OverflowError RuntimeError Trap TypeError ValueError bool dict float int isinstance len list \
-    staticmethod str sum tuple zip";
+    staticmethod str tuple zip";
 
 /// Every module starts with this.
 pub const MODULE_MARK: &str = "\"\"\"Functions compiled by loopc.";

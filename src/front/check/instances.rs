@@ -195,7 +195,7 @@ impl<'a> Checker<'a> {
 
     /// Checks an instance and all that it calls, and gives their errors. They stay only if `keeps` and there is none.
     fn attempt(&mut self, declared: DeclaredId, types: Vec<Scalar>, keeps: bool) -> Vec<Diagnostic> {
-        if self.instances.dropped_bytes > MAX_SOURCE_BYTES {
+        if self.instances.dropped_bytes > MAX_SOURCE_BYTES || !self.has_room_for_errors() {
             return Vec::new();
         }
         let (count, spent) = (self.instances.asked.len(), self.instances.spent);

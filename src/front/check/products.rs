@@ -55,9 +55,9 @@ impl Products {
     fn of(&mut self, expr: &Expr, bounds: &Bounds) -> Product {
         let key = match &expr.kind {
             _ if expr.ty != Scalar::I64 => return self.fresh(),
-            _ if let Some(coefficient) = bounds.constant(expr) => return Product { coefficient, factors: Vec::new() },
             ExprKind::Op(Op::Mul, operands, _) => return self.of_all(operands, bounds),
             ExprKind::Op(op, operands, _) => Key::Op(*op, operands.iter().map(|it| self.of(it, bounds)).collect()),
+            _ if let Some(coefficient) = bounds.constant(expr) => return Product { coefficient, factors: Vec::new() },
             ExprKind::Extent(parts, _) if bounds.constant(&parts[0]) == Some(0) => return self.of(&parts[1], bounds),
             ExprKind::Variable(variable) if bounds.of_variable(*variable).is_some() => Key::Variable(*variable),
             ExprKind::Length(view, dimension) if view.is_whole() => Key::Size(view.array, *dimension),

@@ -1,5 +1,7 @@
 //! Expressions that stand for arrays: names, parts, `reshape` and `transpose`; and their lengths.
 
+use std::cmp::Ordering;
+
 use super::builtin::{self, Callee};
 use super::constant::MAX_RANK;
 use super::expr::cast;
@@ -69,7 +71,14 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let (expected, found) = (array_type(rank, element), array_type(part.rank, part.element));
-        Err(self.error(span, format!("expected {expected}, found {found}")))
+        let hint = match part.rank.cmp(&rank) {
+            Ordering::Equal => {
+                format!("nothing converts by itself; write a loop, with `as {}`", self.type_text(element))
+            }
+            Ordering::Less => "nothing is broadcast; go over the rows `a[i]` in a loop, or use `reshape`".into(),
+            Ordering::Greater => "take a row `a[i]` or a column `a[.., j]`, or use `reshape`".into(),
+        };
+        Err(self.error_with_hint(span, format!("expected {expected}, found {found}"), hint))
     }
 
     pub(super) fn named_part(&mut self, ast::Place { name, indices }: &ast::Place<'a>) -> Checked<Option<Part<'a>>> {

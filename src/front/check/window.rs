@@ -61,6 +61,12 @@ impl<V> Layer<V> {
         self.axes.iter().all(|axis| matches!(axis, Axis::All))
     }
 
+    /// Where the selection is contiguous, how many axes are fixed before the one that may be a range.
+    fn leading_indices(&self) -> Option<usize> {
+        let fixed = self.axes.iter().take_while(|axis| matches!(axis, Axis::At(_))).count();
+        (self.order.is_sorted() && self.axes[fixed + 1..].iter().all(|axis| matches!(axis, Axis::All))).then_some(fixed)
+    }
+
     /// The same selection from `shape`, with other values.
     pub fn map<W>(&self, shape: Vec<W>, mut convert: impl FnMut(&V) -> W) -> Layer<W> {
         let axes = self.axes.iter().map(|axis| match axis {
@@ -127,16 +133,21 @@ impl Window {
 
     /// The same cells as a plain view, where their form shows that they lie side by side.
     pub fn contiguous(&self, position: Position) -> Option<View> {
-        let [layer] = &self.layers[..] else { return None };
-        let fixed = layer.axes.iter().take_while(|axis| matches!(axis, Axis::At(_))).count();
-        if !layer.order.is_sorted() || !layer.axes[fixed + 1..].iter().all(|axis| matches!(axis, Axis::All)) {
-            return None;
-        }
-        let slice = matches!(layer.axes[fixed], Axis::Range { .. }).then(|| {
-            let end = binary(Op::Add, layer.start(fixed), layer.size(fixed), position);
-            Box::new(Slice { start: layer.start(fixed), end: Some(end) })
+        let (first, fixed) = (&self.layers[0], self.layers[0].leading_indices()?);
+        let start = match &self.layers[1..] {
+            [] => matches!(first.axes[fixed], Axis::Range { .. }).then(|| first.start(fixed)),
+            // A row of a reshaped row.
+            [top] if first.order.len() == 1 && top.order.len() == 1 && top.leading_indices().is_some() => {
+                let offset = row_major(&top.cell(vec![number(0)], position), &top.shape, position);
+                Some(binary(Op::Add, first.start(fixed), offset, position))
+            }
+            _ => return None,
+        };
+        let slice = start.map(|start| {
+            let end = binary(Op::Add, start.clone(), self.sizes().swap_remove(0), position);
+            Box::new(Slice { start, end: Some(end) })
         });
-        let indices = (0..fixed).map(|axis| layer.start(axis)).collect();
+        let indices = (0..fixed).map(|axis| first.start(axis)).collect();
         Some(View { array: self.array, indices, slice, needs_checks: false, position })
     }
 }

@@ -126,3 +126,15 @@ fn formatting_keeps_every_word_and_the_meaning_and_is_done_in_one_pass() {
         }
     }
 }
+
+#[test]
+fn types_in_angles_and_several_values() {
+    let messy = "fn f < T : f32|f64 ,U > (a:[n] T)->( T,U ){let(x,y)=g ::< T,_ > (a[ .. ,0]);(x,y)=(y,x);return(T::MAX,x as U<y);}";
+    let tidy = "fn f<T: f32 | f64, U>(a: [n]T) -> (T, U) {
+    let (x, y) = g::<T, _>(a[.., 0]);
+    (x, y) = (y, x);
+    return (T::MAX, x as U < y);
+}
+";
+    assert_eq!(formatted(&messy.replace("{let", "{\nlet")), tidy);
+}

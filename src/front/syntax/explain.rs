@@ -235,6 +235,9 @@ impl Stop<'_> {
             (":" | "]", "(") if self.expects("type") => {
                 "only results come in tuples; use a parameter, a variable or an array for each value"
             }
+            ("=", "[") if self.expects("number") => {
+                "a list stands only in a declaration: `let list: [3]i64 = [1, 2, 3];`"
+            }
             ("->", "[") => "a function gives an array by writing to a parameter: `out: mut [n]f64`",
             (_, ",") if self.word(-2) == "->" => "several results stand in parentheses: `-> (f64, f64)`",
             (_, ",") if first == "return" && self.expects(";") => {

@@ -264,7 +264,12 @@ impl Survey<'_, '_> {
         let open = goals.map(|goals| self.unproved(goals));
         let is_never_reached =
             || !self.path.is_empty() && self.solver.refutes(&self.facts.points(self.solver, self.path.clone()));
-        if open.as_ref().is_some_and(Vec::is_empty) || is_never_reached() {
+        // A choice among conditions, as for two parts that must not overlap, fails only where all of them do.
+        let never_fails = || {
+            let failure = self.facts.conjunction(holds, false).constraints;
+            !failure.is_empty() && self.solver.refutes(&self.facts.points(self.solver, failure))
+        };
+        if open.as_ref().map_or_else(never_fails, Vec::is_empty) || is_never_reached() {
             self.findings.proved.insert(time);
             return;
         }

@@ -5,7 +5,7 @@
 //! together share the index.
 
 use crate::base::semantics::Op;
-use crate::ir::peg::{ArrayId, Function, Graph, Sum, Value};
+use crate::ir::peg::{ArrayId, Function, Graph, Node, Sum, Value};
 
 pub fn of_cell(function: &mut Function, array: ArrayId, base: Value, indices: &[Value]) -> Value {
     let mut address = base;
@@ -13,8 +13,9 @@ pub fn of_cell(function: &mut Function, array: ArrayId, base: Value, indices: &[
     let mut offset = Sum::default();
     // The bytes from one index to the next are `scale`, times `rows` once a size is not a constant.
     let (mut scale, mut rows) = (i64::from(array.element.bytes()), None);
-    for (dimension, &index) in indices.iter().enumerate().rev() {
-        let Sum { terms, constant } = Sum::of(graph, index);
+    for (dimension, Sum { terms, constant }) in
+        without_divisions(graph, indices, &array.sizes).into_iter().enumerate().rev()
+    {
         if let Some(rows) = rows {
             let stride = times(graph, rows, scale);
             terms.iter().for_each(|&(term, factor)| offset.add_term(graph.op(Op::Mul, &[term, stride]), factor));
@@ -40,6 +41,25 @@ pub fn of_cell(function: &mut Function, array: ArrayId, base: Value, indices: &[
     }
     let constant = graph.constant(offset.constant);
     graph.op(Op::Add, &[address, constant])
+}
+
+/// The indices as sums. Where `k / m` picks the row and `k % m` the column of rows of `m`, the two together are `k`.
+fn without_divisions(graph: &Graph, indices: &[Value], sizes: &[Value]) -> Vec<Sum> {
+    let mut sums: Vec<Sum> = indices.iter().map(|&index| Sum::of(graph, index)).collect();
+    for dimension in 1..sums.len() {
+        for (remainder, factor) in sums[dimension].terms.clone() {
+            if let Node::Op(Op::Rem, operands) = graph.node(remainder)
+                && operands[1] == sizes[dimension]
+                && let Some(quotient) = graph.find(&Node::Op(Op::Div, operands.clone()))
+                && sums[dimension - 1].terms.contains(&(quotient, factor))
+            {
+                sums[dimension - 1].add_term(quotient, factor.wrapping_neg());
+                sums[dimension].add_term(remainder, factor.wrapping_neg());
+                sums[dimension].add_term(operands[0], factor);
+            }
+        }
+    }
+    sums
 }
 
 /// The terms' sum, with as much of their common power of two taken out as an address can scale by.

@@ -140,7 +140,13 @@ pub fn check(command: &Check) -> Result<u8, Failure> {
 }
 
 pub fn validate(command: &Validate) -> Result<u8, Failure> {
-    let [first, second] = [&command.first, &command.second].map(|path| load(path, &[], false).map_err(Failure::report));
+    let read = |path: &Path| -> Result<_, Failure> {
+        let mut source = Source::read(path, &[])?;
+        source.covers_generics = true;
+        let tree = source.check(colour_of(&io::stderr())).map_err(Failure::Diagnostics)?;
+        Ok((source, tree))
+    };
+    let [first, second] = [&command.first, &command.second].map(|path| read(path).map_err(Failure::report));
     let ((first, a), (second, b)) = match (first, second) {
         (Ok(first), Ok(second)) => (first, second),
         (Err(status), _) | (_, Err(status)) => return Ok(status),

@@ -67,3 +67,19 @@ fn a_flood_of_errors_is_cut_off() {
         assert!(report.contains(&format!("stopped after {MAX_ERRORS} errors")));
     }
 }
+
+#[test]
+fn copies_and_views_past_their_limits_are_refused() {
+    // Each call turns the types or exchanges two, which makes 8! lists of them.
+    let types = "fn f<A, B, C, D, E, F, G, H>() {\nf::<B, C, D, E, F, G, H, A>(); f::<B, A, C, D, E, F, G, H>(); }
+        fn main() { f::<i8, i16, i32, i64, u8, u16, u32, u64>(); }";
+    let reshapes = "fn f(x: [n]i64) {\nlet pairs = reshape(x, n / 2, 2); f(pairs[.., 0]); }";
+    let listed = |each: fn(usize) -> String| (0..65).map(each).collect::<Vec<_>>().join(",\n");
+    let parts = format!(
+        "fn f({}) {{}} fn g(a: mut [n, n]u8) {{ f({}); }}",
+        listed(|k| format!("x{k}: mut [n]u8")),
+        listed(|k| format!("a[{k}]"))
+    );
+    let first_error = |source| report(source).split("\n\n").next().unwrap().to_owned();
+    insta::assert_snapshot!([types, reshapes, &parts].map(first_error).join("\n\n"));
+}

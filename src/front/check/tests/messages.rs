@@ -375,6 +375,7 @@ fn generics() {
         fn f<T>(x: T) -> T { return T; }
         fn f<A, B, C, D, E, F, G, H, I>() {}
         fn main<T>() {}
+        const T: [1, 2]u8 = [[1, 2]]; const N = len(T[.., 0]);
         export fn f<T>(x: T) {} fn f_f64() {}
         export fn f<A: i8 | u8 | i16, B, C, D, E, F, G, H>() {}
         fn f() { g<f32>(1); }
@@ -405,7 +406,8 @@ fn several_results() {
         fn f() -> [3]f64 {}
         fn f(pair: (f64, f64)) {}
         fn main() -> (i32, i32) { return (0, 0); }";
-    assert_snapshot!(reports(lines.lines().map(with_ends)));
+    let too_many = format!("fn f() -> ({}) {{}}", "u8, ".repeat(65));
+    assert_snapshot!(reports(lines.lines().map(with_ends).chain([too_many])));
 }
 
 #[test]
@@ -417,6 +419,9 @@ fn strided_views_and_whole_assignments() {
         var row = b[0];
         a = b[0];
         a = k;
+        a = [1, 2];
+        var m: [n, n]f64; m += a;
+        a = b;
         a = a + 1;
         a[1..] &= 1;
         let y = b[.., 0] + 1;

@@ -1,7 +1,10 @@
 //! Corners of the language that must be accepted, with the values they give.
 
 use super::{output, report};
+use crate::base::semantics::Scalar;
 use crate::front::check::check_source;
+use crate::front::check::{Demand, Input, check_files_for};
+use crate::ir::tree::Instance;
 
 fn printed(statements: &str) -> String {
     output(&format!("fn main() {{ {statements} }}")).trim_end().to_string()
@@ -67,8 +70,25 @@ fn a_fault_that_no_edge_shows_is_found_at_random() {
 }
 
 #[test]
-fn the_first_example_of_the_manual_prints_what_it_says() {
-    let example = include_str!("../../../../docs/language.md").split("```").nth(1).unwrap().trim_start_matches("loop");
-    let said = example.rsplit_once("// ").unwrap().1.lines().next().unwrap();
-    assert_eq!(output(example).trim_end(), said);
+fn the_examples_of_the_manual_print_what_they_say() {
+    for start in include_str!("../../../../docs/language.md").split("```loop").skip(1) {
+        let example = start.split("```").next().unwrap();
+        let said = example.rsplit_once("// ").unwrap().1.lines().next().unwrap();
+        assert_eq!(output(example).trim_end(), said);
+    }
+}
+
+#[test]
+fn instances_can_be_demanded_from_outside() {
+    let inputs = [Input { bytes: b"export fn low<T>(x: T) -> T { return x & 1; }", ..Input::default() }];
+    let exported = |types: &[Scalar]| {
+        let wanted: Vec<_> = types.iter().map(|&ty| Instance { generic: "low".into(), types: vec![ty] }).collect();
+        let program = check_files_for(&inputs, Demand { exports: Some(&wanted), covers_generics: false });
+        program.map(|program| {
+            program.functions.values().filter(|it| it.exported).map(|it| it.symbol()).collect::<Vec<_>>()
+        })
+    };
+    assert_eq!(exported(&[]), Ok(Vec::new()));
+    assert_eq!(exported(&[Scalar::U8]), Ok(vec!["low_u8".into()]));
+    assert!(exported(&[Scalar::F64]).is_err_and(|errors| errors[0].message.contains("`T = f64`")));
 }
