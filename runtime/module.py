@@ -128,7 +128,9 @@ def _dispatch(instances: tuple[_Function, ...], values: tuple[_typing.Any, ...])
 
     def fit(instance: _Function) -> tuple[int, ...]:
         pairs = list(zip(instance.params, values))
-        arrays = [param.dtype == value.dtype for param, value in pairs if param.sizes and isinstance(value, _np.ndarray)]
+        arrays = [
+            param.dtype == value.dtype for param, value in pairs if param.sizes and isinstance(value, _np.ndarray)
+        ]
         scalars = [(param.dtype, _np.asarray(value).dtype) for param, value in pairs if not param.sizes]
         return (
             _builtins.sum(arrays),

@@ -16,7 +16,7 @@ int main(void) {
     assert(ends_f32(3, singles, &low, NULL, &count) != 0 && strstr(loopc_last_error(), "result1"));
 
     const uint8_t starts[] = {1, 4, 9};
-    uint8_t out[2];
+    uint8_t out[3];
     bool any;
     assert(widths_u8(2, starts, out, &count, &any) == 0 && out[0] == 3 && out[1] == 5 && count == 2 && any);
     return 0;

@@ -22,10 +22,10 @@ class Calls(unittest.TestCase):
         self.assertEqual(generic.third(7), 2)
 
     def test_a_size_is_bound_less_its_constant(self) -> None:
-        out = np.empty(2, np.int64)
+        out = np.zeros(3, np.int64)
         self.assertEqual(generic.widths(np.array([1, 4, 9]), out), (2, True))
-        self.assertEqual(out.tolist(), [3, 5])
-        with self.assertRaisesRegex(ValueError, r"`out` must have shape \[m\] = \(1,\)"):
+        self.assertEqual(out.tolist(), [3, 5, 0])
+        with self.assertRaisesRegex(ValueError, r"`out` must have shape \[m \+ 1\] = \(2,\)"):
             generic.widths(np.array([1, 4]), out)
 
 
