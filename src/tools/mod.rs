@@ -4,6 +4,8 @@ pub mod bench;
 pub mod cli;
 pub mod fuzz;
 pub mod html;
+pub mod lsp;
+pub mod profile;
 pub mod report;
 pub mod testing;
 pub mod validate;

@@ -163,7 +163,7 @@ fn unreadable_files_are_named_and_all_files_are_checked() {
 
 fn only_running_and_linking_need_a_main() {
     let folder = Folder::new().with("library.loop", "export fn twice(x: i64) -> i64 { return x + x; }");
-    for verb in ["run", "build", "bench"] {
+    for verb in ["run", "build", "profile"] {
         assert_fails(&folder.loopc(&format!("{verb} library.loop")), 1, "has no `main`");
     }
     for verb in ["check", "explain", "build --emit asm"] {

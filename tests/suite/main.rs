@@ -18,6 +18,7 @@ macro_rules! trials {
 mod cli;
 mod data;
 mod debugging;
+mod editor;
 mod faults;
 mod fuzz;
 mod layers;
@@ -31,6 +32,8 @@ mod programs;
 mod shapes;
 mod sources;
 mod spellings;
+mod table;
+mod timing;
 mod tools;
 mod tutorial;
 mod vectors;
@@ -46,6 +49,9 @@ fn main() -> std::process::ExitCode {
         spellings::trials(),
         vectors::trials(),
         cli::trials(),
+        table::trials(),
+        timing::trials(),
+        editor::trials(),
         outputs::trials(),
         debugging::trials(),
         data::trials(),

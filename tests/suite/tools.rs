@@ -31,6 +31,7 @@ pub enum Tool {
     OldX86,
     Cxx,
     Gdb,
+    Neovim,
     NumPy,
     Python,
     Sanitizers,
@@ -47,6 +48,7 @@ impl Tool {
             Tool::OldX86 => ("qemu-x86_64 --version", "qemu-user"),
             Tool::Cxx => ("c++ --version", "g++"),
             Tool::Gdb => ("gdb -nx -batch -ex run true", "gdb"),
+            Tool::Neovim => ("nvim --version", "neovim"),
             Tool::NumPy => ("python3 -c 'import numpy'", "python3-numpy"),
             Tool::Python => ("python3 --version", "python3"),
             Tool::Sanitizers => ("echo 'int main() {}' | cc -fsanitize=address,undefined -x c -", "gcc"),
@@ -54,7 +56,7 @@ impl Tool {
     }
 
     pub fn is_there(self) -> bool {
-        static FOUND: [OnceLock<bool>; 7] = [const { OnceLock::new() }; 7];
+        static FOUND: [OnceLock<bool>; 8] = [const { OnceLock::new() }; 8];
         *FOUND[self as usize].get_or_init(|| {
             let ((command, packages), folder) = (self.probe(), tempfile::tempdir().unwrap());
             let works = outcome(Command::new("sh").args(["-c", command]).current_dir(&folder), "").status == 0;

@@ -29,7 +29,10 @@ pub fn build(target: Target, placement: Placement, options: &Options) -> OwnedTa
         ("enable_verifier", switch(options.check_stages)),
         ("is_pic", switch(placement != Placement::InMemory)),
         ("enable_multi_ret_implicit_sret", "true"),
-        ("unwind_info", switch(placement == Placement::Relocatable)),
+        (
+            "unwind_info",
+            switch(placement == Placement::Relocatable || placement == Placement::InMemory && options.debug_lines),
+        ),
     ] {
         shared.set(name, value).expect("Cranelift has this setting");
     }

@@ -9,7 +9,7 @@ use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::default_libcall_names;
 
 use super::isa::{self, Placement};
-use super::unit::Unit;
+use super::unit::{Descriptions, Unit};
 use super::{entry, main_of, runtime};
 use crate::base::semantics::MainParam;
 use crate::config::options::Options;
@@ -25,7 +25,7 @@ pub struct Memory {
 }
 
 pub struct Jit {
-    _memory: Memory,
+    pub(super) memory: Memory,
     start: Start,
 }
 
@@ -82,6 +82,14 @@ unsafe extern "C" {
 }
 
 pub fn jit(program: &Program, source_name: &str, options: &Options) -> Result<Jit, String> {
+    described(program, source_name, options).map(|(jit, _)| jit)
+}
+
+pub(super) fn described(
+    program: &Program,
+    source_name: &str,
+    options: &Options,
+) -> Result<(Jit, Descriptions), String> {
     let main = main_of(program, source_name)?;
     if options.target.arch != Arch::HOST {
         return Err(format!("this machine cannot run {} code; `loopc build` can write it", options.target.arch.name()));
@@ -91,10 +99,10 @@ pub fn jit(program: &Program, source_name: &str, options: &Options) -> Result<Ji
     let mut unit = Unit::new(&mut *memory.module, program, &[&[main], &program.main_sizes[..]].concat(), options);
     unit.define_functions()?;
     let (entry, pool) = (entry::define_main_entry(&mut unit, main)?, unit.pool_id);
-    unit.finish(source_name);
+    let descriptions = unit.finish(source_name);
     memory.finalize()?;
     let (program, entry) = (memory.module.get_finalized_data(pool).0, memory.module.get_finalized_function(entry));
-    Ok(Jit { _memory: memory, start: Start { program, entry, ..Start::new(source_name) } })
+    Ok((Jit { memory, start: Start { program, entry, ..Start::new(source_name) } }, descriptions))
 }
 
 impl Memory {

@@ -18,6 +18,7 @@ mod entry;
 mod function;
 mod isa;
 mod jit;
+mod mapped;
 mod math;
 mod parallel;
 mod pool;
@@ -41,6 +42,7 @@ use unit::{Descriptions, Listing, Unit};
 
 pub use data::describe_main;
 pub use jit::{Captured, Jit, Observed, jit, run_in_place_of_main};
+pub use mapped::Mapped;
 
 /// An object that defines C's `main`, for `link::executable`.
 pub fn object(program: &Program, source_name: &str, options: &Options) -> Result<Vec<u8>, String> {

@@ -102,17 +102,26 @@ fn prologue_rules(code: &CompiledCode, convention: &Convention, isa: &dyn Target
 }
 
 /// `entry` describes the stack at a function's first instruction.
-pub fn add_section(product: &mut ObjectProduct, frames: &[Frame], mut entry: CommonInformationEntry) {
-    entry.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
+pub fn table(
+    frames: &[Frame],
+    entry: CommonInformationEntry,
+    address: impl Fn(usize, &Frame) -> Address,
+) -> FrameTable {
     let mut table = FrameTable::default();
     let entry = table.add_cie(entry);
     for (index, frame) in frames.iter().enumerate() {
-        let mut description = FrameDescriptionEntry::new(Address::Symbol { symbol: index, addend: 0 }, frame.bytes);
+        let mut description = FrameDescriptionEntry::new(address(index, frame), frame.bytes);
         for (offset, rule) in frame.rules.iter().filter(|&&(offset, _)| offset < frame.bytes) {
             description.add_instruction(*offset, rule.clone());
         }
         table.add_fde(entry, description);
     }
+    table
+}
+
+pub fn add_section(product: &mut ObjectProduct, frames: &[Frame], mut entry: CommonInformationEntry) {
+    entry.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
+    let table = table(frames, entry, |symbol, _| Address::Symbol { symbol, addend: 0 });
     let mut written = EhFrame(Section::new());
     table.write_eh_frame(&mut written).expect("the rules are valid DWARF");
     let Section { bytes, relocations } = written.0;

@@ -95,7 +95,7 @@ fn c_params(export: &Export) -> String {
     if params.is_empty() { "void".into() } else { params.join(", ") }
 }
 
-fn c_type(ty: Scalar) -> String {
+pub fn c_type(ty: Scalar) -> String {
     match ty {
         Scalar::F32 => "float".into(),
         Scalar::F64 => "double".into(),

@@ -19,7 +19,7 @@ use cranelift_object::object::{Endianness, Object, ObjectSymbol};
 use crate::config::target::{Arch, Target};
 use driver::Driver;
 
-pub use header::{C_MARK, export_name_fault, header};
+pub use header::{C_MARK, c_type, export_name_fault, header};
 pub use interrupt::{Temporary, run};
 pub use output::{Mode, cause, write_files};
 pub use python::{MODULE_MARK, python_library};
@@ -71,8 +71,22 @@ pub fn relocatable(object: &[u8], target: &Target) -> Result<Vec<u8>, String> {
     link(object, runtime_object(target.arch), &["-r", "-nostdlib"], target)
 }
 
+/// A C program that needs no runtime.
+pub fn c_executable(text: &str, target: &Target) -> Result<Vec<u8>, String> {
+    run_driver(&[("program.c", text.as_bytes())], &["-O2", "-ldl"], target)
+}
+
 /// `runtime` is empty where it must be compiled.
 fn link(object: &[u8], runtime: &[u8], flags: &[&str], target: &Target) -> Result<Vec<u8>, String> {
+    if !runtime.is_empty() {
+        return run_driver(&[("program.o", object), ("runtime.o", runtime)], flags, target);
+    }
+    let flags: Vec<&str> =
+        RUNTIME_FLAGS.split_whitespace().chain(["-O1", "-pipe"]).chain(flags.iter().copied()).collect();
+    run_driver(&[("program.o", object), ("runtime.c", RUNTIME_SOURCE.as_bytes())], &flags, target)
+}
+
+fn run_driver(files: &[(&'static str, &[u8])], flags: &[&str], target: &Target) -> Result<Vec<u8>, String> {
     let folder = Temporary::folder()
         .map_err(|error| format!("cannot make a folder in {}: {}", std::env::temp_dir().display(), cause(&error)))?;
     let place = |name: &'static str, bytes: &[u8]| {
@@ -83,12 +97,8 @@ fn link(object: &[u8], runtime: &[u8], flags: &[&str], target: &Target) -> Resul
     };
     let driver = Driver::new(target.arch);
     let mut command = driver.command(folder.path());
-    command.arg(place("program.o", object)?);
-    if runtime.is_empty() {
-        command.arg(place("runtime.c", RUNTIME_SOURCE.as_bytes())?);
-        command.args(RUNTIME_FLAGS.split_whitespace()).args(["-O1", "-pipe"]);
-    } else {
-        command.arg(place("runtime.o", runtime)?);
+    for &(name, bytes) in files {
+        command.arg(place(name, bytes)?);
     }
     driver.run(command.args(flags).args(["-o", "linked"]))?;
     let bytes = fs::read(folder.path().join("linked")).unwrap_or_default();

@@ -25,6 +25,9 @@ impl<'a> Checker<'a> {
             self.main_signature(source, &elements, &results);
         }
         self.scope = Scope::new(Context::Body);
+        if key.layout.is_none() {
+            self.begin_notes();
+        }
         (self.scope.types, self.scope.results) = (self.named_types(key), results.clone());
         let (params, sizes, mut body) = match &key.layout {
             Some(layout) => self.receive_windows(key, layout),
@@ -36,6 +39,7 @@ impl<'a> Checker<'a> {
         let (statements, flow) = self.block(&source.body);
         body.extend(statements);
         self.warn_of_unused_locals();
+        self.end_notes(source.span, &source.type_params);
         if !results.is_empty() && flow == Flow::Continues {
             let (name, results) = (excerpt(source.name.text), result_text(&results));
             let message = format!("`{name}` can reach its end without returning `{results}`");

@@ -100,6 +100,7 @@ impl Checker<'_> {
 
     /// Notes the value of a variable that never changes.
     pub(super) fn note_value(&mut self, variable: VarId, value: &Expr) {
+        self.scope.notes.iter_mut().for_each(|notes| _ = notes.values.insert(variable, value.clone()));
         self.scope.bounds.fix(variable, self.scope.bounds.of(value));
         self.scope.products.define_variable(variable, value, &self.scope.bounds);
     }

@@ -18,6 +18,7 @@ mod declare;
 mod expr;
 mod function;
 mod hidden;
+mod index;
 mod instances;
 mod items;
 mod main_arrays;
@@ -44,6 +45,7 @@ use crate::base::semantics::Position;
 use crate::front::syntax;
 pub use crate::front::syntax::MAX_SOURCE_BYTES;
 use crate::ir::tree;
+pub use index::{Index, Mention};
 use instances::Instances;
 use items::{Definition, File, Global};
 use scope::Scope;
@@ -78,11 +80,16 @@ pub fn check_source(bytes: &[u8]) -> Result<tree::Program, Vec<Diagnostic>> {
 
 /// The first file is the one that the user named.
 pub fn check_files(inputs: &[Input]) -> Result<tree::Program, Vec<Diagnostic>> {
-    check_files_for(inputs, Demand::default())
+    check_and_index(inputs, Demand::default(), &mut None)
 }
 
-pub fn check_files_for(inputs: &[Input], demand: Demand) -> Result<tree::Program, Vec<Diagnostic>> {
-    let mut checker = Checker::default();
+/// Fills in the index, where there is one.
+pub fn check_and_index(
+    inputs: &[Input],
+    demand: Demand,
+    index: &mut Option<Index>,
+) -> Result<tree::Program, Vec<Diagnostic>> {
+    let mut checker = Checker { index: index.take(), ..Checker::default() };
     for (file, &input) in inputs.iter().enumerate() {
         let text = syntax::decode(input.bytes).map_err(|error| vec![Diagnostic { file, ..error }])?;
         checker.add_file(input, text);
@@ -96,7 +103,9 @@ pub fn check_files_for(inputs: &[Input], demand: Demand) -> Result<tree::Program
     // Without a file, or where the parser has stopped early, names would seem unknown that are not.
     if has_all_files && checker.has_room_for_errors() {
         checker.items(&parsed, demand);
+        checker.index_items();
     }
+    *index = checker.index.take();
     let Checker { mut program, errors, .. } = checker;
     if !errors.is_empty() {
         return Err(in_order(errors, "errors"));
@@ -147,6 +156,7 @@ struct Checker<'a> {
     scope: Scope<'a>,
     program: tree::Program,
     errors: Vec<Diagnostic>,
+    index: Option<Index>,
 }
 
 impl<'a> Checker<'a> {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
+use super::index::Notes;
 use super::products::Products;
 use super::signature::DeclaredId;
 use super::unused::Usage;
@@ -94,6 +95,8 @@ pub struct Scope<'a> {
     pub products: Products,
     pub callees: Vec<DeclaredId>,
     pub reads_or_prints: bool,
+    /// Only for an editor.
+    pub notes: Option<Notes<'a>>,
     names: Names<'a>,
     tables: FxHashMap<TableId, ArrayId>,
 }
@@ -106,6 +109,7 @@ impl<'a> Scope<'a> {
     pub fn bind(&mut self, name: &'a str, meaning: Checked<Meaning>) {
         if name != "_" {
             self.names.shadowed.push((name, self.names.visible.insert(name, meaning)));
+            self.notes.iter_mut().for_each(|notes| notes.declarations.extend(meaning.ok().map(|it| (name, it))));
         }
     }
 
@@ -140,6 +144,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn note_size(&mut self, array: ArrayId, dimension: usize, size: &Expr) {
+        self.notes.iter_mut().for_each(|notes| _ = notes.sizes.insert((array, dimension), size.clone()));
         self.bounds.set_size(array, dimension, self.bounds.of(size));
         self.products.define_size(array, dimension, size, &self.bounds);
     }
@@ -201,6 +206,7 @@ impl<'a> Checker<'a> {
                 (Context::Signature, Meaning::Array(..)) => "is an array; a signature uses the names of its sizes",
                 (_, meaning) => {
                     self.scope.usage.count(meaning, 1);
+                    self.scope.notes.iter_mut().for_each(|notes| notes.uses.push((name, meaning)));
                     return Ok(meaning);
                 }
             };

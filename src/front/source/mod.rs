@@ -57,6 +57,21 @@ impl Source {
 
     /// The checked program, which holds its warnings, or its errors.
     pub fn analyze(&self) -> Result<tree::Program, Vec<Diagnostic>> {
+        self.analyze_into(&mut None)
+    }
+
+    /// Also gives what an editor shows of the first file's names.
+    pub fn analyze_with_index(&self) -> (Result<tree::Program, Vec<Diagnostic>>, check::Index) {
+        let mut index = Some(check::Index::default());
+        (self.analyze_into(&mut index), index.unwrap_or_default())
+    }
+
+    /// By the number that a diagnostic has for it.
+    pub fn file(&self, number: usize) -> (&Path, &[u8]) {
+        (&self.files[number].path, &self.files[number].bytes)
+    }
+
+    fn analyze_into(&self, index: &mut Option<check::Index>) -> Result<tree::Program, Vec<Diagnostic>> {
         let inputs = self.files.iter().map(|File { name, bytes, uses, only_axioms, .. }| Input {
             name,
             bytes,
@@ -64,7 +79,7 @@ impl Source {
             only_axioms: *only_axioms,
         });
         let demand = Demand { exports: self.instances.as_deref(), covers_generics: self.covers_generics };
-        check::check_files_for(&inputs.collect::<Vec<_>>(), demand)
+        check::check_and_index(&inputs.collect::<Vec<_>>(), demand, index)
     }
 
     /// The checked program, or its errors as a person reads them.

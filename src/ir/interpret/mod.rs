@@ -14,7 +14,7 @@ mod tests;
 
 use crate::base::semantics::{Constant, FileMap, FunctionId, Op, Position};
 use crate::ir::tree::{Expr, Locals, Program, VarId, View};
-pub use arguments::assign as assign_arguments;
+pub use arguments::{assign as assign_arguments, parse as parse_arguments};
 pub use format::plain;
 use machine::Machine;
 

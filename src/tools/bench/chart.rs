@@ -27,7 +27,10 @@ pub fn chart(programs: &[Measurement]) -> String {
         let speedups = if peers.is_some() { program.speedups_over_peers() } else { program.speedups() };
         shown.iter().map(|&k| speedups[k]).collect()
     };
-    let mut groups: Vec<_> = programs.iter().map(|program| (short_name(&program.file), figures(program))).collect();
+    let mut groups: Vec<_> = programs
+        .iter()
+        .map(|program| (short_name(program.function.as_ref().unwrap_or(&program.file)), figures(program)))
+        .collect();
     if programs.len() > 1 {
         groups.push(("geometric mean".to_owned(), geometric_means(programs, figures)));
     }

@@ -93,7 +93,7 @@ pub fn measure(
     }
     let arguments = workload.arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
     let tolerance = workload.tolerance.filter(|_| rows.iter().any(|row| row.role == Role::Peer));
-    Ok(Measurement { file: workload.source.name.clone(), arguments, rows, tolerance })
+    Ok(Measurement { file: workload.source.name.clone(), function: None, arguments, rows, tolerance })
 }
 
 fn run(workload: &Workload, executable: &Path, output: fn() -> Stdio) -> Result<Output, String> {

@@ -32,12 +32,27 @@ impl Peer {
     }
 
     pub fn build(&self, c_file: &Path, runtime: Option<&Path>, executable: &Path) -> Result<(), String> {
-        let mut command = Command::new(&self.program);
-        command.args(&self.flags).arg(c_file).arg("-o").arg(executable).arg("-lm");
+        let mut command = self.command(c_file, executable);
         if let Some(runtime) = runtime {
             command.arg(format!("-D{}", emit_c::WITHOUT_RUNTIME)).arg(runtime).arg("-pthread");
         }
-        command.envs(executable.parent().map(|folder| ("TMPDIR", folder)));
+        self.run(command)
+    }
+
+    pub fn build_library(&self, c_file: &Path, library: &Path) -> Result<(), String> {
+        let mut command = self.command(c_file, library);
+        command.args(["-shared", "-fPIC", "-fno-semantic-interposition"]);
+        self.run(command)
+    }
+
+    fn command(&self, c_file: &Path, output: &Path) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.flags).arg(c_file).arg("-o").arg(output).arg("-lm");
+        command.envs(output.parent().map(|folder| ("TMPDIR", folder)));
+        command
+    }
+
+    fn run(&self, mut command: Command) -> Result<(), String> {
         let name = self.program.display();
         let done = link::run(&mut command).map_err(|error| format!("`{name}` cannot be run: {error}"))?;
         if done.status.success() {

@@ -4,9 +4,11 @@ use serde_json::{Value, json};
 
 use super::tolerance::Tolerance;
 
-/// The times of one program. All programs of one command have the same rows.
+/// The times of one program or function. All programs of one command have the same rows.
 pub struct Measurement {
     pub file: String,
+    /// Where the times are of one call of an exported function.
+    pub function: Option<String>,
     pub arguments: Vec<String>,
     pub rows: Vec<Row>,
     /// Where the outputs of C compilers did not have to be exactly loopc's.
@@ -100,7 +102,8 @@ pub fn json(programs: &[Measurement]) -> Value {
     let program = |program: &Measurement| {
         let results: Value = program.rows.iter().zip(program.speedups()).map(result).collect();
         let tolerance = program.tolerance.map(|tolerance| tolerance.0);
-        json!({ "file": program.file, "arguments": program.arguments, "results": results, "tolerance": tolerance })
+        let Measurement { file, function, arguments, .. } = program;
+        json!({ "file": file, "function": function, "arguments": arguments, "results": results, "tolerance": tolerance })
     };
     let means = programs[0].rows.iter().zip(geometric_means(programs, Measurement::speedups));
     json!({

@@ -8,7 +8,8 @@ const BAR_WIDTH: f64 = 24.0;
 const SHORT_RUN_SECONDS: f64 = 0.01;
 
 pub fn table(program: &Measurement, colour: Colour) -> String {
-    let title = [std::slice::from_ref(&program.file), &program.arguments].concat().join(" ");
+    let title =
+        [std::slice::from_ref(&program.file), program.function.as_slice(), &program.arguments].concat().join(" ");
     let runs = program.rows[0].seconds.len();
     let title = format!("{} ({runs} run{}, outputs agree)", printable(&title), if runs == 1 { "" } else { "s" });
     let cells = program.rows.iter().map(|row| {
@@ -19,14 +20,15 @@ pub fn table(program: &Measurement, colour: Colour) -> String {
     if let Some(tolerance) = program.tolerance {
         text += &format!("  C uses the C library's mathematics, so numbers may differ by {tolerance}.\n");
     }
-    if program.rows.iter().any(|row| row.median() < SHORT_RUN_SECONDS) {
+    if program.function.is_none() && program.rows.iter().any(|row| row.median() < SHORT_RUN_SECONDS) {
         text += "  Runs under 10 ms are in good part process start-up: larger arguments give truer ratios.\n";
     }
     text
 }
 
 pub fn summary(programs: &[Measurement], colour: Colour) -> String {
-    let title = format!("geometric means of {} programs", programs.len());
+    let kind = if programs.iter().all(|program| program.function.is_some()) { "functions" } else { "programs" };
+    let title = format!("geometric means of {} {kind}", programs.len());
     let compile = geometric_means(programs, |program| program.rows.iter().map(|row| row.compile_seconds).collect());
     let cells = compile.into_iter().map(|seconds| vec![duration(seconds)]);
     layout(&title, &["compile"], &programs[0], cells, &geometric_means(programs, Measurement::speedups), colour)
@@ -72,6 +74,8 @@ fn duration(seconds: f64) -> String {
     match seconds {
         1.0.. => format!("{seconds:.2} s"),
         0.01.. => format!("{:.1} ms", seconds * 1e3),
-        _ => format!("{:.2} ms", seconds * 1e3),
+        1e-4.. => format!("{:.2} ms", seconds * 1e3),
+        1e-6.. => format!("{:.2} µs", seconds * 1e6),
+        _ => format!("{:.1} ns", seconds * 1e9),
     }
 }

@@ -12,7 +12,7 @@ fn row(name: &str, role: Role, seconds: &[f64]) -> Row {
 
 fn measured(file: &str, slow: &[f64], fast: &[f64]) -> Measurement {
     let rows = vec![row("O0", Role::Baseline, slow), row("O2", Role::Asked, fast)];
-    Measurement { file: file.into(), arguments: vec!["7".into()], rows, tolerance: None }
+    Measurement { file: file.into(), function: None, arguments: vec!["7".into()], rows, tolerance: None }
 }
 
 #[test]

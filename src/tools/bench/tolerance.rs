@@ -21,6 +21,11 @@ impl Tolerance {
         types.map(Scalar::bits).min().map(|bits| Tolerance(if bits == 32 { 1e-4 } else { 1e-10 }))
     }
 
+    /// For results in which `--fast-math` has reordered a sum. The errors of a long one add up.
+    pub fn of_reordering(element: Scalar) -> Tolerance {
+        Tolerance(if element == Scalar::F32 { 1e-2 } else { 1e-8 })
+    }
+
     fn admits(self, a: f64, b: f64, last_digit: f64) -> bool {
         // Half a unit more absorbs the rounding of decimal fractions.
         let allowed = self.0 * a.abs().max(b.abs()).max(1.0) + 1.5 * last_digit;
@@ -43,17 +48,25 @@ impl Tolerance {
     /// Two files that end in cells of this type, after the same header.
     pub fn admits_cells(self, one: &[u8], other: &[u8], element: Scalar, format: Binary) -> bool {
         let header = format.header_bytes(one).min(one.len());
+        let are_alike = one.len() == other.len() && one[..header] == other[..header];
+        are_alike && self.admits_bytes(&one[header..], &other[header..], element, format == Binary::Pgm)
+    }
+
+    /// Two arrays as they lie in memory.
+    pub fn admits_raw(self, one: &[u8], other: &[u8], element: Scalar) -> bool {
+        one.len() == other.len() && self.admits_bytes(one, other, element, false)
+    }
+
+    fn admits_bytes(self, one: &[u8], other: &[u8], element: Scalar, is_big_endian: bool) -> bool {
         let read = |cell: &[u8]| {
             let join = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-            let bits = if format == Binary::Pgm { cell.iter().fold(0, join) } else { cell.iter().rfold(0, join) };
+            let bits = if is_big_endian { cell.iter().fold(0, join) } else { cell.iter().rfold(0, join) };
             let value = Constant::from_bits(element, bits);
             if element.is_float() { value.to_float() } else { value.to_integer() as f64 }
         };
         let agree = |(a, b)| self.admits(read(a), read(b), element.is_integer().into());
         let size = element.bytes() as usize;
-        one.len() == other.len()
-            && one[..header] == other[..header]
-            && one[header..].chunks(size).zip(other[header..].chunks(size)).all(agree)
+        one.chunks(size).zip(other.chunks(size)).all(agree)
     }
 }
 

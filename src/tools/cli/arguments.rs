@@ -32,6 +32,10 @@ pub enum Command {
     Bench(Bench),
     /// Say what became of each loop, what holds it back, and what to change
     Explain(super::explain::Explain),
+    /// Run a program, and show each loop's share of the time
+    Profile(super::profile::Profile),
+    /// Serve an editor by the Language Server Protocol, on standard input and output
+    Lsp(super::lsp::Lsp),
     /// Calculate with integer sets and relations
     Presburger(super::presburger::Presburger),
     /// Prove the functions of two files equal, or find an input on which they differ
@@ -106,7 +110,10 @@ pub struct Check {
 pub struct Bench {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// The programs' arguments [default: each file's `// bench:` line]
+    /// Time this exported function [default: `main`, or without one all exported functions]
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// The programs' arguments, or the functions' sizes and scalars [default: each file's `// bench:` line]
     #[arg(value_name = "ARGS", last = true)]
     pub arguments: Vec<OsString>,
     /// Add a row for each of these C compilers, which get the program as `--emit c` writes it
@@ -115,7 +122,7 @@ pub struct Bench {
     /// Add a row for each of these passes, with that pass turned off
     #[arg(long, value_name = "PASS,…", value_delimiter = ',')]
     pub without: Vec<Pass>,
-    /// Timed runs of each row [default: 5, or up to 50 of a short program]
+    /// Timed runs of each row [default: 5, up to 50 of a short program, and 7 of a function]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub runs: Option<u32>,
     /// Print the results as JSON

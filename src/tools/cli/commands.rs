@@ -1,23 +1,23 @@
 //! What each subcommand does.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use super::arguments::{Bench, Build, Check, Cli, Emit, Run, Validate};
-use super::console::{self, colour_of, progress_bar};
-use super::files::{Output, Replaces, is_dash, scratch_folder, write_outputs};
+use super::arguments::{Build, Check, Cli, Emit, Run, Validate};
+use super::console::{self, colour_of};
+use super::files::{Output, Replaces, is_dash, write_outputs};
 use crate::back::{codegen, emit_c, link};
 use crate::base::diagnostic::{Diagnostic, MAX_ERRORS};
 use crate::config::audit::{Audit, Unproved};
 use crate::config::flags::Compile;
-use crate::config::options::{Level, Options};
+use crate::config::options::Options;
 use crate::config::target::Target;
 use crate::driver::pipeline;
 use crate::front::source::Source;
 use crate::ir::linear;
 use crate::ir::tree;
-use crate::tools::{bench, validate};
+use crate::tools::validate;
 
 pub(super) fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tree::Program), Failure> {
     let source = Source::read(path, axioms)?;
@@ -164,74 +164,8 @@ pub fn validate(command: &Validate) -> Result<u8, Failure> {
     Ok(report.status())
 }
 
-pub fn bench(command: &Bench) -> Result<(), Failure> {
-    let options = host_options(&command.compile)?;
-    let programs =
-        command.files.iter().map(|path| load(path, &command.compile.axioms, true)).collect::<Result<Vec<_>, _>>()?;
-    programs.iter().for_each(|(source, tree)| warn_of_axioms(source, tree));
-    let sources: Vec<PathBuf> = programs.iter().flat_map(|(source, _)| source.paths()).collect();
-    let chart = extra_output(command.svg.as_deref(), command.json, &sources)?;
-    let prints_tables = !command.json && chart != Some(Output::Standard);
-    programs.iter().try_for_each(|(source, tree)| verify(source, tree, &options))?;
-    let contenders = bench::contenders(&Options { verify: false, ..options }, &command.without, &command.against)?;
-    let scratch = scratch_folder()?;
-    let mut input = None;
-
-    let colour = colour_of(&io::stdout());
-    let mut measured = Vec::new();
-    for (source, tree) in &programs {
-        let arguments =
-            if command.arguments.is_empty() { bench::arguments_in(source) } else { command.arguments.clone() };
-        let files = bench::DataFiles::new(&tree.main_params, &arguments, scratch.path());
-        let plain = pipeline::linearize(tree, &Options::new(Level::O0, Target::host()));
-        if input.is_none() && (files.reads_standard_input || reads_input(&plain)) {
-            input = Some(save_input(scratch.path())?);
-        }
-        let workload = bench::Workload {
-            source,
-            arguments,
-            files,
-            input: input.as_deref(),
-            tolerance: bench::Tolerance::of(&plain),
-        };
-        let progress = progress_bar(1, "{bar:24} {wide_msg}");
-        let program = bench::measure(&workload, &contenders, command.runs, scratch.path(), &progress)
-            .map_err(|message| format!("{}: {message}", source.name))?;
-        drop(progress);
-        if prints_tables {
-            let gap = if measured.is_empty() { "" } else { "\n" };
-            console::print(&format!("{gap}{}", bench::table(&program, colour)))?;
-        }
-        measured.push(program);
-    }
-    if let Some(output) = &chart {
-        output.write_text(&bench::chart(&measured))?;
-    }
-    if command.json {
-        console::print(&format!("{:#}\n", bench::json(&measured)))?;
-    } else if prints_tables && measured.len() > 1 {
-        console::print(&format!("\n{}", bench::summary(&measured, colour)))?;
-    }
-    Ok(())
-}
-
 pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut <Cli as clap::CommandFactory>::command(), "loopc", &mut script);
     console::print(&String::from_utf8_lossy(&script))
-}
-
-fn reads_input(program: &linear::Program) -> bool {
-    let mut insts = program.functions.values().flatten().flat_map(linear::Function::insts);
-    insts.any(|inst| matches!(inst, linear::Inst::Input { .. }))
-}
-
-/// Standard input can be read only once, and every run needs it.
-fn save_input(folder: &Path) -> Result<PathBuf, Failure> {
-    if io::stdin().is_terminal() {
-        console::tell("The program reads standard input. Type what every run should get, and end with Ctrl-D.");
-    }
-    let path = folder.join("input");
-    let saved = std::fs::File::create(&path).and_then(|mut file| io::copy(&mut io::stdin(), &mut file));
-    saved.map(|_| path).map_err(|error| Failure::cannot("save standard input", &error))
 }

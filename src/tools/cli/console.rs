@@ -19,7 +19,12 @@ pub fn print(text: &str) -> Result<(), Failure> {
 
 pub fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
-    out.write_all(bytes).and_then(|()| out.flush()).map_err(|error| match error.kind() {
+    written(out.write_all(bytes).and_then(|()| out.flush()))
+}
+
+/// What came of a write to standard output.
+pub fn written(outcome: io::Result<()>) -> Result<(), Failure> {
+    outcome.map_err(|error| match error.kind() {
         ErrorKind::BrokenPipe => Failure::ClosedPipe,
         _ => Failure::cannot("write to standard output", &error),
     })

@@ -95,7 +95,7 @@ fn python_outputs(command: &Build, sources: &[PathBuf]) -> Result<(Output, Optio
     Ok((library, Some(Output::file(&path.with_extension("py"), Replaces::OwnModule, sources)?)))
 }
 
-fn check_names(source: &Source, tree: &tree::Program) -> Result<(), Failure> {
+pub(super) fn check_names(source: &Source, tree: &tree::Program) -> Result<(), Failure> {
     let refuse = |function: &tree::Function| {
         let (name, (file, span)) = (&function.symbol(), function.defined_at);
         let message = format!("`{name}` cannot be exported: {}", link::export_name_fault(name)?);

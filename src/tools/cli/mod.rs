@@ -1,6 +1,7 @@
 //! The `loopc` command: its arguments, files, messages and exit statuses. The stages themselves touch none of these.
 
 mod arguments;
+mod bench;
 mod commands;
 mod console;
 mod explain;
@@ -8,7 +9,9 @@ mod files;
 mod fmt;
 mod fuzz;
 mod library;
+mod lsp;
 mod presburger;
+mod profile;
 
 use std::io;
 use std::panic;
@@ -70,8 +73,10 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::Build(build) => commands::build(&build).map(|()| 0),
         Command::Check(check) => commands::check(&check),
         Command::Fmt(fmt) => Ok(fmt::run(&fmt)),
-        Command::Bench(bench) => commands::bench(&bench).map(|()| 0),
+        Command::Bench(bench) => bench::run(&bench).map(|()| 0),
         Command::Explain(explain) => explain::run(&explain).map(|()| 0),
+        Command::Profile(profile) => profile::run(&profile),
+        Command::Lsp(lsp) => lsp::run(&lsp),
         Command::Presburger(calculator) => presburger::run(&calculator),
         Command::Validate(validate) => commands::validate(&validate),
         Command::Fuzz(fuzz) => fuzz::run(&fuzz),

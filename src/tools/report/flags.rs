@@ -14,10 +14,10 @@ use crate::ir::tree;
 pub const PARALLEL: &str = "--parallel";
 
 impl Report {
-    /// Compiles the program once more for each flag that is worth a try.
-    pub fn try_flags(&mut self, tree: &tree::Program, options: &Options) {
-        for (flag, changed) in self.candidates(options) {
-            let compiled = Compiled::new(tree, &Options { verify: false, ..changed.clone() });
+    /// Compiles the program once more for each flag that is worth a try on a loop that `matters`.
+    pub fn try_flags(&mut self, tree: &tree::Program, options: &Options, matters: impl Fn(&Row) -> bool) {
+        for (flag, changed) in self.candidates(options, &matters) {
+            let compiled = Compiled::new(tree, &Options { verify: false, lists_loops: false, ..changed.clone() });
             let rows = compiled.rows(&self.outline, &changed);
             self.rows.iter_mut().zip(rows).for_each(|(row, other)| compare(row, other, flag));
             if flag == "-O3" {
@@ -27,11 +27,12 @@ impl Report {
         self.align_remarks();
     }
 
-    fn candidates(&self, options: &Options) -> Vec<(&'static str, Options)> {
-        let any = |wanted: fn(&Row) -> bool| self.rows.iter().any(|row| row.is_slow() && wanted(row));
+    fn candidates(&self, options: &Options, matters: &dyn Fn(&Row) -> bool) -> Vec<(&'static str, Options)> {
+        let any = |wanted: fn(&Row) -> bool| self.rows.iter().any(|row| row.is_slow() && wanted(row) && matters(row));
         let (is_any_slow, is_full) = (any(|_| true), options.level >= Level::O2);
         let has_sum = any(|row| matches!(row.cause(), Some("float-sum" | "dependence")));
-        let is_short_of_budget = self.remarks.iter().any(|remark| remark.verdict == Verdict::Budget);
+        let is_short_of_budget = self.remarks.iter().any(|remark| remark.verdict == Verdict::Budget)
+            || any(|row| row.cause() == Some("budget"));
         let (host, same) = (Target::host(), || options.clone());
         let is_older = host.arch == options.target.arch && host.cpu > options.target.cpu;
         let all = [
@@ -41,7 +42,11 @@ impl Report {
             ("--cpu native", is_full && is_any_slow && is_older, Options { target: host, ..same() }),
             ("-O3", options.level == Level::O2 && is_short_of_budget, Options { level: Level::O3, ..same() }),
             ("--unchecked", is_full && any(|row| !row.checks.is_empty()), Options { unchecked: true, ..same() }),
-            (PARALLEL, is_full && !options.parallel && !self.rows.is_empty(), Options { parallel: true, ..same() }),
+            (
+                PARALLEL,
+                is_full && !options.parallel && self.rows.iter().any(matters),
+                Options { parallel: true, ..same() },
+            ),
         ];
         all.into_iter().filter(|it| it.1).map(|(flag, _, changed)| (flag, changed)).collect()
     }

@@ -26,7 +26,10 @@ impl Grid {
     pub fn text(&self, colour: Colour) -> String {
         let heads: Vec<String> = self.heads.iter().map(ToString::to_string).collect();
         let all = || self.rows.iter().map(|row| &row.0).chain([&heads]);
-        let width = |column| all().filter_map(|cells| cells.get(column)).map(|it: &String| it.chars().count()).max();
+        // The last cell of a short row may run on.
+        let fitted =
+            |column: usize| all().filter(move |cells| column + 1 < cells.len()).map(move |cells| &cells[column]);
+        let width = |column| fitted(column).map(|cell| cell.chars().count()).max();
         let widths: Vec<usize> = (0..heads.len()).map(|column| width(column).unwrap_or(0)).collect();
         // The columns up to the line hold numbers.
         let numbers = heads.len() - Grid::HEADS.len() + 1;

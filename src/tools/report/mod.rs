@@ -77,15 +77,20 @@ impl Compiled {
 impl Report {
     /// Also gives what `--verify` has found.
     pub fn new(source: &Source, tree: &tree::Program, options: &Options) -> (Report, Audit) {
+        let (mut report, audit) = Report::without_flags(source, tree, options);
+        report.try_flags(tree, options, |_| true);
+        (report, audit)
+    }
+
+    /// Compiles the program only once.
+    pub fn without_flags(source: &Source, tree: &tree::Program, options: &Options) -> (Report, Audit) {
         let (mut outline, options) = (Outline::new(source), &Options { lists_loops: true, ..options.clone() });
         outline.weigh(&peg::build(tree, options));
         let mut compiled = Compiled::new(tree, options);
         let (rows, audit) =
             (compiled.rows(&outline, options), std::mem::replace(&mut compiled.audit, Audit::new(false)));
         let (name, remarks) = (source.name.clone(), remarks::sorted(std::mem::take(&mut compiled.remarks)));
-        let mut report = Report { name, outline, files: tree.files.clone(), rows, remarks, compiled };
-        report.try_flags(tree, options);
-        (report, audit)
+        (Report { name, outline, files: tree.files.clone(), rows, remarks, compiled }, audit)
     }
 
     /// Says what is wrong with a view that names nothing.

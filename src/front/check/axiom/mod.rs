@@ -56,6 +56,7 @@ impl<'a> Checker<'a> {
 
     fn axiom(&mut self, source: &ast::Axiom<'a>) -> Checked<Axiom> {
         self.scope = Scope::new(Context::Axiom);
+        self.begin_notes();
         self.require_distinct(source.params.iter().map(|&(name, _)| name), "parameters");
         for (name, ty) in &source.params {
             self.scope.declare_variable(name.text, *ty, Role::Parameter);
@@ -64,7 +65,9 @@ impl<'a> Checker<'a> {
             let ty = common_type(&sides);
             all(sides.into_iter().map(|side| self.settle(side, ty)))
         });
-        let condition = source.condition.as_ref().map(|condition| self.expect(condition, Scalar::Bool)).transpose()?;
+        let condition = source.condition.as_ref().map(|condition| self.expect(condition, Scalar::Bool)).transpose();
+        self.end_notes(source.name.span, &[]);
+        let condition = condition?;
         let [left, right] = sides?.try_into().expect("an axiom has two sides");
         Ok(Axiom {
             name: source.name.text.into(),
