@@ -33,7 +33,7 @@ pub struct OpenCall<'a> {
 }
 
 impl<'a> Checker<'a> {
-    /// A type parameter gets its type from `::<…>`, else from the first array, else from the first scalar that has one.
+    /// A type parameter gets its type from `::<…>`, else from the first array, else from the first typed scalar.
     pub(super) fn begin_call(&mut self, id: DeclaredId, call: &ast::Call<'a>) -> Checked<OpenCall<'a>> {
         let (source, elements) = (self.declared[id].source, self.declared[id].params.clone());
         self.require_arguments(call, source.params.len())?;

@@ -69,7 +69,8 @@ impl<'a> Checker<'a> {
         let (shown, value, element) = (excerpt(name.text), self.quote(source.span), self.type_text(part.element));
         let sizes = vec!["…"; part.rank].join(", ");
         let hint = format!(
-            "`let {shown} = {value};` names the same elements, and `var {shown}: [{sizes}]{element} = {value};` copies them"
+            "`let {shown} = {value};` names the same elements, \
+             and `var {shown}: [{sizes}]{element} = {value};` copies them"
         );
         self.error_with_hint(name.span, "a `var` array needs a type, with its sizes", hint)
     }
@@ -141,8 +142,8 @@ impl<'a> Checker<'a> {
         meaning
     }
 
-    /// Where `value` has its type from a declaration such as `var s = 0.0;`, and the float `wanted` would have served: how to say so.
-    /// An integer is taken to be meant as one, unless it `is_assigned` a float.
+    /// Where `value` has its type from a declaration such as `var s = 0.0;`, and the float `wanted` would have served:
+    /// how to say so. An integer is taken to be meant as one, unless it `is_assigned` a float.
     pub(super) fn declaration_hint(&self, value: &Expr, wanted: Scalar, is_assigned: bool) -> Option<String> {
         if !wanted.is_float() || !(value.ty.is_float() || is_assigned && value.ty.is_integer()) {
             return None;

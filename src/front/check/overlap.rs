@@ -9,7 +9,7 @@ use crate::base::semantics::{Op, Position, Scalar};
 use crate::ir::tree::{Expr, ExprKind};
 
 impl Checker<'_> {
-    /// It is exact for two parts of one shape. Parts of different shapes are apart only if one ends before the other starts.
+    /// It is exact for two parts of one shape. Of different shapes, one may also end before the other starts.
     pub(super) fn are_apart(&mut self, windows: [&Window; 2], at: Position) -> Expr {
         let [first, second] = windows.map(|window| &window.layers[..]);
         let by_subscripts = self.layers_are_apart(first, second, at);

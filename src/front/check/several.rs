@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// As many values as are asked for, each of its type where one is given. They are to be computed in order, after `body`.
+    /// As many values as are asked for, each of its type where one is given. They are computed after `body`.
     fn values(&mut self, source: &ast::Expr<'a>, asked: &[Option<Scalar>], body: &mut Vec<Stmt>) -> Checked<Vec<Expr>> {
         let wanted = counted(asked.len(), "value", "values");
         let message = match &source.ungrouped().kind {

@@ -15,6 +15,8 @@ const MAX_TYPE_PARAMS: usize = 8;
 const MAX_RESULTS: usize = 64;
 /// The constant in a size such as `m + 1` that binds `m`.
 const MAX_EXCESS: u64 = 1 << 32;
+const ONLY_SCALARS: &str =
+    "the types are `i8` to `u64`, `f32`, `f64` and `bool`; for a struct, use a variable or an array for each field";
 
 define_id!(
     /// A function as the source has it. The checked program has one for each instance.
@@ -126,12 +128,12 @@ impl<'a> Checker<'a> {
     fn unknown_type(&mut self, name: ast::Name<'a>, known: &[&str], function: Option<&str>) -> Reported {
         let shown = excerpt(name.text);
         let is_letter = name.text.len() == 1 && name.text != "_";
+        let types = Scalar::ALL.map(Scalar::name).into_iter().chain(known.iter().copied());
         let hint = match (foreign_type(name.text), function.map(excerpt)) {
             (Some(ty), _) => format!("write `{ty}`"),
-            (_, Some(function)) if is_letter => format!("a type parameter is declared as in `fn {function}<{shown}>(…)`"),
+            (_, Some(head)) if is_letter => format!("a type parameter is declared as in `fn {head}<{shown}>(…)`"),
             _ if self.doubtful_names.contains(name.text) => return Reported,
-            _ => (self.near_name(name.text, Scalar::ALL.map(Scalar::name).into_iter().chain(known.iter().copied())))
-                .unwrap_or("the types are `i8` to `u64`, `f32`, `f64` and `bool`; for a struct, use a variable or an array for each field".into()),
+            _ => self.near_name(name.text, types).unwrap_or(ONLY_SCALARS.into()),
         };
         self.report(Diagnostic::new(name.span, format!("unknown type `{shown}`")).with_hint(hint))
     }

@@ -1,5 +1,5 @@
-//! Passing views that are not contiguous. The callee is copied: the copy takes the arrays underneath, each once, and the
-//! values of the windows as hidden parameters. So it has the loops that a person would have written for these views.
+//! Passing views that are not contiguous. The callee is copied: the copy takes the arrays underneath, each once,
+//! and the values of the windows as hidden parameters. So it has the loops that a person would have written.
 //!
 //! ```text
 //! fn clear(x: mut [n]f64)   clear(a[.., j])   =>   fn clear[view](a: mut [n, m]f64, j: i64) { let x = a[.., j]; … }
@@ -19,7 +19,7 @@ pub enum Passed {
     Window(Window),
 }
 
-/// For each array parameter: the number of the array underneath, in the order of their first use, and the window's form.
+/// For each array parameter: the number of the array underneath, counted by first use, and the window's form.
 pub type Layout = Vec<(usize, Vec<Layer<()>>)>;
 
 impl Passed {

@@ -238,6 +238,7 @@ impl Stop<'_> {
             ("=", "[") if self.expects("number") => {
                 "a list stands only in a declaration: `let list: [3]i64 = [1, 2, 3];`"
             }
+            (")", "[") if self.expects("as") => "name the view before you index it: `let t = transpose(a);`",
             ("->", "[") => "a function gives an array by writing to a parameter: `out: mut [n]f64`",
             (_, ",") if self.word(-2) == "->" => "several results stand in parentheses: `-> (f64, f64)`",
             (_, ",") if first == "return" && self.expects(";") => {

@@ -10,7 +10,7 @@ use crate::ir::peg::{Block, Call, Copier, Function, Graph, If, Loop, LoopSource,
 
 /// How the last statement of a block ends the function.
 enum Ending<'a> {
-    Returns(Option<Value>),
+    Returns(Vec<Value>),
     /// With the accumulator's operand.
     Calls(&'a Call, Option<Value>),
     Branches(&'a If, Box<[Ending<'a>; 2]>),
@@ -27,15 +27,12 @@ struct Finder<'a> {
 
 /// The function with a loop, and the places of the calls that it replaces.
 pub fn into_loop(function: &Function, id: FunctionId, machine: Machine) -> Option<(Function, Vec<Position>)> {
-    if function.results.len() > 1 {
-        return None;
-    }
     let graph = &function.graph;
     let in_sizes = graph.reachable(function.array_params().flat_map(|(_, array)| array.sizes.clone()));
     let params = (0..function.params.len()).filter_map(|at| Some((at, graph.find(&Node::Param(at as u32))?)));
     let (fixed, changing): (Vec<_>, Vec<_>) = params.partition(|&(_, param)| in_sizes[param]);
     let mut finder = Finder { function, id, fixed, operator: None, calls: Vec::new() };
-    let ending = finder.ending(&function.body, function.results.first().copied());
+    let ending = finder.ending(&function.body, function.results.clone());
     let position = *finder.calls.first()?;
 
     let (mut copier, mut to) = Copier::rebuilding(function);
@@ -57,7 +54,7 @@ pub fn into_loop(function: &Function, id: FunctionId, machine: Machine) -> Optio
         thetas.push(to.graph.open_theta(repeat, neutral));
     }
     let mut builder = Builder { copier, to, changing, thetas, operator: finder.operator };
-    let (head, Outcome { exit, nexts, result }) = builder.block(&function.body, &ending);
+    let (head, Outcome { exit, nexts, results }) = builder.block(&function.body, &ending);
     let Builder { mut to, thetas, .. } = builder;
     let mut nexts = nexts.expect("a call was found");
     let is_expensive = nexts.pop().expect("it follows the θs' next values");
@@ -65,32 +62,31 @@ pub fn into_loop(function: &Function, id: FunctionId, machine: Machine) -> Optio
     let (range, body, few_trips, parallel) = Default::default();
     to.body = vec![Stmt::Loop(Loop { id: repeat, range, head, exit, body, finite: false, few_trips, parallel })];
     depth::limit(&mut to, is_expensive, machine);
-    let result = function.results.first().map(|&old| result.unwrap_or_else(|| to.graph.zero(graph.ty(old))));
-    to.results.extend(result.map(|result| to.graph.eval(repeat, result, exit)));
+    let results = results.unwrap_or_else(|| function.results.iter().map(|&old| to.graph.zero(graph.ty(old))).collect());
+    to.results = results.into_iter().map(|result| to.graph.eval(repeat, result, exit)).collect();
     Some((to, finder.calls))
 }
 
 impl<'a> Finder<'a> {
-    fn ending(&mut self, block: &'a [Stmt], result: Option<Value>) -> Ending<'a> {
+    fn ending(&mut self, block: &'a [Stmt], results: Vec<Value>) -> Ending<'a> {
         let graph = &self.function.graph;
         match block.last() {
             Some(Stmt::If(branch)) => {
-                let results = match result.map(|result| by_arm(graph, result, branch.condition)) {
-                    Some(None) => return Ending::Returns(result),
-                    Some(Some(results)) => results.map(Some),
-                    None => [None; 2],
+                let split = |&result: &Value| by_arm(graph, result, branch.condition).map(<(Value, Value)>::from);
+                let Some((then, otherwise)) = results.iter().map(split).collect() else {
+                    return Ending::Returns(results);
                 };
-                let arms = [self.ending(&branch.then, results[0]), self.ending(&branch.otherwise, results[1])];
+                let arms = [self.ending(&branch.then, then), self.ending(&branch.otherwise, otherwise)];
                 Ending::Branches(branch, Box::new(arms))
             }
-            Some(Stmt::Call(call)) if self.is_repeat(call) => match self.operand(call, result) {
+            Some(Stmt::Call(call)) if self.is_repeat(call) => match self.operand(call, &results) {
                 Some(operand) => {
                     self.calls.push(call.position);
                     Ending::Calls(call, operand)
                 }
-                None => Ending::Returns(result),
+                None => Ending::Returns(results),
             },
-            _ => Ending::Returns(result),
+            _ => Ending::Returns(results),
         }
     }
 
@@ -101,17 +97,17 @@ impl<'a> Finder<'a> {
             && self.fixed.iter().all(|&(at, param)| call.scalars[at] == param)
     }
 
-    /// `Some(None)` where the call's result is the function's.
-    fn operand(&mut self, call: &Call, result: Option<Value>) -> Option<Option<Value>> {
-        let (graph, returned) = (&self.function.graph, call.results.first().copied());
-        if returned == result {
+    /// `Some(None)` where the call's results are the function's.
+    fn operand(&mut self, call: &Call, results: &[Value]) -> Option<Option<Value>> {
+        if call.results == results {
             return Some(None);
         }
-        let Node::Op(op @ (Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor), operands) = graph.node(result?) else {
+        let (graph, &[returned], &[result]) = (&self.function.graph, &call.results[..], results) else { return None };
+        let Node::Op(op @ (Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor), operands) = graph.node(result) else {
             return None;
         };
-        let other = operands[1 - operands.iter().position(|&operand| Some(operand) == returned)?];
-        let fits = graph.ty(other).element.is_integer() && !depends_on(graph, other, returned?);
+        let other = operands[1 - operands.iter().position(|&operand| operand == returned)?];
+        let fits = graph.ty(other).element.is_integer() && !depends_on(graph, other, returned);
         (fits && *self.operator.get_or_insert(*op) == *op).then_some(Some(other))
     }
 }
@@ -140,7 +136,7 @@ struct Outcome {
     exit: Value,
     /// One for each θ, and then whether an expensive statement ran on the way to the call.
     nexts: Option<Vec<Value>>,
-    result: Option<Value>,
+    results: Option<Vec<Value>>,
 }
 
 struct Builder<'a> {
@@ -163,9 +159,9 @@ impl<'a> Builder<'a> {
         let mut out = self.copier.block(&mut self.to, &block[..kept]);
         let is_expensive = depth::runs_expensive_statement(&mut self.to.graph, &out);
         let mut outcome = match ending {
-            Ending::Returns(result) => {
-                let result = result.map(|result| self.accumulated(result));
-                Outcome { exit: self.to.graph.constant(true), nexts: None, result }
+            Ending::Returns(results) => {
+                let results = Some(results.iter().map(|&result| self.accumulated(result)).collect());
+                Outcome { exit: self.to.graph.constant(true), nexts: None, results }
             }
             Ending::Calls(call, operand) => {
                 let arguments = self.changing.iter().map(|&(at, _)| self.copier.value(&mut self.to, call.scalars[at]));
@@ -174,7 +170,7 @@ impl<'a> Builder<'a> {
                 nexts.extend(operand.map(|operand| self.accumulated(operand)).or(unchanged));
                 nexts.push(self.to.graph.constant(false));
                 self.copier.skip(&mut self.to, &block[kept..]);
-                Outcome { exit: self.to.graph.constant(false), nexts: Some(nexts), result: None }
+                Outcome { exit: self.to.graph.constant(false), nexts: Some(nexts), results: None }
             }
             Ending::Branches(branch, arms) => self.branch(branch, arms, &mut out),
         };
@@ -190,11 +186,11 @@ impl<'a> Builder<'a> {
             (self.block(&branch.then, &arms[0]), self.block(&branch.otherwise, &arms[1]));
         out.push(Stmt::If(If { condition, then, otherwise, guard: branch.guard }));
         let mut phi = |then, otherwise| self.to.graph.phi(condition, then, otherwise);
-        let nexts = match (first.nexts, second.nexts) {
+        let mut merge = |then: Option<Vec<Value>>, otherwise: Option<Vec<Value>>| match (then, otherwise) {
             (Some(then), Some(otherwise)) => Some(then.into_iter().zip(otherwise).map(|(a, b)| phi(a, b)).collect()),
             (then, otherwise) => then.or(otherwise),
         };
-        let result = first.result.zip(second.result).map(|(a, b)| phi(a, b)).or(first.result).or(second.result);
-        Outcome { exit: phi(first.exit, second.exit), nexts, result }
+        let (nexts, results) = (merge(first.nexts, second.nexts), merge(first.results, second.results));
+        Outcome { exit: phi(first.exit, second.exit), nexts, results }
     }
 }

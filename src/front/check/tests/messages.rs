@@ -428,6 +428,7 @@ fn strided_views_and_whole_assignments() {
         let y = b[.., .., 0];
         let y = transpose(b) + 1;
         transpose(b);
+        let y = transpose(b)[0, 1];
         let y = transpose(b, 1);
         let y = reshape(a);
         let y = reshape(a, -1, 3);

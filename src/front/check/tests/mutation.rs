@@ -10,7 +10,8 @@ use crate::front::check::check_source;
 
 const WORDS: &str = "fn export const axiom let var mut for in rev step while if else break continue return as where \
     true bool u8 i32 f32 f64 main n a i _ len swap PI i8::MIN to_bits min rotl sqrt pow println assert read_i64 eof 0 -1 255 1.5 1e999 0x 'a' \
-    9223372036854775807 ( ) [ ] { } [] , ; : . .. ..= -> => <=> = += <<= == < << + - * / % ! && \" ' \\ \"{}\" \
+    T <T> ::< > reshape transpose 9223372036854775807 \
+    ( ) [ ] { } [] , ; : . .. ..= -> => <=> = += <<= == < << + - * / % ! && \" ' \\ \"{}\" \
     \"{:x}\" /* // #! \r \n \0 é “ \u{FEFF} \u{301} 字 😀";
 
 fn corpus() -> Vec<Vec<u8>> {

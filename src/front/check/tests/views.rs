@@ -1,5 +1,5 @@
-//! Random views against a model that lists each view's cells. The interpreter runs the checker's own expansion of a view, so
-//! only such a model can find a fault in that.
+//! Random views against a model that lists each view's cells. The interpreter runs the checker's own expansion of a
+//! view, so only such a model can find a fault in that.
 
 use fastrand::Rng;
 

@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::views::{call_with_body, define};
 
-/// Defines generic functions over lines, and gives their names: one that folds two lines into two numbers, and an update.
+/// Defines generic functions and gives their names: one that folds two lines into two numbers, and an update.
 /// A recursive one is never inlined.
 fn line_functions(draft: &mut Draft) -> [String; 2] {
     let [fold, add] = ["fold", "add"].map(|prefix| draft.name(prefix));
