@@ -8,6 +8,9 @@ use super::solver::{ENDLESS, Formula, FormulaId, Interval, Linear, Problem, Unkn
 use super::term::{Head, Output, Term, Terms};
 use crate::base::semantics::{Constant, Op, Scalar};
 
+/// A mask with more ends of runs of ones than this gives only bounds.
+const MOST_MASK_EDGES: u32 = 4;
+
 pub struct Encoder<'t> {
     terms: &'t Terms,
     pub problem: Problem,
@@ -32,6 +35,28 @@ impl<'t> Encoder<'t> {
     pub fn require(&mut self, condition: Term) {
         let formula = self.formula(condition, true);
         self.problem.required.push(formula);
+    }
+
+    /// Takes a fact that bounds a variable or a product as its interval, which rules out many wraps at no cost.
+    pub fn note_bound(&mut self, fact: Term) {
+        let terms = self.terms;
+        let denied = *terms.head(fact) == Head::Not;
+        let node = terms.node(if denied { terms.node(fact).operands[0] } else { fact });
+        let (&Head::Less { signed }, &[a, b]) = (&node.head, &node.operands[..]) else { return };
+        let (variable, limit, is_upper) = match (terms.as_integer(a), terms.as_integer(b)) {
+            (None, Some(limit)) => (a, i128::from(limit), !denied),
+            (Some(limit), None) => (b, i128::from(limit), denied),
+            _ => return,
+        };
+        if matches!(terms.head(variable), Head::Var(_) | Head::Product) && (signed || is_upper && limit >= 0) {
+            let (unknown, gap) = (self.atom(variable), i128::from(!denied));
+            let (least, greatest) = self.problem.bounds[unknown];
+            let new = if is_upper { (least, greatest.min(limit - gap)) } else { (least.max(limit + gap), greatest) };
+            let new = if signed { new } else { (new.0.max(0), new.1) };
+            if new.0 <= new.1 {
+                self.problem.bounds[unknown] = new;
+            }
+        }
     }
 
     fn push(&mut self, formula: Formula) -> FormulaId {
@@ -85,13 +110,31 @@ impl<'t> Encoder<'t> {
                 if truth { Formula::Zero(value) } else { Formula::Any(self.not_negative(sides)) }
             }
             _ => {
-                let flag = *self.truths.entry(term).or_insert_with(|| self.problem.bounds.push((0, 1)));
+                let flag = self.truths.get(&term).copied().unwrap_or_else(|| self.flag(term));
                 Formula::Zero(Linear::from(flag).plus(-1, i128::from(truth)))
             }
         };
         let formula = self.push(formula);
         self.formulas.insert((term, truth), formula);
         formula
+    }
+
+    /// 1 where a condition holds of which little or nothing is linear.
+    fn flag(&mut self, term: Term) -> Unknown {
+        let (flag, node) = (self.unknown((0, 1)), self.terms.node(term));
+        self.truths.insert(term, flag);
+        if let Head::ProductFits { signed } = node.head {
+            let factors = [0, 1].map(|side| self.value(node.operands[side], signed));
+            let width = if signed { 62 } else { 64 };
+            for bits in [14, width / 2, width - 14] {
+                let room = factors.iter().zip([bits, width - bits]).flat_map(|(factor, bits)| {
+                    let most = Linear::from((1 << bits) - i128::from(!signed));
+                    [minus(&most, factor), most.plus(1, factor.clone())]
+                });
+                self.lemma(&room.collect::<Vec<_>>(), [Linear::from(flag).plus(-1, 1)]);
+            }
+        }
+        flag
     }
 
     /// The integer that a term's bits stand for.
@@ -216,6 +259,9 @@ impl<'t> Encoder<'t> {
         }
         let dividend = self.value(dividend, signed);
         let (least, greatest) = self.interval(&dividend);
+        if least >= 0 && greatest < divisor {
+            return Linear::default();
+        }
         let quotient = self.unknown((least.div_euclid(divisor), greatest.div_euclid(divisor).max(greatest / divisor)));
         let rest = dividend.clone().plus(-divisor, quotient);
         let room = |sign: i128| Linear::from(divisor - 1).plus(-sign, rest.clone());
@@ -250,17 +296,36 @@ impl<'t> Encoder<'t> {
             (Op::Shr, Some(count)) if (0..ty.bits().into()).contains(&count) => {
                 self.quotient(first, signed, 1 << count, false)
             }
-            (Op::And, Some(mask)) if mask > 0 && (mask + 1).count_ones() == 1 => {
-                let quotient = self.quotient(first, true, mask + 1, false);
-                self.rest(first, true, mask + 1, quotient, 0)
-            }
-            (Op::And, Some(mask)) if mask < 0 && (-mask).count_ones() == 1 => {
-                Linear::default().plus(-mask, self.quotient(first, true, -mask, false))
+            (Op::And | Op::Or | Op::Xor, Some(mask)) if (mask ^ mask << 1).count_ones() <= MOST_MASK_EDGES => {
+                let common = self.masked(first, mask);
+                match op {
+                    Op::And => common,
+                    _ => self.value(first, true).plus(1, mask).plus(if op == Op::Or { -1 } else { -2 }, common),
+                }
             }
             (Op::Popcount | Op::Clz | Op::Ctz, _) => self.unknown((0, ty.bits().into())).into(),
             (Op::And | Op::Or | Op::Xor | Op::Div | Op::Rem | Op::Shr, _) => self.bounded(op, ty, operands),
             _ => self.unknown(result.limits()).into(),
         }
+    }
+
+    /// `value & mask`, where a run of ones is the difference of the remainders by its two ends.
+    fn masked(&mut self, value: Term, mask: i128) -> Linear {
+        let mut sum = if mask < 0 { self.value(value, true) } else { Linear::default() };
+        for edge in (1..64).filter(|edge| (mask >> edge ^ mask >> (edge - 1)) & 1 == 1) {
+            let quotient = self.quotient(value, true, 1 << edge, false);
+            let rest = self.rest(value, true, 1 << edge, quotient, 0);
+            sum = sum.plus(if mask >> edge & 1 == 0 { 1 } else { -1 }, rest);
+        }
+        let value = self.value(value, true);
+        let bounds = match self.interval(&value) {
+            (0.., greatest) => (0, if mask < 0 { greatest } else { greatest.min(mask) }),
+            (least, greatest) if mask < 0 => (least.saturating_add(mask + 1), greatest.max(0)),
+            _ => (0, mask),
+        };
+        let result = self.unknown(bounds);
+        self.define(Formula::Zero(sum.plus(-1, result)));
+        result.into()
     }
 
     fn rest(&mut self, dividend: Term, signed: bool, divisor: i128, quotient: Linear, least: i128) -> Linear {

@@ -237,7 +237,7 @@ impl Terms {
     }
 
     /// A loop of `groups` times `factor` iterations, and one of the iterations that remain.
-    fn grouped(&mut self, system: &System, groups: Term, factor: i64, (number, indices): Wanted) -> Term {
+    pub(super) fn grouped(&mut self, system: &System, groups: Term, factor: i64, (number, indices): Wanted) -> Term {
         let mut unrolled = System { count: Some(groups), ..system.clone() };
         let mut values: Vec<Term> = system.states.iter().map(|state| self.current(system, state)).collect();
         let group = self.iteration(system);

@@ -11,23 +11,31 @@
 //!
 //! | file | does |
 //! |---|---|
-//! | `term`, `polynomial`, `operators`, `binder` | store terms in their normal forms |
+//! | `term`, `polynomial`, `operators`, `bits`, `overflow`, `binder` | store terms in their normal forms |
 //! | `arithmetic`, `solver` | decide linear conditions, with wrapping, by the Presburger library |
 //! | `prover`, `recurrence`, `arrays` | simplify under assumptions, and solve loops |
 //! | `equal`, `induction` | compare what still differs |
+//! | `sweep`, `samples`, `circuit`, `residues` | compare large terms from their leaves up, bit by bit where need be |
 //!
 //! Every search is bounded by one count of work. A proof that fails says nothing.
 
 mod arithmetic;
 mod arrays;
 mod binder;
+mod bits;
+mod circuit;
 mod equal;
 mod induction;
 mod operators;
+mod overflow;
 mod polynomial;
 mod prover;
 mod recurrence;
+mod residues;
+mod samples;
+mod show;
 pub mod solver;
+mod sweep;
 mod term;
 
 pub use binder::{State, Substitution, System};

@@ -77,6 +77,14 @@ impl Terms {
         match self.sort(then) {
             _ if then == otherwise => then,
             BOOL => self.choose_truth(condition, then, otherwise),
+            // A minimum or a maximum is the same whichever way a tie goes.
+            _ if let (&Head::Less { signed }, &[a, b]) = (self.head(condition), &self.node(condition).operands[..])
+                && a > b
+                && (a, b) == (then.max(otherwise), then.min(otherwise)) =>
+            {
+                let opposite = self.less(b, a, signed);
+                self.choice(opposite, otherwise, then)
+            }
             sort => self.plain(Head::Choice, sort, &[condition, then, otherwise]),
         }
     }
@@ -153,7 +161,7 @@ impl Terms {
         simpler.unwrap_or_else(|| self.opaque(op, ty, operands))
     }
 
-    fn opaque(&mut self, op: Op, ty: Scalar, operands: &[Term]) -> Term {
+    pub(super) fn opaque(&mut self, op: Op, ty: Scalar, operands: &[Term]) -> Term {
         let mut operands = Operands::from(operands);
         if op.is_commutative() {
             operands.sort_unstable();
@@ -183,6 +191,9 @@ impl Terms {
         let has_exact_reciprocal = |value: f64| value.to_bits() << 12 == 0 && (1e-30..1e30).contains(&value);
         Some(match (op, number) {
             (Op::Neg, _) => negated[0]?,
+            (Op::Cast(_), _) if *self.head(a) == Head::Op(Op::Cast(Scalar::F64), Scalar::F32) => {
+                self.apply(op, Scalar::F32, &self.operands(a))
+            }
             (Op::Abs, _) => self.apply(op, ty, &[negated[0].or(inside(a, Op::Abs))?]),
             (Op::Sub, _) => {
                 let opposite = self.apply(Op::Neg, ty, &[b]);
@@ -211,6 +222,9 @@ impl Terms {
     }
 
     fn on_integers(&mut self, op: Op, ty: Scalar, a: Term, b: Term) -> Option<Term> {
+        if let Some(simpler) = self.by_known_bits(op, ty, a, b) {
+            return Some(simpler);
+        }
         let (signed, number) = (ty.is_signed(), self.as_constant(b).map(Constant::bits));
         Some(match (op, number) {
             (Op::Add, _) => self.add(a, b),
@@ -289,6 +303,11 @@ impl Terms {
             return self.apply(Op::Not, ty, &[rest]);
         }
         all.extend((constant != neutral).then_some(last));
+        if let [a, b] = all[..]
+            && let Some(simpler) = self.without_bitwise(op, ty, a, b)
+        {
+            return simpler;
+        }
         if let [only] = all[..] { only } else { self.plain(Head::Op(op, ty), Sort::Of(ty), &all) }
     }
 
@@ -329,6 +348,7 @@ impl Terms {
             Head::Op(op, ty) => self.apply(op, ty, operands),
             Head::IsZero => self.is_zero(operands[0]),
             Head::Less { signed } => self.less(operands[0], operands[1], signed),
+            Head::ProductFits { signed } => self.fits(Op::Mul, Scalar::integer(64, signed), operands[0], operands[1]),
             Head::And => self.and(operands),
             Head::Not => self.not(operands[0]),
             Head::Choice => self.choice(operands[0], operands[1], operands[2]),

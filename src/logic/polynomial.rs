@@ -151,6 +151,54 @@ impl Terms {
         total
     }
 
+    /// Two terms that are equal exactly where these are.
+    pub(super) fn without_common_summands(&mut self, a: Term, b: Term) -> [Term; 2] {
+        let Some(ty) = self.sort(a).integer() else { return [a, b] };
+        let difference = self.polynomial(a).plus(-1, &self.polynomial(b));
+        [1, -1].map(|sign| {
+            let side = difference.monomials.iter().filter(|monomial| monomial.1.signum() == sign);
+            self.sum_of(&Polynomial::new(ty, side.map(|(factors, value)| (factors.clone(), value.wrapping_mul(sign)))))
+        })
+    }
+
+    /// The monomials that are not constant, without their coefficients.
+    pub fn summands(&self, term: Term) -> Vec<Term> {
+        if matches!(self.head(term), Head::Sum(_)) { self.operands(term).into_vec() } else { vec![term] }
+    }
+
+    pub fn greatest_coefficient(&self, term: Term) -> u64 {
+        self.polynomial(term).monomials.iter().map(|monomial| monomial.1.unsigned_abs()).max().unwrap_or(0)
+    }
+
+    /// `(whole, rest)` with `term = whole * 2^bits + rest` for a constant `rest`, where the coefficients show such parts.
+    pub fn split_low_bits(&mut self, term: Term, bits: u32) -> Option<(Term, i64)> {
+        let (Polynomial { ty, monomials }, mask) = (self.polynomial(term), (1 << bits) - 1);
+        let rest = monomials.iter().find(|monomial| monomial.0.is_empty()).map_or(0, |constant| constant.1 & mask);
+        monomials.iter().all(|(factors, value)| factors.is_empty() || value & mask == 0).then(|| {
+            let whole = Polynomial::new(ty, monomials.into_iter().map(|(factors, value)| (factors, value >> bits)));
+            (self.sum_of(&whole), rest)
+        })
+    }
+
+    /// A term that gives `term` when it is multiplied by `2^bits`, in each arm of a choice too.
+    pub fn divided(&mut self, term: Term, bits: u32) -> Option<Term> {
+        let Polynomial { ty, monomials } = self.polynomial(term);
+        let (mut plain, mut chosen) = (Vec::new(), Vec::new());
+        for (factors, value) in monomials {
+            match factors[..] {
+                _ if value.trailing_zeros() >= bits => plain.push((factors, value >> bits)),
+                [choice] if *self.head(choice) == Head::Choice && !self.is_exhausted() => {
+                    let parts = self.operands(choice);
+                    let (then, otherwise) = (self.divided(parts[1], bits)?, self.divided(parts[2], bits)?);
+                    chosen.push((value, self.choice(parts[0], then, otherwise)));
+                }
+                _ => return None,
+            }
+        }
+        chosen.push((1, self.sum_of(&Polynomial::new(ty, plain))));
+        Some(self.combination(0, &chosen))
+    }
+
     /// How often `divisor` goes into a polynomial, judged by one part of the divisor.
     pub fn quotient(&mut self, dividend: Term, divisor: Term) -> Option<Term> {
         let is_unit = |(factors, value): &(Operands, i64)| factors.len() == 1 && value.unsigned_abs() == 1;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic::Encoder;
+use super::samples::Samples;
 use super::solver::Answer;
 use super::term::{Head, Operands, Output, Term, Terms, Var};
 use crate::base::semantics::{Op, Scalar};
@@ -30,6 +31,7 @@ pub(super) struct Frame {
     pub compared: FxHashMap<(Term, Term), bool>,
     pub congruent: FxHashMap<(Term, Term), bool>,
     refuted: FxHashMap<Term, bool>,
+    pub samples: Option<Samples>,
 }
 
 pub struct Prover {
@@ -40,11 +42,14 @@ pub struct Prover {
     pub(super) reshapes: u32,
     /// Values of variables at which two integers seemed to differ.
     pub suspects: Vec<Vec<(Term, i128)>>,
+    /// For a condition, the terms in it that the solvers do not look into.
+    leaves: FxHashMap<Term, Rc<[Term]>>,
 }
 
 impl Prover {
     pub fn new(work: u64) -> Prover {
-        Prover { terms: Terms::new(work), frames: vec![Frame::default()], depth: 0, reshapes: 0, suspects: Vec::new() }
+        let (depth, reshapes, suspects, leaves) = Default::default();
+        Prover { terms: Terms::new(work), frames: vec![Frame::default()], depth, reshapes, suspects, leaves }
     }
 
     pub(super) fn frame(&mut self) -> &mut Frame {
@@ -61,6 +66,32 @@ impl Prover {
     /// As `assuming`, always in a frame of its own, so that what `work` assumes ends with it.
     pub fn within<T>(&mut self, condition: Term, work: impl FnOnce(&mut Prover) -> T) -> T {
         self.assuming_about(self.terms.vars(condition).to_vec(), condition, work)
+    }
+
+    /// Runs `work` under more facts, in a frame that keeps all its results.
+    pub fn given<T>(&mut self, facts: &[Term], work: impl FnOnce(&mut Prover) -> T) -> T {
+        self.push_facts(facts);
+        let result = work(self);
+        self.pop_facts();
+        result
+    }
+
+    pub fn push_facts(&mut self, facts: &[Term]) {
+        self.frames.push(Frame::default());
+        facts.iter().for_each(|&fact| self.assume(fact));
+    }
+
+    pub fn pop_facts(&mut self) {
+        self.frames.pop();
+    }
+
+    /// A proof that may fail for want of work, and leave the rest.
+    pub(super) fn within_work(&mut self, most: u64, proof: impl FnOnce(&mut Prover) -> bool) -> bool {
+        let spare = self.terms.work_left().saturating_sub(most);
+        self.terms.spend(spare);
+        let is_proved = self.given(&[], proof) && !self.terms.is_exhausted();
+        self.terms.set_work(self.terms.work_left() + spare);
+        is_proved
     }
 
     pub(super) fn assuming_about<T>(&mut self, scope: Vec<Var>, fact: Term, work: impl FnOnce(&mut Prover) -> T) -> T {
@@ -85,21 +116,12 @@ impl Prover {
             }
         }
         let frame = self.frame();
-        (frame.simplified, frame.solved, frame.refuted) = Default::default();
+        (frame.simplified, frame.solved, frame.refuted, frame.samples) = Default::default();
     }
 
-    /// Beside a size of 0, the others may be as large as an `i64`.
     pub fn assume_array_exists(&mut self, sizes: &[Term]) {
-        let [zero, greatest] = [0, GREATEST_ARRAY].map(|value| self.terms.integer(Scalar::I64, value));
-        for &size in sizes {
-            let terms = &mut self.terms;
-            let mut excuses: Vec<Term> =
-                sizes.iter().filter(|&&other| other != size).map(|&other| terms.is_zero(other)).collect();
-            excuses.push(terms.at_most(size, greatest, true));
-            let parts = [terms.at_most(zero, size, true), terms.or(&excuses)];
-            let fact = terms.and(&parts);
-            self.assume(fact);
-        }
+        let exists = self.terms.array_exists(sizes);
+        self.assume(exists);
     }
 
     /// An equation, solved for its newest part. Nothing older can contain that.
@@ -171,7 +193,7 @@ impl Prover {
         self.stated(result).or_else(|| self.decided(result)).unwrap_or(result)
     }
 
-    fn decided(&mut self, term: Term) -> Option<Term> {
+    pub(super) fn decided(&mut self, term: Term) -> Option<Term> {
         let operands = self.terms.operands(term);
         match *self.terms.head(term) {
             Head::Less { .. } | Head::IsZero => {
@@ -215,9 +237,15 @@ impl Prover {
         {
             return !known;
         }
-        let refuted = self.example(condition).is_err();
+        let refuted = self.is_denied(condition) || self.example(condition).is_err();
         self.frame().refuted.insert(condition, refuted);
         refuted
+    }
+
+    /// Whether a fact says the opposite of one of the condition's parts, word for word.
+    fn is_denied(&mut self, condition: Term) -> bool {
+        let denials: Vec<Term> = self.terms.conjuncts(condition).into_iter().map(|part| self.terms.not(part)).collect();
+        self.frames.iter().any(|frame| denials.iter().any(|denial| frame.facts.contains(denial)))
     }
 
     /// As `follows`, and notes where the condition may fail.
@@ -231,10 +259,13 @@ impl Prover {
     }
 
     /// Values of the variables for which the facts and the condition may hold, as far as any are known.
-    fn example(&mut self, condition: Term) -> Result<Vec<(Term, i128)>, Contradiction> {
+    pub(super) fn example(&mut self, condition: Term) -> Result<Vec<(Term, i128)>, Contradiction> {
+        let facts = self.related_facts(condition);
         let mut encoder = Encoder::new(&self.terms);
+        // The oldest first, since a product comes after its factors.
+        facts.iter().rev().for_each(|&fact| encoder.note_bound(fact));
         encoder.require(condition);
-        self.related_facts(condition).into_iter().for_each(|fact| encoder.require(fact));
+        facts.into_iter().for_each(|fact| encoder.require(fact));
         let allowed = self.terms.work_left().min(WORK_PER_QUESTION);
         let mut left = allowed;
         let result = match encoder.problem.solve(&mut left) {
@@ -251,22 +282,53 @@ impl Prover {
         result
     }
 
-    /// The facts that a chain of shared variables ties to `term`, the nearest first.
-    fn related_facts(&self, term: Term) -> Vec<Term> {
-        let mut vars: FxHashSet<Var> = self.terms.vars(term).iter().copied().collect();
-        let mut others: Vec<Term> = self.frames.iter().rev().flat_map(|frame| &frame.facts).copied().collect();
+    pub(super) fn facts(&self) -> Vec<Term> {
+        self.frames.iter().rev().flat_map(|frame| &frame.facts).copied().collect()
+    }
+
+    fn leaves(&mut self, term: Term) -> Rc<[Term]> {
+        let is_leaf = |terms: &Terms, term: Term| {
+            matches!(terms.head(term), Head::Var(_) | Head::Symbol(_) | Head::Output(Output::State(_) | Output::Ends))
+        };
+        if !self.leaves.contains_key(&term) {
+            let mut found = self.terms.below(term, |terms, term| !is_leaf(terms, term));
+            found.retain(|&term| is_leaf(&self.terms, term));
+            self.leaves.insert(term, found.into());
+        }
+        self.leaves[&term].clone()
+    }
+
+    /// The facts that a chain of shared leaves ties to `term`, the nearest first.
+    pub(super) fn related_facts(&mut self, term: Term) -> Vec<Term> {
+        let mut leaves: FxHashSet<Term> = self.leaves(term).iter().copied().collect();
+        let mut others: Vec<_> = self.facts().into_iter().map(|fact| (fact, self.leaves(fact))).collect();
         let mut related = Vec::new();
         loop {
             let known = related.len();
-            related.extend(others.extract_if(.., |&mut fact| {
-                self.terms.vars(fact).is_empty() || self.terms.vars(fact).iter().any(|var| vars.contains(var))
-            }));
+            related.extend(
+                others.extract_if(.., |(_, own)| own.is_empty() || own.iter().any(|leaf| leaves.contains(leaf))),
+            );
             if related.len() == known {
-                return related;
+                return related.into_iter().map(|(fact, _)| fact).collect();
             }
-            vars.extend(related[known..].iter().flat_map(|&fact| self.terms.vars(fact).iter()));
+            leaves.extend(related[known..].iter().flat_map(|(_, own)| own.iter()));
         }
     }
 }
 
-struct Contradiction;
+pub(super) struct Contradiction;
+
+impl Terms {
+    /// Beside a size of 0, the others may be as large as an `i64`.
+    pub fn array_exists(&mut self, sizes: &[Term]) -> Term {
+        let [zero, greatest] = [0, GREATEST_ARRAY].map(|value| self.integer(Scalar::I64, value));
+        let mut parts = Vec::new();
+        for &size in sizes {
+            let mut excuses: Vec<Term> =
+                sizes.iter().filter(|&&other| other != size).map(|&other| self.is_zero(other)).collect();
+            excuses.push(self.at_most(size, greatest, true));
+            parts.extend([self.at_most(zero, size, true), self.or(&excuses)]);
+        }
+        self.and(&parts)
+    }
+}

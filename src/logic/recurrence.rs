@@ -163,7 +163,7 @@ impl Prover {
         let tests = if system.count.is_none() { self.terms.conjuncts(going_on) } else { Operands::new() };
         for test in tests {
             let has_states = system.states.iter().any(|state| self.terms.mentions(test, state.var));
-            let Some(guess) = self.terms.guess_count(test, system).filter(|_| !has_states) else { continue };
+            let Some(guess) = self.terms.guess_count(test, system.iteration).filter(|_| !has_states) else { continue };
             let counted = System { count: Some(self.simplify(guess)), ..system.clone() };
             let last = self.terms.substitute_one(test, system.iteration, guess);
             let stops = self.terms.not(last);
@@ -374,7 +374,7 @@ impl Terms {
     }
 
     /// The iteration in which `test` would first fail if nothing wrapped.
-    fn guess_count(&mut self, test: Term, system: &System) -> Option<Term> {
+    pub fn guess_count(&mut self, test: Term, counter: Var) -> Option<Term> {
         let denied = *self.head(test) == Head::Not;
         let comparison = if denied { self.operands(test)[0] } else { test };
         let (sides, zero) = (self.operands(comparison), self.integer(Scalar::I64, 0));
@@ -384,10 +384,10 @@ impl Terms {
             (Head::IsZero, true) => sides[0],
             _ => return None,
         };
-        let (ty, iteration) = (self.integer_type(gap), self.iteration(system));
+        let (ty, iteration) = (self.integer_type(gap), self.variable(counter, INDEX, &[]));
         let (k, unsigned) = (self.apply(Op::Cast(ty), Scalar::I64, &[iteration]), Scalar::integer(ty.bits(), false));
         let speed = Some(self.polynomial(gap).coefficient(k).checked_neg()?).filter(|&speed| speed != 0)?;
-        let [room, starts] = [gap, test].map(|term| self.substitute_one(term, system.iteration, zero));
+        let [room, starts] = [gap, test].map(|term| self.substitute_one(term, counter, zero));
         let is_equation = *self.head(comparison) == Head::IsZero;
         let room = if is_equation { self.combination(0, &[(speed.signum(), room)]) } else { room };
         let stride = self.integer(ty, speed.checked_abs()?);

@@ -70,6 +70,10 @@ pub enum Head {
     Less {
         signed: bool,
     },
+    /// The product of two 64-bit integers does not wrap.
+    ProductFits {
+        signed: bool,
+    },
     And,
     Not,
     Choice,
@@ -142,6 +146,10 @@ impl Terms {
         self.work_left = self.work_left.saturating_sub(work);
     }
 
+    pub(super) fn set_work(&mut self, work: u64) {
+        self.work_left = work;
+    }
+
     pub(super) fn node(&self, term: Term) -> &Node {
         &self.entries[term].node
     }
@@ -170,8 +178,21 @@ impl Terms {
         self.vars(term).binary_search(&var).is_ok()
     }
 
-    pub(super) fn mentions_any(&self, term: Term, vars: &[Var]) -> bool {
+    pub fn mentions_any(&self, term: Term, vars: &[Var]) -> bool {
         vars.iter().any(|&var| self.mentions(term, var))
+    }
+
+    /// Whether each of its variables is one of `allowed`, or older than `limit`.
+    pub fn is_made_of(&self, term: Term, allowed: &[Var], limit: Var) -> bool {
+        self.vars(term).iter().all(|var| *var < limit || allowed.contains(var))
+    }
+
+    pub fn mentions_all_of(&self, term: Term, other: Term) -> bool {
+        self.vars(other).iter().all(|&var| self.mentions(term, var))
+    }
+
+    pub fn has_loop(&self, term: Term) -> bool {
+        self.tallest(term) > 0
     }
 
     pub fn as_constant(&self, term: Term) -> Option<Constant> {

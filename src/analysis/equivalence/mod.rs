@@ -5,6 +5,7 @@
 mod axiom;
 mod execute;
 mod proof;
+pub mod simulation;
 
 use crate::base::semantics::{Constant, FunctionId, Scalar};
 use crate::config::options::{Level, Options};

@@ -12,10 +12,7 @@ use crate::logic::{INDEX, Prover, Sort, Term, Var};
 pub enum Attempt {
     /// It holds if these functions equal their namesakes.
     Proved(BTreeSet<String>),
-    Failed {
-        out_of_work: bool,
-        suspects: Vec<Suspect>,
-    },
+    Failed(Vec<Suspect>),
 }
 
 /// A function that takes arrays of any sizes and passes them on to `callee`, so that its PEG has the size checks.
@@ -83,7 +80,7 @@ struct End {
 }
 
 pub fn prove(sides: &[Side; 2], ids: [FunctionId; 2], trusted: &BTreeSet<&str>, work: u64) -> Attempt {
-    let mut failure = Attempt::Failed { out_of_work: false, suspects: Vec::new() };
+    let mut failure = Attempt::Failed(Vec::new());
     for inlines in [false, true] {
         let (prover, mut relied_on) = (&mut Prover::new(work), BTreeSet::new());
         let arguments = Arguments::new(prover, &sides[0].tree.functions[ids[0]]);
@@ -98,10 +95,7 @@ pub fn prove(sides: &[Side; 2], ids: [FunctionId; 2], trusted: &BTreeSet<&str>, 
         {
             return Attempt::Proved(relied_on);
         }
-        failure = Attempt::Failed {
-            out_of_work: prover.terms.is_exhausted(),
-            suspects: suspects(prover, &arguments.scalars),
-        };
+        failure = Attempt::Failed(suspects(prover, &arguments.scalars));
         if relied_on.is_empty() {
             break;
         }

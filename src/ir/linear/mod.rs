@@ -57,6 +57,8 @@ pub struct Function {
     pub results: Vec<Type>,
     pub regs: IdVec<Reg, Type>,
     pub variables: IdVec<Variable, Type>,
+    /// Of the variables that stand for one of the source.
+    pub names: Vec<(Variable, Arc<str>)>,
     /// Sizes in bytes.
     pub stack_slots: IdVec<StackSlot, u32>,
     pub blocks: IdVec<BlockId, Block>,

@@ -23,6 +23,7 @@ pub use files::DataFiles;
 pub use function::Libraries;
 pub use inputs::Inputs;
 pub use measure::{Workload, arguments_in, measure};
+pub use peer::find_compiler;
 pub use results::{Measurement, json};
 pub use table::{summary, table};
 pub use tolerance::Tolerance;

@@ -19,12 +19,9 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// `name` is a path or a program on `PATH`. It gets the CPU and the freedom with floats that `options` give loopc.
+    /// It gets the CPU and the freedom with floats that `options` give loopc.
     pub fn find(name: &str, options: &Options) -> Result<Peer, String> {
-        let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-        let found = if name.contains('/') { Some(name.into()) } else { installed(name, &folders) };
-        let program = found.filter(|path| path.is_file());
-        let program = program.ok_or_else(|| format!("the C compiler `{name}` was not found"))?;
+        let program = find_compiler(name)?;
         let floats = if options.fast_math { FAST_FLOATS } else { STRICT_FLOATS };
         let mut flags: Vec<_> = FLAGS.iter().chain(floats).map(ToString::to_string).collect();
         flags.push(format!("-march={}", processor(options.target)));
@@ -60,6 +57,13 @@ impl Peer {
         }
         Err(format!("`{name}` failed ({})\n{}", done.status, String::from_utf8_lossy(&done.stderr)))
     }
+}
+
+/// `name` is a path or a program on `PATH`.
+pub fn find_compiler(name: &str) -> Result<PathBuf, String> {
+    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+    let found = if name.contains('/') { Some(name.into()) } else { installed(name, &folders) };
+    found.filter(|path| path.is_file()).ok_or_else(|| format!("the C compiler `{name}` was not found"))
 }
 
 fn processor(target: Target) -> &'static str {

@@ -38,8 +38,8 @@ pub enum Command {
     Lsp(super::lsp::Lsp),
     /// Calculate with integer sets and relations
     Presburger(super::presburger::Presburger),
-    /// Prove the functions of two files equal, or find an input on which they differ
-    Validate(Validate),
+    /// Prove the functions of two files, or of a file and its LLVM IR, equal, or find an input on which they differ
+    Validate(super::validate::Validate),
     /// Test the compiler itself: hold generated programs to the interpreter
     Fuzz(super::fuzz::Fuzz),
     /// Print a script with which a shell completes loopc's commands and options
@@ -133,15 +133,4 @@ pub struct Bench {
     pub svg: Option<PathBuf>,
     #[command(flatten)]
     pub compile: Compile,
-}
-
-#[derive(Args)]
-pub struct Validate {
-    #[arg(value_name = "A")]
-    pub first: PathBuf,
-    #[arg(value_name = "B")]
-    pub second: PathBuf,
-    /// Print the verdicts as JSON
-    #[arg(long)]
-    pub json: bool,
 }

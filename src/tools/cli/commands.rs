@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use super::arguments::{Build, Check, Cli, Emit, Run, Validate};
+use super::arguments::{Build, Check, Cli, Emit, Run};
 use super::console::{self, colour_of};
 use super::files::{Output, Replaces, is_dash, write_outputs};
 use crate::back::{codegen, emit_c, link};
@@ -17,7 +17,6 @@ use crate::driver::pipeline;
 use crate::front::source::Source;
 use crate::ir::linear;
 use crate::ir::tree;
-use crate::tools::validate;
 
 pub(super) fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<(Source, tree::Program), Failure> {
     let source = Source::read(path, axioms)?;
@@ -137,31 +136,6 @@ pub fn check(command: &Check) -> Result<u8, Failure> {
     let is_rejected = diagnostics.iter().any(|diagnostic| diagnostic["severity"] == "error");
     console::print(&format!("{:#}\n", serde_json::json!({ "diagnostics": diagnostics })))?;
     Ok(if is_rejected { super::REJECTED } else { 0 })
-}
-
-pub fn validate(command: &Validate) -> Result<u8, Failure> {
-    let read = |path: &Path| -> Result<_, Failure> {
-        let mut source = Source::read(path, &[])?;
-        source.covers_generics = true;
-        let tree = source.check(colour_of(&io::stderr())).map_err(Failure::Diagnostics)?;
-        Ok((source, tree))
-    };
-    let [first, second] = [&command.first, &command.second].map(|path| read(path).map_err(Failure::report));
-    let ((first, a), (second, b)) = match (first, second) {
-        (Ok(first), Ok(second)) => (first, second),
-        (Err(status), _) | (_, Err(status)) => return Ok(status),
-    };
-    let report = validate::compare([&a, &b], validate::Effort::FULL);
-    if report.verdicts.is_empty() {
-        return Err(format!("`{}` and `{}` have no function name in common", first.name, second.name).into());
-    }
-    if command.json {
-        console::print(&format!("{:#}\n", report.json()))?;
-    } else {
-        console::print(&report.text([&first.name, &second.name]))?;
-        report.notes().for_each(|note| console::tell(&note));
-    }
-    Ok(report.status())
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {

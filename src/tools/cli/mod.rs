@@ -12,6 +12,7 @@ mod library;
 mod lsp;
 mod presburger;
 mod profile;
+mod validate;
 
 use std::io;
 use std::panic;
@@ -78,7 +79,7 @@ fn dispatch(command: Command) -> Result<u8, Failure> {
         Command::Profile(profile) => profile::run(&profile),
         Command::Lsp(lsp) => lsp::run(&lsp),
         Command::Presburger(calculator) => presburger::run(&calculator),
-        Command::Validate(validate) => commands::validate(&validate),
+        Command::Validate(validate) => validate::run(&validate),
         Command::Fuzz(fuzz) => fuzz::run(&fuzz),
         Command::Completions { shell } => commands::completions(shell).map(|()| 0),
     }

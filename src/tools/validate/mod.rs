@@ -3,7 +3,11 @@
 //! A short `search` comes first, as it is cheap. Then each pair goes to `equivalence` for a proof, and a pair without
 //! one gets a longer search. A proof may take a call to equal the same call on the other side; it counts only once all
 //! the functions that it relies on have proofs that count, which lets recursive functions rely on themselves.
+//! Where that prover fails, a `simulation` is tried, which is also what proves a program's LLVM IR.
 
+mod llvm;
+#[cfg(test)]
+mod llvm_tests;
 mod report;
 mod search;
 #[cfg(test)]
@@ -12,9 +16,15 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::analysis::equivalence::simulation::{self, Claim, Stuck, Subject};
 use crate::analysis::equivalence::{self, Attempt, Side};
 use crate::base::semantics::FunctionId;
+use crate::config::options::{Level, Options};
+use crate::config::target::Target;
 use crate::ir::tree::{self, Param};
+use crate::ir::{cfg, linear};
+pub use llvm::{compare_with_ir, optimize};
+use report::Against;
 pub use report::Report;
 use search::{Counterexample, Search};
 
@@ -33,7 +43,7 @@ impl Effort {
 pub enum Equality {
     Equal,
     Different(Box<Counterexample>),
-    Unknown(&'static str),
+    Unknown(Stuck),
 }
 
 struct Pair {
@@ -52,6 +62,15 @@ fn take_the_same(a: &tree::Function, b: &tree::Function) -> bool {
     a.results == b.results && types(a) == types(b)
 }
 
+fn graphs(program: &tree::Program) -> cfg::Program {
+    let code = linear::from_tree(program, &Options::new(Level::O0, Target::host()));
+    let graph = |(id, function): (FunctionId, &tree::Function)| {
+        let body = code.functions[id].as_ref().expect("each function is translated");
+        cfg::from_linear(body, &code.tables, simulation::arrays_of(function).len())
+    };
+    program.functions.iter().map(graph).collect()
+}
+
 /// A verdict for each function name that both programs have, in the order of the first.
 pub fn compare(programs: [&tree::Program; 2], effort: Effort) -> Report<'_> {
     let sides = programs.map(Side::new);
@@ -63,9 +82,9 @@ pub fn compare(programs: [&tree::Program; 2], effort: Effort) -> Report<'_> {
     let pairs: Vec<Pair> = pairs.collect();
     let first_look = |pair: &Pair| {
         if !take_the_same(&programs[0].functions[pair.ids[0]], &programs[1].functions[pair.ids[1]]) {
-            return Equality::Unknown("the types of the parameters or of the result differ");
+            return Equality::Unknown(Stuck::because("the types of the parameters or of the result differ"));
         }
-        Search::new(&sides, pair)
+        Search::new(sides.each_ref(), pair.ids)
             .run(effort.first_tries, &[])
             .map_or(Equality::Equal, |found| Equality::Different(found.into()))
     };
@@ -76,24 +95,30 @@ pub fn compare(programs: [&tree::Program; 2], effort: Effort) -> Report<'_> {
     let mut waiting: Vec<usize> =
         (0..pairs.len()).rev().filter(|&number| trusted.contains(&*pairs[number].name)).collect();
     let mut proofs: BTreeMap<usize, BTreeSet<String>> = BTreeMap::new();
+    let mut graphs = None;
     while let Some(number) = waiting.pop() {
         let pair = &pairs[number];
         match equivalence::prove(&sides, pair.ids, &trusted, effort.work) {
             Attempt::Proved(relied_on) => _ = proofs.insert(number, relied_on),
-            Attempt::Failed { out_of_work, suspects } => {
+            Attempt::Failed(suspects) => {
+                let graphs = graphs.get_or_insert_with(|| programs.map(self::graphs));
+                let subjects = [0, 1].map(|side| {
+                    let function = pair.ids[side];
+                    Subject { program: &graphs[side], function, signature: &programs[side].functions[function] }
+                });
+                let Err(stuck) = simulation::prove(subjects, Claim::Equals, &mut { effort.work }) else { continue };
                 trusted.remove(&*pair.name);
                 waiting
                     .extend(proofs.extract_if(.., |_, relied_on| relied_on.contains(&*pair.name)).map(|proof| proof.0));
-                verdicts[number] = match Search::new(&sides, pair).run(effort.later_tries, &suspects) {
-                    Some(found) => Equality::Different(found.into()),
-                    None if out_of_work => Equality::Unknown(
-                        "the proof ran out of its budget, and no input was found on which they differ",
-                    ),
-                    None => Equality::Unknown("no proof was found, and no input on which they differ"),
-                };
+                let found = Search::new(sides.each_ref(), pair.ids).run(effort.later_tries, &suspects);
+                verdicts[number] = found.map_or(Equality::Unknown(stuck), |found| Equality::Different(found.into()));
             }
         }
     }
     let functions = pairs.iter().map(|pair| &programs[0].functions[pair.ids[0]]);
-    Report { verdicts: functions.zip(verdicts).collect() }
+    Report {
+        verdicts: functions.zip(verdicts).collect(),
+        against: Against::Program(programs[1]),
+        files: &programs[0].files,
+    }
 }

@@ -6,13 +6,21 @@ use serde_json::{Value as Json, json};
 
 use super::Equality;
 use super::search::{Counterexample, same_value};
-use crate::base::semantics::Constant;
+use crate::analysis::equivalence::simulation::Stuck;
+use crate::base::semantics::{Constant, FileMap};
 use crate::ir::interpret::{CallOutcome, Stop, Value, plain};
-use crate::ir::tree::{Function, Param};
+use crate::ir::tree::{Function, Param, Program};
 
 pub struct Report<'a> {
     /// Each function as the first program has it.
     pub verdicts: Vec<(&'a Function, Equality)>,
+    pub files: &'a FileMap,
+    pub against: Against<'a>,
+}
+
+pub enum Against<'a> {
+    Program(&'a Program),
+    Ir,
 }
 
 /// Text shows this many bytes of output on either side of the first difference.
@@ -44,31 +52,65 @@ impl Report<'_> {
                 input.extend((!words.is_empty()).then(|| format!("standard input {words:?}")));
                 _ = writeln!(text, "    input: {}", if input.is_empty() { "none".into() } else { input.join(", ") });
                 for (side, file) in files.iter().enumerate() {
-                    _ = writeln!(text, "    {file}: {}", behaviour(function, found, side));
+                    _ = writeln!(text, "    {file}: {}", behaviour(function, found, side, self.is_ir(side)));
                 }
             }
         }
         text
     }
 
-    /// Why each `unknown` is one.
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.verdicts.iter().filter_map(|(function, verdict)| match verdict {
-            Equality::Unknown(reason) => Some(format!("note: `{}`: {reason}", function.name)),
-            _ => None,
-        })
+    fn is_ir(&self, side: usize) -> bool {
+        side == 1 && matches!(self.against, Against::Ir)
     }
 
-    pub fn json(&self) -> Json {
+    /// The file and the line on one side at which a proof stopped.
+    fn place<'f>(&'f self, stuck: &Stuck, side: usize, files: [&'f str; 2]) -> Option<(&'f str, u32)> {
+        let line = stuck.lines[side]?;
+        let (file, line) = match self.against {
+            _ if side == 0 => self.files.locate(line),
+            Against::Program(program) => program.files.locate(line),
+            Against::Ir => (None, line),
+        };
+        Some((file.unwrap_or(files[side]), line))
+    }
+
+    /// Why each `unknown` is one.
+    pub fn notes(&self, files: [&str; 2]) -> Vec<String> {
+        let note = |(function, verdict): &(&Function, Equality)| {
+            let Equality::Unknown(stuck) = verdict else { return None };
+            let mut note = format!("note: `{}`: {}", function.name, stuck.reason);
+            for side in 0..2 {
+                let (place, value) =
+                    (self.place(stuck, side, files), stuck.values.as_ref().map(|values| &values[side]));
+                match (place, value) {
+                    (Some((file, line)), Some(value)) => _ = write!(note, "\n    {file}:{line}: {value}"),
+                    (Some((file, line)), None) => _ = write!(note, "\n    at {file}:{line}"),
+                    (None, Some(value)) => _ = write!(note, "\n    {}: {value}", files[side]),
+                    (None, None) => {}
+                }
+            }
+            Some(note)
+        };
+        self.verdicts.iter().filter_map(note).collect()
+    }
+
+    pub fn json(&self, files: [&str; 2]) -> Json {
         let entry = |(function, verdict): &(&Function, Equality)| {
             let mut entry = json!({"name": &*function.name, "verdict": verdict.name()});
             match verdict {
                 Equality::Equal => {}
-                Equality::Unknown(reason) => entry["reason"] = json!(reason),
+                Equality::Unknown(stuck) => {
+                    let place =
+                        |side| self.place(stuck, side, files).map(|(file, line)| json!({"file": file, "line": line}));
+                    entry["reason"] = json!(stuck.reason);
+                    entry["places"] = json!([place(0), place(1)]);
+                    entry["values"] = json!(stuck.values);
+                }
                 Equality::Different(found) => {
                     entry["input"] = object(named(function, &found.input.arguments));
                     entry["standard_input"] = json!(found.input.standard_input);
-                    entry["results"] = found.outcomes.iter().map(|outcome| result(function, outcome)).collect();
+                    entry["results"] =
+                        (0..2).map(|side| result(function, &found.outcomes[side], self.is_ir(side))).collect();
                 }
             }
             entry
@@ -112,11 +154,13 @@ fn returned(values: &[Constant]) -> Option<String> {
     if texts.len() > 1 { Some(format!("({})", texts.join(", "))) } else { texts.into_iter().next() }
 }
 
-fn result(function: &Function, outcome: &CallOutcome) -> Json {
+fn result(function: &Function, outcome: &CallOutcome, is_ir: bool) -> Json {
     let [output, errors] = [&outcome.output, &outcome.errors].map(|bytes| String::from_utf8_lossy(bytes));
     let arrays = named(function, &outcome.arguments).filter(|(_, value)| matches!(value, Value::Array { .. }));
     match &outcome.result {
-        Err(Stop::Trap(trap)) => json!({"trap": trap.message, "output": output, "errors": errors}),
+        Err(Stop::Trap(trap)) => {
+            json!({if is_ir { "fault" } else { "trap" }: trap.message, "output": output, "errors": errors})
+        }
         result => {
             json!({"returns": result.as_ref().ok().and_then(|values| returned(values)), "arrays": object(arrays), "output": output, "errors": errors})
         }
@@ -124,7 +168,7 @@ fn result(function: &Function, outcome: &CallOutcome) -> Json {
 }
 
 /// How one side ends, with the arrays and the output where the sides differ in them.
-fn behaviour(function: &Function, found: &Counterexample, side: usize) -> String {
+fn behaviour(function: &Function, found: &Counterexample, side: usize, is_ir: bool) -> String {
     let (outcome, other) = (&found.outcomes[side], &found.outcomes[1 - side]);
     let mut parts = Vec::new();
     let streams =
@@ -142,6 +186,7 @@ fn behaviour(function: &Function, found: &Counterexample, side: usize) -> String
     }
     match &outcome.result {
         Ok(values) if let Some(text) = returned(values) => parts.push(format!("returns {text}")),
+        Err(Stop::Trap(fault)) if is_ir => parts.push(fault.message.clone()),
         Err(Stop::Trap(trap)) => parts.push(format!("traps: {}", trap.message)),
         _ if parts.is_empty() || other.result.is_err() => parts.push("returns".into()),
         _ => {}

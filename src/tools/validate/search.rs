@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{Pair, Side};
+use super::{Side, llvm};
 use crate::base::semantics::{Constant, FunctionId, Op, Scalar};
+use crate::ir::cfg;
 use crate::ir::interpret::{self, CallOutcome, Stop, Value};
 use crate::ir::peg::{Function as Peg, Stmt, walk};
 use crate::ir::tree::{Expr, ExprKind, Function, Param, SignatureSize, SizeRule, VarId};
@@ -13,6 +14,8 @@ const FUEL_PER_RUN: u64 = 300_000;
 const MOST_LONG_RUNS: u32 = 24;
 const MOST_CELLS: i64 = 1 << 14;
 const MOST_CONSTANTS: usize = 256;
+/// Enough for a loop that is unrolled eight times to repeat, with any remainder.
+const UNROLLED_TRIPS: i64 = 32;
 const MOST_SHRINKS: usize = 200;
 
 #[derive(Clone)]
@@ -27,8 +30,10 @@ pub struct Counterexample {
 }
 
 pub struct Search<'a> {
-    sides: &'a [Side; 2],
-    pair: &'a Pair,
+    sides: [&'a Side; 2],
+    ids: [FunctionId; 2],
+    /// Runs in the place of the second side.
+    ir: Option<(&'a cfg::Program, FunctionId)>,
     rng: Rng,
     /// Those of the two functions and of all that they call.
     constants: Vec<Constant>,
@@ -39,17 +44,18 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(sides: &'a [Side; 2], pair: &'a Pair) -> Search<'a> {
+    pub fn new(sides: [&'a Side; 2], ids: [FunctionId; 2]) -> Search<'a> {
         let mut search = Search {
             sides,
-            pair,
+            ids,
+            ir: None,
             rng: Rng::with_seed(1),
             constants: Vec::new(),
             reads_input: false,
             long_runs: 0,
             boldness: 0,
         };
-        for (side, id) in sides.iter().zip(pair.ids) {
+        for (side, id) in sides.iter().zip(ids) {
             let mut reached: Vec<FunctionId> = vec![id];
             for next in 0..MOST_CONSTANTS {
                 let Some(&id) = reached.get(next) else { break };
@@ -59,11 +65,25 @@ impl<'a> Search<'a> {
         search
     }
 
+    pub fn against_ir(side: &'a Side, id: FunctionId, ir: &'a cfg::Program, twin: FunctionId) -> Search<'a> {
+        let mut search = Search { ir: Some((ir, twin)), ..Search::new([side; 2], [id; 2]) };
+        for &operand in ir[twin].insts().flat_map(|inst| &inst.operands) {
+            if let cfg::Operand::Const(constant) = operand {
+                search.note(constant);
+            }
+        }
+        search
+    }
+
+    fn note(&mut self, constant: Constant) {
+        if self.constants.len() < MOST_CONSTANTS && !self.constants.contains(&constant) {
+            self.constants.push(constant);
+        }
+    }
+
     fn survey(&mut self, function: &Peg, reached: &mut Vec<FunctionId>) {
         for constant in function.graph.values().filter_map(|value| function.graph.as_constant(value)) {
-            if self.constants.len() < MOST_CONSTANTS && !self.constants.contains(&constant) {
-                self.constants.push(constant);
-            }
+            self.note(constant);
         }
         walk(&function.body, &mut |stmt| match stmt {
             Stmt::Call(call) if !reached.contains(&call.function) => reached.push(call.function),
@@ -90,19 +110,24 @@ impl<'a> Search<'a> {
     }
 
     fn function(&self, side: usize) -> &'a Function {
-        &self.sides[side].tree.functions[self.pair.ids[side]]
+        &self.sides[side].tree.functions[self.ids[side]]
     }
 
     fn replay(&mut self, input: Input, fuel: u64) -> Option<Counterexample> {
         let mut run = |side: usize| {
             let (tree, text) = (&self.sides[side].tree, input.standard_input.as_bytes());
-            let outcome = interpret::call(tree, self.pair.ids[side], &input.arguments, text, fuel, None);
+            let outcome = match self.ir.filter(|_| side == 1) {
+                Some((ir, twin)) => llvm::call(ir, twin, &tree.functions[self.ids[side]], &input.arguments, 4 * fuel),
+                None => interpret::call(tree, self.ids[side], &input.arguments, text, fuel, None),
+            };
             let is_cut_short = match &outcome.result {
                 Err(Stop::Trap(trap)) => trap.is_exhaustion(),
                 result => result.is_err(),
             };
             self.long_runs += u32::from(is_cut_short);
-            (!is_cut_short).then_some(outcome)
+            // IR may do anything where its source traps.
+            let is_excused = self.ir.is_some() && side == 0 && outcome.result.is_err();
+            (!is_cut_short && !is_excused).then_some(outcome)
         };
         let outcomes = [run(0)?, run(1)?];
         differ(&outcomes).then_some(Counterexample { input, outcomes })
@@ -171,6 +196,7 @@ impl<'a> Search<'a> {
         match self.rng.u32(..16) {
             0 if self.boldness > 0 => self.near_a_constant().clamp(0, 1100) as i64,
             1 | 2 if self.boldness > 0 => self.rng.i64(0..20),
+            3..7 if self.boldness > 0 && self.ir.is_some() => self.rng.i64(0..UNROLLED_TRIPS),
             _ => self.rng.i64(0..=3 + i64::from(self.boldness)),
         }
     }
@@ -197,6 +223,9 @@ impl<'a> Search<'a> {
             ),
             (4, _) => Constant::integer(ty, (1 << self.rng.u32(..ty.bits())) + self.rng.i128(-1..=1)),
             (5 | 6, _) => Constant::integer(ty, self.near_a_constant()),
+            _ if self.boldness == 1 && self.ir.is_some() => {
+                Constant::integer(ty, self.rng.i64(0..UNROLLED_TRIPS).into())
+            }
             _ => Constant::integer(ty, self.rng.i128(if ty.is_signed() { -2..8 } else { 0..8 })),
         }
     }

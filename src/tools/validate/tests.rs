@@ -6,6 +6,8 @@ use crate::front::check::check_source;
 use crate::ir::peg::testing::random;
 use crate::ir::tree;
 
+const CLANG_PAIRS: [&str; 2] =
+    [include_str!("../../../tests/pairs/clang/before.loop"), include_str!("../../../tests/pairs/clang/after.loop")];
 const PAIRS: [[&str; 2]; 2] = [
     [include_str!("../../../tests/pairs/before.loop"), include_str!("../../../tests/pairs/after.loop")],
     [include_str!("../../../tests/pairs/plain.loop"), include_str!("../../../tests/pairs/transformed.loop")],
@@ -33,10 +35,10 @@ fn verdict(a: &str, b: &str, effort: Effort) -> &'static str {
 
 #[test]
 fn proves_or_refutes_every_pair() {
-    for [a, b] in PAIRS {
+    for [a, b] in [PAIRS[0], PAIRS[1], CLANG_PAIRS] {
         let wanted = |name: &str| if name.starts_with("differ_") { "different" } else { "equal" };
         let mut found = verdicts([a, b], Effort { first_tries: 0, ..Effort::FULL });
-        assert!(found.len() > 30);
+        assert!(found.len() >= 15);
         found.retain(|(name, verdict)| *verdict != wanted(name));
         assert_eq!(found, []);
     }
@@ -55,6 +57,13 @@ fn proves_nothing_that_is_false() {
         ["fn f() -> i64 { return read_i64() - read_i64(); }", "fn f() -> i64 { read_i64(); read_i64(); return 0; }"],
         ["fn f(x: f64) -> bool { return x == x; }", "fn f(x: f64) -> bool { return true; }"],
         ["fn f(x: i32) -> i64 { return (x + 1) as i64; }", "fn f(x: i32) -> i64 { return x as i64 + 1; }"],
+        ["fn f() { while true { print(\"a\"); } }", "fn f() { while true {} }"],
+        ["fn f(x: i64) { while x > 0 { assert(x != 7); } }", "fn f(x: i64) { while x > 0 {} }"],
+        ["fn f(a: [n]u8) { for i in 0..=n { let _x = a[i]; } }", "fn f(a: [n]u8) { for i in 0..n { let _x = a[i]; } }"],
+        [
+            "fn f(a: mut [n]i64, x: i64, y: i64) -> i64 { a[0] = 1; a[(x << 61) + y] = 2; return a[0]; }",
+            "fn f(a: mut [n]i64, x: i64, y: i64) -> i64 { a[0] = 1; a[(x << 61) + y] = 2; return if y == 0 { 2 } else { 1 }; }",
+        ],
         ["fn f(x: i64) -> i64 { return f(x); }", "fn f(x: i64) -> i64 { return 0; }"],
         [
             "fn f(a: i64, b: i64) -> bool { var ran = false; for _ in a..=b { ran = true; } return ran; }",
@@ -141,7 +150,8 @@ fn equal_programs(seed: u64, rng: &mut Rng) -> [String; 2] {
     if seed % 4 == 3 {
         return [(); 2].map(|()| random::program(seed).split("fn main").next().unwrap_or_default().to_owned());
     }
-    let [a, b] = PAIRS[rng.usize(..2)].map(|file| file.split("\nfn ").skip(1).collect::<Vec<_>>());
+    let [a, b] =
+        [PAIRS[0], PAIRS[1], CLANG_PAIRS][rng.usize(..3)].map(|file| file.split("\nfn ").skip(1).collect::<Vec<_>>());
     let alone: Vec<_> = a.iter().zip(b).filter(|(a, _)| !a.starts_with("same_inlining")).collect();
     let (a, b) = &alone[rng.usize(..alone.len())];
     [format!("fn {a}"), format!("fn {b}")]

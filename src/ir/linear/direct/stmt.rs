@@ -14,10 +14,11 @@ impl Builder<'_> {
         each_assignment(body, &mut |variable| {
             if !declared.insert(variable) {
                 let ty = self.frame.locals.variables[variable].ty.into();
-                self.frame
-                    .variables
-                    .entry(variable)
-                    .or_insert_with(|| Home::Changing(self.function.variables.push(ty)));
+                self.frame.variables.entry(variable).or_insert_with(|| {
+                    let home = self.function.variables.push(ty);
+                    self.function.names.push((home, self.frame.locals.variables[variable].name.clone()));
+                    Home::Changing(home)
+                });
             }
         });
     }
