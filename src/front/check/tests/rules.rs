@@ -3,7 +3,7 @@
 use super::{output, report};
 use crate::base::semantics::Scalar;
 use crate::front::check::check_source;
-use crate::front::check::{Demand, Input, check_files_for};
+use crate::front::check::{Demand, Input, check_and_index};
 use crate::ir::tree::Instance;
 
 fn printed(statements: &str) -> String {
@@ -83,7 +83,7 @@ fn instances_can_be_demanded_from_outside() {
     let inputs = [Input { bytes: b"export fn low<T>(x: T) -> T { return x & 1; }", ..Input::default() }];
     let exported = |types: &[Scalar]| {
         let wanted: Vec<_> = types.iter().map(|&ty| Instance { generic: "low".into(), types: vec![ty] }).collect();
-        let program = check_files_for(&inputs, Demand { exports: Some(&wanted), covers_generics: false });
+        let program = check_and_index(&inputs, Demand { exports: Some(&wanted), covers_generics: false }, &mut None);
         program.map(|program| {
             program.functions.values().filter(|it| it.exported).map(|it| it.symbol()).collect::<Vec<_>>()
         })
