@@ -49,7 +49,7 @@ struct Layout<'s> {
     chain_is_broken: bool,
 }
 
-pub fn lay_out(words: &[Word], line_end: &str) -> String {
+pub fn lay_out(words: &[Word]) -> String {
     let level = Nesting { is_broken: true, ..Nesting::default() };
     let mut layout = Layout { level, ..Layout::default() };
     for (at, word) in words.iter().enumerate() {
@@ -60,7 +60,7 @@ pub fn lay_out(words: &[Word], line_end: &str) -> String {
         let widest = run.iter().map(|line| line.width).filter(|&width| width < WIDTH).max().unwrap_or(0);
         for Line { indent, code, width, remark } in run {
             let remark = remark.map(|remark| format!("{:gap$} {remark}", "", gap = widest.saturating_sub(*width)));
-            text += &format!("{}{code}{}{line_end}", " ".repeat(*indent), remark.unwrap_or_default());
+            text += &format!("{}{code}{}\n", " ".repeat(*indent), remark.unwrap_or_default());
         }
     }
     text

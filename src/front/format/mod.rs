@@ -21,5 +21,7 @@ pub fn format(bytes: &[u8]) -> Result<String, Vec<Diagnostic>> {
     }
     let uses_crlf = text.find('\n').is_some_and(|end| text[..end].ends_with('\r'));
     let mark = &text[..text_start(bytes)];
-    Ok(mark.to_string() + &layout::lay_out(&words::words(text), if uses_crlf { "\r\n" } else { "\n" }))
+    // The lines inside a comment end as all others do.
+    let laid_out = layout::lay_out(&words::words(&text.replace("\r\n", "\n")));
+    Ok(mark.to_string() + &if uses_crlf { laid_out.replace('\n', "\r\n") } else { laid_out })
 }

@@ -81,6 +81,7 @@ fn a_block_that_is_too_wide_gets_lines() {
 
 #[test]
 fn the_mark_and_the_line_ends_are_kept() {
+    assert_eq!(formatted("\n/* a\r\nb */"), "/* a\nb */\n");
     assert_eq!(formatted("\u{FEFF}fn f(){\r\ng();}"), "\u{FEFF}fn f() {\r\n    g();\r\n}\r\n");
     assert_eq!(formatted(" \n"), "");
 }
@@ -112,7 +113,7 @@ fn meaning(text: &str) -> String {
 #[test]
 fn formatting_keeps_every_word_and_the_meaning_and_is_done_in_one_pass() {
     let corpus = corpus();
-    let texts = |text: &str| words(text).iter().map(|word| word.text.to_string()).collect::<Vec<_>>();
+    let texts = |text: &str| words(text).iter().map(|word| word.text.replace("\r\n", "\n")).collect::<Vec<_>>();
     for seed in 0..std::env::var("LOOPC_MUTANTS").map_or(400, |count| count.parse().unwrap()) {
         let original = &corpus[seed % corpus.len()];
         let before =

@@ -75,7 +75,14 @@ impl Planner<'_, '_> {
                 });
                 return Some(vec![Tree::Loop(part.around(body))]);
             }
-            let tiled = this.tile_product(part).or_else(|refusal| this.tile_cells(part).ok_or(refusal));
+            // The tiles of a product can neither copy nor put in lanes an operand that they are still changing.
+            let is_fed = |update: &Statement| {
+                update.reads.iter().any(|read| *read != update.write && this.sees_own_write(update, read))
+            };
+            let tiled = match statements(&part.body).into_iter().any(is_fed) {
+                true => this.tile_cells(part).map_or_else(|| this.tile_product(part), Ok),
+                false => this.tile_product(part).or_else(|refusal| this.tile_cells(part).ok_or(refusal)),
+            };
             match &tiled {
                 Ok(_) => *verdict = Verdict::Applied,
                 Err(refusal) if *verdict == Verdict::Unsupported => *verdict = refusal.clone(),

@@ -55,6 +55,12 @@ impl Planner<'_, '_> {
         terms.into_iter().filter_map(|term| self.pack(statement, term, None, dimensions)).collect()
     }
 
+    /// Whether an earlier instance of the update may have written what this read of it takes.
+    pub(super) fn sees_own_write(&self, update: &Statement, read: &Access) -> bool {
+        let pairs = self.gate().same_cell(update, &update.write, update, read);
+        pairs.is_some_and(|pairs| pairs.in_source_order().iter().any(|part| part.may_exist()))
+    }
+
     /// The loops that fill the copy, where no instance in the tile changes what `term` reads before it is read.
     fn pack(
         &mut self,
@@ -67,16 +73,12 @@ impl Planner<'_, '_> {
             return None;
         }
         let mut copy = reduced(update, term);
-        let is_changed = |read: &Access| {
-            let pairs = self.gate().same_cell(update, &update.write, update, read);
-            pairs.is_some_and(|pairs| pairs.in_source_order().iter().any(|part| part.may_exist()))
-        };
         let is_kept = |var: Var| self.is_outer(var) || dimensions.iter().any(|kept| kept.0 == var);
         // The tile loops that are inside cover every value of the ignored loop, so their constraints say nothing here.
         let is_relevant = |form: &&Affine| form.vars().all(|var| Some(var) == ignored || is_kept(var));
         let projection =
             project(&update.domain.iter().filter(is_relevant).cloned().collect::<Vec<_>>(), |var| Some(var) == ignored);
-        if !projection.exact || copy.reads.iter().any(is_changed) {
+        if !projection.exact || copy.reads.iter().any(|read| self.sees_own_write(update, read)) {
             return None;
         }
         let origin = self.model.buffers[copy.reads.first()?.buffer].clone();
