@@ -37,7 +37,12 @@ fn build_runtime(out: &Path) {
     let mut build = cc::Build::new();
     build.file(&source).opt_level(2).debug(false).warnings(true).flags(flags.clone());
     let objects = build.compile_intermediates();
-    cc::Build::new().objects(&objects).compile("loopc_runtime");
+    let mut linked = cc::Build::new();
+    if env::var_os("CARGO_FEATURE_PYTHON").is_some() {
+        linked.file("runtime/host.c").opt_level(2).debug(false).warnings(true).flags(flags.clone());
+        println!("cargo::rustc-link-lib=rt");
+    }
+    linked.objects(&objects).compile("loopc_runtime");
 
     let own_arch = env::var("CARGO_CFG_TARGET_ARCH").expect("cargo sets CARGO_CFG_TARGET_ARCH");
     for arch in ["x86_64", "aarch64"] {

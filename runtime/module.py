@@ -6,8 +6,6 @@ The next build replaces this file, as long as it starts with the sentence above.
 import builtins as _builtins
 import contextlib as _contextlib
 import ctypes as _ctypes
-import numbers as _numbers
-import operator as _operator
 import pathlib as _pathlib
 import time as _time
 import typing as _typing
@@ -15,48 +13,25 @@ import typing as _typing
 import numpy as _np
 import numpy.typing as _npt
 
-_PATH = _pathlib.Path(__file__).resolve()
+from loopc._arguments import _Param
 
 
 class Trap(RuntimeError):
     """The compiled code stopped at a trap. The `mut` arrays then hold unspecified values."""
 
 
-class _Param:
-    """A scalar, or an array with the text of each size."""
+_PATH = _pathlib.Path(__file__).resolve()
 
-    def __init__(self, name: str, element: _typing.Any, *sizes: str, mut: bool = False) -> None:
-        self.name, self.dtype, self.sizes, self.mut = name, _np.dtype(element), sizes, mut
-        self.c_type = _ctypes.c_void_p if sizes else _np.ctypeslib.as_ctypes_type(self.dtype)
-        self.limits = _np.iinfo(self.dtype.name) if self.dtype.kind in "iu" else None
 
-    def scalar(self, value: _typing.Any) -> float:
-        if self.limits and isinstance(value, _numbers.Integral):
-            number = _operator.index(value)
-            if not self.limits.min <= number <= self.limits.max:
-                raise OverflowError(f"`{self.name}` is {number}, which does not fit {self.dtype}")
-            return number
-        if self.dtype.kind == "f" and isinstance(value, _numbers.Real):
-            return float(value)
-        if self.dtype.kind == "b" and isinstance(value, (bool, _np.bool_)):
-            return bool(value)
-        raise TypeError(f"`{self.name}` must be a scalar that fits {self.dtype}, found {value.__class__.__name__}")
+def _c_type(param: _Param) -> _typing.Any:
+    return _ctypes.c_void_p if param.sizes else _np.ctypeslib.as_ctypes_type(param.dtype)
 
-    def address(self, value: _npt.NDArray[_typing.Any]) -> int:
-        if not isinstance(value, _np.ndarray):
-            raise TypeError(f"`{self.name}` must be a NumPy array of {self.dtype}, found {value.__class__.__name__}")
-        if _builtins.hasattr(value, "mask"):
-            raise TypeError(f"`{self.name}` is a masked array, whose mask would be lost; pass its `.filled(VALUE)`")
-        if value.dtype != self.dtype:
-            raise TypeError(f"`{self.name}` must hold {self.dtype}, found {value.dtype}")
-        if value.ndim != len(self.sizes):
-            raise ValueError(f"`{self.name}` must have shape [{', '.join(self.sizes)}], found {value.shape}")
-        flags = value.flags
-        if not (flags.c_contiguous and flags.aligned):
-            raise ValueError(f"`{self.name}` must be C-contiguous and aligned, as its `.copy()` is")
-        if self.mut and not flags.writeable:
-            raise ValueError(f"`{self.name}` is read-only, but the function writes it")
-        return int(value.ctypes.data)
+
+def _address(param: _Param, value: _npt.NDArray[_typing.Any]) -> int:
+    param.check_array(value)
+    if not (value.flags.c_contiguous and value.flags.aligned):
+        raise ValueError(f"`{param.name}` must be C-contiguous and aligned, as its `.copy()` is")
+    return int(value.ctypes.data)
 
 
 class _Function:
@@ -79,10 +54,10 @@ class _Function:
         self.results = [_np.ctypeslib.as_ctypes_type(result) for result in results]
         sizes = [_ctypes.c_int64] * len(bound)
         self.code = library[name]
-        self.code.argtypes = sizes + [param.c_type for param in params] + [_ctypes.c_void_p] * len(results)
+        self.code.argtypes = sizes + [_c_type(param) for param in params] + [_ctypes.c_void_p] * len(results)
         # A size such as `n + 1` means what it means in the language, so the library computes it.
         self.compute_sizes = library[f"loopc_sizes_{name}"]
-        scalars = [param.c_type for param in params if not param.sizes]
+        scalars = [_c_type(param) for param in params if not param.sizes]
         self.compute_sizes.argtypes = sizes + scalars + [_ctypes.c_void_p]
         self.sizes = [size for param in params for size in param.sizes]
         self.has_formulas = not {*self.sizes} <= {*bound}
@@ -91,7 +66,7 @@ class _Function:
         arguments: list[_typing.Any] = []
         found: list[int] = []
         for param, value in zip(self.params, values):
-            arguments.append(param.address(value) if param.sizes else param.scalar(value))
+            arguments.append(_address(param, value) if param.sizes else param.scalar(value))
             found += value.shape if param.sizes else ()
         bound = [found[place] - excess for place, excess in self.bindings]
         expected = self.expected_sizes(bound, arguments)
@@ -115,8 +90,7 @@ class _Function:
         for param, value in zip(self.params, values):
             shape, expected = tuple(expected[: len(param.sizes)]), expected[len(param.sizes) :]
             if shape and value.shape != shape:
-                sizes = ", ".join(param.sizes)
-                raise ValueError(f"`{param.name}` must have shape [{sizes}] = {shape}, found {value.shape}")
+                raise param.wrong_shape(shape, value.shape)
 
     def run(self, code: _typing.Any, *arguments: _typing.Any) -> None:
         if code(*arguments):

@@ -1,5 +1,7 @@
 //! What `--verify` has proved, and what it could not.
 
+use crate::base::semantics::FileMap;
+
 /// How many things of each kind were proved right.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
@@ -13,6 +15,13 @@ pub struct Unproved {
     pub line: u32,
     /// To follow "could not prove that".
     pub claim: String,
+}
+
+impl Unproved {
+    pub fn message(&self, source_name: &str, files: &FileMap) -> String {
+        let (file, line) = files.locate(self.line);
+        format!("{}:{line}: --verify could not prove that {}", file.unwrap_or(source_name), self.claim)
+    }
 }
 
 pub type Proof = Result<(), Unproved>;

@@ -56,6 +56,16 @@ pub struct Compile {
 }
 
 impl Compile {
+    /// For code that is to run here.
+    pub fn host_options(&self) -> Result<Options, String> {
+        let (options, host) = (self.options()?, Target::host());
+        if options.target.arch != host.arch || options.target.cpu > host.cpu {
+            let message = "this machine cannot run code for that target or CPU; `loopc build` can write it for another";
+            return Err(message.into());
+        }
+        Ok(options)
+    }
+
     pub fn options(&self) -> Result<Options, String> {
         let plain = Options::new(self.level, Target::parse(self.target.as_deref(), self.cpu.as_deref())?);
         Ok(Options {
@@ -76,13 +86,17 @@ impl Compile {
 
 /// The options that flags such as `-O3 --disable simd` stand for.
 pub fn parse_options(flags: &str) -> Result<Options, String> {
+    parse_flags(flags.split_whitespace())?.options()
+}
+
+pub fn parse_flags<'a>(flags: impl Iterator<Item = &'a str>) -> Result<Compile, String> {
     #[derive(Parser)]
     #[command(no_binary_name = true, args_override_self = true)]
     struct Flags {
         #[command(flatten)]
         compile: Compile,
     }
-    Flags::try_parse_from(flags.split_whitespace()).map_err(|error| error.to_string())?.compile.options()
+    Flags::try_parse_from(flags).map(|flags| flags.compile).map_err(|error| error.to_string())
 }
 
 impl ValueEnum for Level {

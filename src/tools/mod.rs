@@ -6,6 +6,8 @@ pub mod fuzz;
 pub mod html;
 pub mod lsp;
 pub mod profile;
+#[cfg(feature = "python")]
+mod python;
 pub mod report;
 pub mod testing;
 pub mod validate;

@@ -74,7 +74,8 @@ class Calls(unittest.TestCase):
 
     def test_no_export_can_hide_a_builtin_that_the_module_reads(self) -> None:
         root = pathlib.Path(__file__).parents[2]
-        read = set(globals_read(compile((root / "runtime/module.py").read_text(), "module.py", "exec")))
+        support = (root / "python/loopc/_arguments.py").read_text() + (root / "runtime/module.py").read_text()
+        read = set(globals_read(compile(support, "module.py", "exec")))
         renamed = (root / "src/back/link/python.rs").read_text().split("const USED_NAMES")[1].split('"')[1].split()
         self.assertEqual({name for name in read & {*vars(builtins)} if not name.startswith("_")} - {*renamed}, set())
 

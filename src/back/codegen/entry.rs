@@ -26,19 +26,27 @@ pub fn define_c_main(unit: &mut Unit, entry: FuncId) -> Result<(), String> {
     })
 }
 
-pub fn define_export(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<(), String> {
+fn export_types(export: &Export) -> Vec<Type> {
     let c_type = |param: &ExportParam| if param.is_array() { WORD } else { scalar_type(param.element) };
-    let params: Vec<_> = export.params.iter().map(c_type).chain(export.results.iter().map(|_| WORD)).collect();
-    let entry = define_entry_point(unit, &export.name, &params, |emitter, arguments| {
+    export.params.iter().map(c_type).chain(export.results.iter().map(|_| WORD)).collect()
+}
+
+/// Its words are the arguments of the C function.
+pub fn define_export_entry(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<FuncId, String> {
+    define_entry_point(unit, &export.name, &export_types(export), |emitter, arguments| {
         let scalars = accept_scalars(emitter, export, &of_kind(export, arguments, false));
         let sizes = emitter.call_function(sizes, &scalars);
         check_arguments(emitter, export, arguments, &sizes);
         let results = call_with_sizes(emitter, export.function, &scalars, &sizes, &of_kind(export, arguments, true));
         store_results(emitter, export, arguments, &results);
         Vec::new()
-    })?;
+    })
+}
+
+pub fn define_export(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<(), String> {
+    let entry = define_export_entry(unit, export, sizes)?;
     let is_direct = direct::is_possible(unit, [export.function, sizes]);
-    define_c_function(unit, &export.name, &params, |emitter, arguments| {
+    define_c_function(unit, &export.name, &export_types(export), |emitter, arguments| {
         if is_direct {
             direct::try_call(emitter, export, sizes, arguments);
         }
@@ -47,17 +55,26 @@ pub fn define_export(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Res
 }
 
 /// `int32_t loopc_sizes_NAME(bound sizes, scalars, int64_t *sizes)`.
-pub fn define_size_query(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<(), String> {
+fn size_query(export: &Export) -> (String, Vec<Type>) {
     let scalars = export.params.iter().filter(|param| !param.is_array()).map(|param| scalar_type(param.element));
-    let (name, params): (_, Vec<_>) = (format!("loopc_sizes_{}", export.name), scalars.chain([WORD]).collect());
-    let entry = define_entry_point(unit, &name, &params, |emitter, arguments| {
+    (format!("loopc_sizes_{}", export.name), scalars.chain([WORD]).collect())
+}
+
+/// Its words are the arguments of the size query.
+pub fn define_sizes_entry(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<FuncId, String> {
+    let (name, params) = size_query(export);
+    define_entry_point(unit, &name, &params, |emitter, arguments| {
         let (&address, scalars) = arguments.split_last().expect("the address comes last");
         let scalars = accept_scalars(emitter, export, scalars);
         for (size, offset) in emitter.call_function(sizes, &scalars).into_iter().zip((0..).step_by(8)) {
             emitter.builder.ins().store(ACCESS, size, address, offset);
         }
         Vec::new()
-    })?;
+    })
+}
+
+pub fn define_size_query(unit: &mut Unit, export: &Export, sizes: FunctionId) -> Result<(), String> {
+    let ((name, params), entry) = (size_query(export), define_sizes_entry(unit, export, sizes)?);
     define_c_function(unit, &name, &params, |emitter, arguments| call_as_library(emitter, entry, arguments))
 }
 

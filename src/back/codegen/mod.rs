@@ -16,6 +16,8 @@ mod effects;
 mod emitter;
 mod entry;
 mod function;
+#[cfg(feature = "python")]
+pub mod hosted;
 mod isa;
 mod jit;
 mod mapped;

@@ -1,5 +1,6 @@
 //! The Python module of a library: runtime/module.py, then a typed function for each export.
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::FxHashSet;
@@ -10,6 +11,7 @@ use crate::config::target::Target;
 use crate::ir::linear::{Export, ExportParam};
 
 const SUPPORT: &str = include_str!("../../../runtime/module.py");
+const CHECKS: &str = include_str!("../../../python/loopc/_arguments.py");
 
 const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
     finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
@@ -30,6 +32,17 @@ pub fn python_library(object: &[u8], exports: &[Export], target: &Target) -> Res
     Ok((module(exports, stamp), super::link_shared(object, &[&define_stamp], target)?))
 }
 
+/// runtime/module.py, with the package's checks in place of its import of them.
+fn support() -> String {
+    let [(head, body), (checks_head, checks)] =
+        [SUPPORT, CHECKS].map(|text| text.split_once("\n\n\n").expect("two blank lines follow the imports"));
+    let imports = head.lines().chain(checks_head.lines()).filter(|line| line.starts_with("import "));
+    let (numpy, standard): (BTreeSet<_>, BTreeSet<_>) = imports.partition(|line| line.contains("numpy"));
+    let [numpy, standard] = [numpy, standard].map(|lines| Vec::from_iter(lines).join("\n"));
+    let docstring = head.split_once("import ").expect("it has imports").0;
+    format!("{docstring}{standard}\n\n{numpy}\n\n\n{checks}\n\n{body}")
+}
+
 fn stamp_symbol(stamp: u64) -> String {
     format!("loopc_build_{stamp:016x}")
 }
@@ -47,7 +60,8 @@ fn module(exports: &[Export], stamp: u64) -> String {
         functions += &dispatcher(&instances, name, &table);
     }
     format!(
-        "{SUPPORT}{library} = _load(\"{}\")\n{table}: dict[str, _Function] = {{}}\n{functions}",
+        "{}{library} = _load(\"{}\")\n{table}: dict[str, _Function] = {{}}\n{functions}",
+        support(),
         stamp_symbol(stamp)
     )
 }

@@ -1,6 +1,8 @@
 //! A program's files in memory.
 
 mod gather;
+#[cfg(feature = "python")]
+pub mod snapshot;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +14,7 @@ use gather::Gatherer;
 pub use gather::read_file;
 
 /// The bytes are kept as they were read: the front end says what is wrong with text that is not UTF-8.
+#[derive(Clone)]
 pub struct Source {
     /// The first file's name as messages and traps show it.
     pub name: String,
@@ -23,6 +26,7 @@ pub struct Source {
     pub covers_generics: bool,
 }
 
+#[derive(Clone)]
 struct File {
     path: PathBuf,
     name: String,
@@ -34,21 +38,24 @@ struct File {
 impl Source {
     /// The files that it uses are read from beside `name`.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Source {
-        let (name, mut gatherer) = (name.into(), Gatherer::default());
-        gatherer.add(Path::new(&name), bytes.into(), false);
-        Source { name, files: gatherer.files, instances: None, covers_generics: false }
+        let mut gatherer = Gatherer::default();
+        gatherer.add(Path::new(&name.into()), bytes.into(), false);
+        Source::of(gatherer.files)
     }
 
     pub fn read(path: &Path, axiom_files: &[PathBuf]) -> Result<Source, String> {
+        Source::with_axioms(path, read_file(path)?, axiom_files)
+    }
+
+    pub fn with_axioms(path: &Path, bytes: Vec<u8>, axiom_files: &[PathBuf]) -> Result<Source, String> {
         let mut gatherer = Gatherer::default();
-        gatherer.add(path, read_file(path)?, false);
+        gatherer.add(path, bytes, false);
         axiom_files.iter().try_for_each(|path| gatherer.add_axioms(path))?;
-        Ok(Source {
-            name: gatherer.files[0].name.clone(),
-            files: gatherer.files,
-            instances: None,
-            covers_generics: false,
-        })
+        Ok(Source::of(gatherer.files))
+    }
+
+    fn of(files: Vec<File>) -> Source {
+        Source { name: files[0].name.clone(), files, instances: None, covers_generics: false }
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {

@@ -83,7 +83,7 @@ fn count_of(site: &mut Site, (test, truth): (Value, bool), is_small: bool) -> Op
     for own in [&low, &high] {
         if is_small || from_zero || op == Op::Ne {
             site.require_within(&own.first, own.limits.meet(SMALL))?;
-        } else if own.limits.lo != i64::MIN.into() {
+        } else if own.limits.lo != i128::from(i64::MIN) {
             site.require_within(&own.first, own.limits)?;
         }
     }

@@ -9,10 +9,9 @@ use super::console::{self, colour_of};
 use super::files::{Output, Replaces, is_dash, write_outputs};
 use crate::back::{codegen, emit_c, link};
 use crate::base::diagnostic::{Diagnostic, MAX_ERRORS};
-use crate::config::audit::{Audit, Unproved};
+use crate::config::audit::Audit;
 use crate::config::flags::Compile;
 use crate::config::options::Options;
-use crate::config::target::Target;
 use crate::driver::pipeline;
 use crate::front::source::Source;
 use crate::ir::linear;
@@ -29,12 +28,7 @@ pub(super) fn load(path: &Path, axioms: &[PathBuf], needs_main: bool) -> Result<
 pub(super) fn conclude(audit: Audit, source: &Source, tree: &tree::Program) -> Result<(), Failure> {
     match audit.outcome() {
         Some(Ok(tally)) => console::tell(&format!("{}: {tally}", source.name)),
-        Some(Err(Unproved { line, claim })) => {
-            let (file, line) = tree.files.locate(line);
-            return Err(
-                format!("{}:{line}: --verify could not prove that {claim}", file.unwrap_or(&source.name)).into()
-            );
-        }
+        Some(Err(unproved)) => return Err(unproved.message(&source.name, &tree.files).into()),
         None => {}
     }
     Ok(())
@@ -52,12 +46,7 @@ pub(super) fn verify(source: &Source, tree: &tree::Program, options: &Options) -
 
 /// The options of a command that runs what it compiles.
 pub(super) fn host_options(compile: &Compile) -> Result<Options, Failure> {
-    let (options, host) = (compile.options().map_err(Failure::Usage)?, Target::host());
-    if options.target.arch != host.arch || options.target.cpu > host.cpu {
-        let message = "this machine cannot run code for that target or CPU; `loopc build` can write it for another";
-        return Err(Failure::Usage(message.into()));
-    }
-    Ok(options)
+    compile.host_options().map_err(Failure::Usage)
 }
 
 pub fn run(command: &Run) -> Result<u8, Failure> {

@@ -14,6 +14,7 @@ mod presburger;
 mod profile;
 mod validate;
 
+use std::ffi::OsString;
 use std::io;
 use std::panic;
 use std::process::ExitCode;
@@ -63,9 +64,15 @@ impl Failure {
 }
 
 pub fn main() -> ExitCode {
+    ExitCode::from(run(std::env::args_os().collect()))
+}
+
+/// The arguments start with the command's name. Gives the exit status.
+pub(crate) fn run(arguments: Vec<OsString>) -> u8 {
     panic::set_hook(Box::new(ask_for_a_report));
-    let status = panic::catch_unwind(|| crate::driver::pipeline::with_large_stack(|| dispatch(Cli::parse().command)));
-    ExitCode::from(status.map_or(INTERNAL_ERROR, |status| status.unwrap_or_else(Failure::report)))
+    let work = || dispatch(Cli::parse_from(arguments).command);
+    let status = panic::catch_unwind(|| crate::driver::pipeline::with_large_stack(work));
+    status.map_or(INTERNAL_ERROR, |status| status.unwrap_or_else(Failure::report))
 }
 
 fn dispatch(command: Command) -> Result<u8, Failure> {

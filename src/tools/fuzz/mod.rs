@@ -23,6 +23,8 @@ use std::sync::Mutex;
 
 pub use tally::Tally;
 pub use trial::emulator;
+#[cfg(feature = "python")]
+pub use worker::OWN_COMMAND;
 pub use worker::serve;
 
 use self::case::Case;

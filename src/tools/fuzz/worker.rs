@@ -3,10 +3,12 @@
 //! The two sides exchange lines of JSON: a request, then a line for each step, then the verdict. A worker serves
 //! requests until one fails; wrong code may have damaged its memory, so the next request gets a new one.
 
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
@@ -15,6 +17,9 @@ use super::trial::{Ending, Passed, Step, trial};
 
 /// For `--parallel`, on any machine: few loops divide evenly by it.
 const THREADS: &str = "3";
+
+/// What starts another loopc, where the running program is Python.
+pub static OWN_COMMAND: OnceLock<[OsString; 2]> = OnceLock::new();
 
 pub struct Fault {
     /// The same for two faults that look like one, so that the reducer does not wander to another.
@@ -70,7 +75,11 @@ impl Worker {
         std::fs::create_dir_all(&self.folder)?;
         // This path leads to the running program even after a rebuild has replaced its file.
         let mut command = Command::new("/proc/self/exe");
-        command.arg0("loopc").args(["fuzz", "--worker"]).arg(&self.folder).env("LOOPC_THREADS", THREADS);
+        match OWN_COMMAND.get() {
+            Some([interpreter, script]) => command.arg0(interpreter).arg(script),
+            None => command.arg0("loopc"),
+        };
+        command.args(["fuzz", "--worker"]).arg(&self.folder).env("LOOPC_THREADS", THREADS);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let replies = BufReader::new(child.stdout.take().expect("it is piped"));
         Ok((child, replies))
