@@ -9,6 +9,13 @@ use crate::front::syntax;
 pub type SavedFile = (String, Vec<u8>, Vec<usize>, bool);
 
 impl Source {
+    /// At the end of the first file, so that every place keeps its line and column.
+    pub fn with_text_added(&self, text: &str) -> Source {
+        let mut source = self.clone();
+        source.files[0].bytes.extend(text.as_bytes());
+        source
+    }
+
     /// Of a program that has passed the checker, so that each `use` has found its file.
     pub fn save(&self) -> Vec<SavedFile> {
         let save = |file: &File| {

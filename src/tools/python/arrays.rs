@@ -85,6 +85,14 @@ pub fn plain_copy<'py>(array: &Array<'py>) -> PyResult<Array<'py>> {
     }
 }
 
+pub fn transpose<'py>(array: &Array<'py>) -> PyResult<Bound<'py, PyAny>> {
+    // SAFETY: NumPy gives a new view, with the axes reversed where none are named, or an error.
+    unsafe {
+        let view = PY_ARRAY_API.PyArray_Transpose(array.py(), array.as_array_ptr(), std::ptr::null_mut());
+        Bound::from_owned_ptr_or_err(array.py(), view)
+    }
+}
+
 pub fn copy_into(target: &Array, source: &Array) -> PyResult<()> {
     // SAFETY: both are live arrays.
     let status = unsafe { PY_ARRAY_API.PyArray_CopyInto(target.py(), target.as_array_ptr(), source.as_array_ptr()) };

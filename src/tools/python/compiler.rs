@@ -11,7 +11,7 @@ use pyo3::types::PyTuple;
 use super::entry::Entry;
 use super::function::Function;
 use super::sizes::Equations;
-use super::{CompileError, InstanceError};
+use super::{CompileError, InstanceError, transposed};
 use crate::back::codegen::hosted;
 use crate::base::semantics::Scalar;
 use crate::base::style::Colour;
@@ -111,6 +111,19 @@ impl Compiler {
             function.exported &= function.instance.as_ref() == Some(&instance);
         }
         Ok(self.build(py, tree)?.pop().expect("the checker exports the instance"))
+    }
+
+    /// `entry` for the `chosen` arrays transposed. There is none where a name of the program's is in the wrapper's way.
+    pub fn transpose(&self, py: Python, entry: &Entry, chosen: &[bool]) -> PyResult<Option<Arc<Entry>>> {
+        let mut source = self.source.with_text_added(&transposed::wrapper(&entry.export, chosen));
+        source.instances = Some(Vec::new());
+        let Ok(mut tree) = compiling(py, || source.check(Colour(false)))? else { return Ok(None) };
+        for function in tree.functions.values_mut() {
+            function.exported &= *function.name == *transposed::WRAPPER;
+        }
+        // A constant may have taken the place of a bound size.
+        let binds_alike = |wrapper: &Entry| wrapper.export.bound_sizes == entry.export.bound_sizes;
+        Ok(self.build(py, tree)?.pop().filter(binds_alike).map(Arc::new))
     }
 }
 

@@ -9,10 +9,12 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyTuple};
 use smallvec::{SmallVec, smallvec};
 
-use super::Trap;
 use super::arrays::{self, Array};
+use super::cache::Cache;
+use super::compiler::Compiler;
 use super::host::Interpreter;
 use super::sizes::Equations;
+use super::{Trap, transposed};
 use crate::back::codegen::hosted::Library;
 use crate::base::semantics::{Constant, Scalar};
 use crate::ir::linear::{Export, ExportParam};
@@ -37,6 +39,8 @@ pub struct Entry {
     bare_sizes: Option<Vec<usize>>,
     /// A `_Param` for each parameter.
     checks: Vec<Py<PyAny>>,
+    /// The same function for each choice of transposed arrays, where one can be made.
+    transposes: Cache<bool, Option<Arc<Entry>>>,
 }
 
 impl Entry {
@@ -60,14 +64,14 @@ impl Entry {
             Ok(class.call(PyTuple::new(py, arguments)?, Some(&keywords))?.unbind())
         };
         let checks = params.iter().map(check).collect::<PyResult<_>>()?;
-        Ok(Entry { export, library, number, place, equations, bare_sizes, checks })
+        Ok(Entry { export, library, number, place, equations, bare_sizes, checks, transposes: Cache::new(Vec::new()) })
     }
 
     fn params(&self) -> &[ExportParam] {
         &self.export.params[self.export.bound_sizes..]
     }
 
-    pub fn call<'py>(&self, py: Python<'py>, values: &Values<'py>) -> PyResult<Bound<'py, PyAny>> {
+    pub fn call<'py>(&self, py: Python<'py>, compiler: &Compiler, values: &Values<'py>) -> PyResult<Bound<'py, PyAny>> {
         let Export { bound_sizes, params, results, .. } = &self.export;
         let mut words: Words = smallvec![0; params.len() + 2 * results.len()];
         let mut given: SmallVec<[Option<&Array>; 8]> = smallvec![None; values.len()];
@@ -83,6 +87,15 @@ impl Entry {
         self.check_shapes(&given, &sizes)?;
         if !given.iter().flatten().all(|array| arrays::is_plain(array)) {
             self.refuse_overlap(&given)?;
+            if let Some(chosen) = transposed::choose(&given)
+                && let Some(entry) = self.transposes.get_or_make(&chosen, || compiler.transpose(py, self, &chosen))?
+            {
+                let mut values = values.clone();
+                for index in (0..values.len()).filter(|&index| chosen[index]) {
+                    values[index] = given[index].map(arrays::transpose).transpose()?;
+                }
+                return entry.call(py, compiler, &values);
+            }
         }
 
         // The arrays that stand in for those which are left out or not contiguous.

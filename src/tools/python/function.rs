@@ -1,6 +1,6 @@
 //! An exported function as Python holds it. It matches arguments to parameters, and finds the code for their types.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
@@ -9,6 +9,7 @@ use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyTuple};
 use smallvec::{SmallVec, smallvec};
 
 use super::arrays;
+use super::cache::Cache;
 use super::compiler::Compiler;
 use super::entry::{Entry, Values};
 use crate::base::semantics::Scalar;
@@ -24,13 +25,13 @@ pub struct Function {
     /// The parameters after these are `mut` arrays, which a caller may leave out.
     required: usize,
     /// One for each set of types that it has met.
-    entries: Mutex<Vec<Arc<Entry>>>,
+    entries: Cache<Scalar, Arc<Entry>>,
 }
 
 impl Function {
     pub fn generic(compiler: Py<Compiler>, signature: Generic) -> Function {
         let required = signature.params.iter().rposition(|param| !param.mutable).map_or(0, |last| last + 1);
-        Function { compiler, signature, required, entries: Mutex::default() }
+        Function { compiler, signature, required, entries: Cache::new(Vec::new()) }
     }
 
     pub fn plain(compiler: Py<Compiler>, entry: Entry) -> Function {
@@ -42,16 +43,11 @@ impl Function {
         };
         let params = entry.export.params[entry.export.bound_sizes..].iter().map(describe).collect();
         let signature = Generic { name: entry.export.name.clone(), type_params: Vec::new(), params };
-        Function { entries: Mutex::new(vec![Arc::new(entry)]), ..Function::generic(compiler, signature) }
-    }
-
-    /// No Python runs while this is held, so neither another thread nor a fork can find it taken for long.
-    fn entries(&self) -> MutexGuard<'_, Vec<Arc<Entry>>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+        Function { entries: Cache::new(vec![(Vec::new(), Arc::new(entry))]), ..Function::generic(compiler, signature) }
     }
 
     pub fn instances(&self) -> Vec<Instance> {
-        self.entries().iter().filter_map(|entry| entry.export.instance.clone()).collect()
+        self.entries.values().iter().filter_map(|entry| entry.export.instance.clone()).collect()
     }
 
     fn refuse(&self, what: String) -> PyErr {
@@ -130,18 +126,10 @@ impl Function {
         for number in 0..self.signature.type_params.len() {
             types.push(self.infer(number, values)?);
         }
-        let fits = |entry: &&Arc<Entry>| entry.export.instance.as_ref().is_none_or(|own| own.types == *types);
-        if let Some(entry) = self.entries().iter().find(fits) {
-            return Ok(entry.clone());
-        }
-        let instance = Instance { generic: self.signature.name.clone(), types: types.to_vec() };
-        let compiled = Arc::new(self.compiler.get().instantiate(py, instance)?);
-        // Another thread may have compiled the same meanwhile.
-        let mut entries = self.entries();
-        if !entries.iter().any(|entry| fits(&entry)) {
-            entries.push(compiled.clone());
-        }
-        Ok(compiled)
+        self.entries.get_or_make(&types, || {
+            let instance = Instance { generic: self.signature.name.clone(), types: types.to_vec() };
+            self.compiler.get().instantiate(py, instance).map(Arc::new)
+        })
     }
 }
 
@@ -168,7 +156,7 @@ impl Function {
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let values = self.bind(args, keywords)?;
-        self.entry(args.py(), &values)?.call(args.py(), &values)
+        self.entry(args.py(), &values)?.call(args.py(), self.compiler.get(), &values)
     }
 
     /// Its name, the names of its parameters, and how many of them a call must give.

@@ -4,11 +4,13 @@
 //! hold, so that both raise the same errors.
 
 mod arrays;
+mod cache;
 mod compiler;
 mod entry;
 mod function;
 mod host;
 mod sizes;
+mod transposed;
 
 use std::ffi::OsString;
 
