@@ -18,7 +18,6 @@ mod tests;
 mod text;
 
 use crate::base::semantics::FileMap;
-use crate::base::style::Colour;
 use crate::config::audit::Audit;
 use crate::config::options::Options;
 use crate::config::remark::Remark;
@@ -31,11 +30,6 @@ pub use outline::Outline;
 pub use remarks::Weight;
 pub use table::Row;
 use table::Tabulator;
-
-/// The whole report as `loopc explain` prints it.
-pub fn explain(source: &Source, tree: &tree::Program, options: &Options, colour: Colour) -> String {
-    pipeline::with_large_stack(|| Report::new(source, tree, options).0.text(&View::default(), colour))
-}
 
 pub struct Report {
     pub name: String,

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Report, View, explain};
+use super::{Report, View};
 use crate::base::style::Colour;
 use crate::config::flags::parse_options;
 use crate::front::source::Source;
@@ -150,9 +150,7 @@ export fn both(a: mut [n]i64, b: mut [n]i64) {
 
 #[test]
 fn text_has_the_table_then_the_refusals_then_what_was_applied() {
-    let source = Source::new("m.loop", MIRROR);
-    let options = parse_options(&format!("{CPU} --disable simd,unroll,check-removal,memory -O2")).unwrap();
-    let plain = explain(&source, &source.check(Colour(false)).unwrap(), &options, Colour(false));
+    let plain = report(MIRROR, "--disable simd,unroll,check-removal,memory -O2").text(&View::default(), Colour(false));
     assert!(plain.starts_with("m.loop: 2 innermost loops, 0 in vectors, 2 scalar\n\nline  function  loop"), "{plain}");
 
     let report = report(MIRROR, "");
