@@ -134,6 +134,9 @@ impl<'a> Translator<'a> {
             None => {
                 let stem = name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next());
                 match ty {
+                    Type::Integer(1) if name.starts_with("llvm.is.fpclass.") => {
+                        [self.is_of_class(&types, &operands)?][..].into()
+                    }
                     Type::Integer(_) => {
                         [self.on_integers(name.strip_prefix("llvm.")?, &ty, &types, &operands)?][..].into()
                     }
@@ -161,10 +164,10 @@ impl<'a> Translator<'a> {
             }
             ("assume", Void, [Integer(1)]) => (Kind::Require(Fault::Error("assumes what is false")), operands),
             ("free", Void, [Pointer]) => (Kind::Free, operands),
-            ("lifetime", Void, [Integer(64), Pointer]) if name.starts_with("llvm.lifetime.end") => {
-                (Kind::Expire, &operands[1..2])
+            ("lifetime", Void, [Integer(64), Pointer] | [Pointer]) => {
+                let kind = if name.starts_with("llvm.lifetime.end") { Kind::Expire } else { Kind::Revive };
+                (kind, &operands[operands.len() - 2..][..1])
             }
-            ("lifetime", Void, [Integer(64), Pointer]) => (Kind::Revive, &operands[1..2]),
             ("calloc", Pointer, [Integer(64), Integer(64)]) | ("malloc", Pointer, [Integer(64)]) => {
                 let object =
                     Operand::Object(self.out.function.objects.push(Object::new(Storage::Heap, None, HEAP_ALIGNMENT)));
@@ -199,6 +202,28 @@ impl<'a> Translator<'a> {
             }
         };
         (op.arity() == operands.len()).then(|| self.out.op(op, ty, operands))
+    }
+
+    /// Bits 0 and 1 of the mask stand for the two kinds of NaN, and the others for the classes from -inf to inf.
+    fn is_of_class(&mut self, types: &[Type], operands: &[Operand]) -> Option<Operand> {
+        let (&[Type::Float(ty), Type::Integer(32)], &[value, Operand::Const(mask)]) = (types, operands) else {
+            return None;
+        };
+        let (mask, number) = (mask.bits(), Scalar::integer(ty.bits(), false));
+        let [least_normal, infinity] =
+            [if ty == Scalar::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE }, f64::INFINITY]
+                .map(|size| i128::from(Constant::float(ty, size).bits()));
+        let (starts, bits) =
+            ([0, 1, least_normal, infinity, infinity + 1], self.out.op(Op::Bitcast(number), ty, &[value]));
+        let mut is_in = Operand::Const(false.into());
+        for class in (2..10).filter(|class| mask >> class & 1 == 1) {
+            let (size, sign) = if class < 6 { (5 - class, 1 << (ty.bits() - 1)) } else { (class - 6, 0) };
+            let above = self.out.op(Op::Sub, number, &[bits, integer(number, sign + starts[size])]);
+            let is_this = self.out.op(Op::Lt, number, &[above, integer(number, starts[size + 1] - starts[size])]);
+            is_in = self.out.op(Op::Or, Scalar::Bool, &[is_in, is_this]);
+        }
+        let is_number = self.out.op(Op::Eq, ty, &[value, value]);
+        [0, 3].contains(&(mask & 3)).then(|| self.out.select(is_number, is_in, Operand::Const((mask & 3 == 3).into())))
     }
 
     fn on_integers(&mut self, name: &str, result: &Type, types: &[Type], operands: &[Operand]) -> Option<Operand> {

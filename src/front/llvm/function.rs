@@ -8,6 +8,7 @@ use super::{Definition, Line, Module, constants};
 use crate::base::semantics::{Op, Scalar};
 use crate::ir::cfg::{self, BlockId, Builder, End, Fault, NULL, ObjectId, Operand, Param, Var, Variable};
 
+const MOST_LINES: usize = 20_000;
 const DEEPEST_CONSTANT: u32 = 16;
 
 /// One operand for a number, and two for a pointer. Poison is in the last.
@@ -71,8 +72,13 @@ fn permissions(tokens: &[Token]) -> [bool; 2] {
 }
 
 fn unread(line: &Line) -> End {
-    let hint =
-        if line.text.contains("llvm.fmuladd") { ", which rounds once or twice (use `-ffp-contract=off`)" } else { "" };
+    let hint = if line.text.contains("llvm.fmuladd") {
+        ", which rounds once or twice (use `-ffp-contract=off`)"
+    } else if line.tokens.windows(3).any(|three| matches!(three, [Token::Mark('<'), _, Token::Word("x")])) {
+        ", which has a vector (use `-fno-vectorize -fno-slp-vectorize` after `-O2`)"
+    } else {
+        ""
+    };
     End::Fault(Fault::Unread(format!("{}{hint}", line.quoted()).into()))
 }
 
@@ -103,6 +109,10 @@ pub fn translate<'a>(module: &'a Module<'a>, definition: &Definition<'a>) -> cfg
         depth,
     };
     let entry = translator.signature(head);
+    if definition.body.len() > MOST_LINES {
+        translator.out.end(End::Fault(Fault::Unread(format!("a function of more than {MOST_LINES} lines").into())));
+        return translator.out.function;
+    }
     let body = entry.ok_or(head).and_then(|entry| translator.body(&entry, definition.body));
     if let Err(line) = body {
         (translator.out.block, translator.out.line) = (cfg::ENTRY, line.number);

@@ -6,7 +6,7 @@ use super::Line;
 use super::function::{Translator, Value};
 use super::tokens::{Cursor, Token, Type};
 use crate::base::semantics::{Op, Scalar};
-use crate::ir::cfg::{Fault, Kind, NULL, Object, Operand, Storage};
+use crate::ir::cfg::{Fault, Kind, NULL, Object, Operand, Storage, Var};
 
 /// The values that are used other than as the address of a load, a store or a mark of a lifetime.
 pub fn escaping<'a>(lines: &[Line<'a>]) -> FxHashSet<&'a str> {
@@ -70,7 +70,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The variables that stand for the next address, if any do.
-    fn slot(&mut self, cursor: &mut Cursor<'a>, ty: &Type) -> Option<Vec<crate::ir::cfg::Var>> {
+    fn slot(&mut self, cursor: &mut Cursor<'a>, ty: &Type) -> Option<Vec<Var>> {
         let mut ahead = *cursor;
         let (_, vars) = ahead.ty().and_then(|_| self.slots.get(ahead.local()?)).filter(|slot| slot.0 == *ty)?;
         alignment(&mut ahead, ty)?;
@@ -99,7 +99,7 @@ impl<'a> Translator<'a> {
         Some(())
     }
 
-    /// The instruction, or the constant with its parentheses. `nusw` is read as `inbounds`, which it comes with.
+    /// The instruction, or the constant with its parentheses.
     pub fn element_pointer(&mut self, cursor: &mut Cursor<'a>) -> Option<Value> {
         let (mut in_bounds, mut is_unsigned) = (false, false);
         while let Some(Token::Word(flag @ ("inbounds" | "nuw"))) = cursor.peek() {

@@ -1,4 +1,4 @@
-//! Reads LLVM's text IR, of versions 14 to 20, into control-flow graphs.
+//! Reads LLVM's text IR, from version 14 on, into control-flow graphs.
 //!
 //! An instruction that is not read becomes a fault that names it. So it stands in the way only of a proof or a run that
 //! reaches it. Each flag and attribute that is read becomes the condition under which a value is not poison, or a

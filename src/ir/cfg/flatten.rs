@@ -7,7 +7,8 @@ use super::{
 use super::{Storage, Var};
 use crate::base::semantics::{FunctionId, Scalar};
 
-const MOST_VARIABLES: usize = 20_000;
+/// In variables and blocks.
+const LARGEST: usize = 40_000;
 
 /// An array that the caller passes.
 #[derive(Clone, Copy)]
@@ -107,7 +108,7 @@ impl Inliner<'_> {
             kind => return self.out.emit(kind, &inst.results, &inst.operands),
         };
         let is_recursive = self.stack.contains(&callee);
-        if !is_recursive && self.out.function.variables.len() < MOST_VARIABLES {
+        if !is_recursive && self.out.function.variables.len() + self.out.function.blocks.len() < LARGEST {
             return self.inline(callee, &inst.operands, &inst.results);
         }
         let (name, why) =

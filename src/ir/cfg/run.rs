@@ -273,6 +273,7 @@ impl Machine<'_> {
                 }
             }
             Kind::Expire | Kind::Revive => {
+                self.spend(self.memory[number(0)? as usize].bytes.len() as u64 / 16)?;
                 let memory = &mut self.memory[number(0)? as usize];
                 (memory.object.storage == Storage::Stack).then_some(()).ok_or(Halt::Unfinished)?;
                 memory.is_alive = inst.kind == Kind::Revive;

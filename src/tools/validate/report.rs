@@ -85,8 +85,7 @@ impl Report<'_> {
                 match (place, value) {
                     (Some((file, line)), Some(value)) => _ = write!(note, "\n    {file}:{line}: {value}"),
                     (Some((file, line)), None) => _ = write!(note, "\n    at {file}:{line}"),
-                    (None, Some(value)) => _ = write!(note, "\n    {}: {value}", files[side]),
-                    (None, None) => {}
+                    (None, _) => {}
                 }
             }
             Some(note)

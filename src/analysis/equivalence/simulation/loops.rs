@@ -8,6 +8,11 @@ use crate::logic::{self, BOOL, INDEX, Output, Substitution, System, Term, Terms,
 
 /// A loop of so many iterations may have been written out.
 const MOST_UNROLLED: i64 = 64;
+const MOST_IN_TRIAL: i64 = 8;
+/// A count that is known to be below this may have been written out too.
+const FEW: u32 = 8;
+/// What is left of a loop whose last test the target has already made.
+pub const LAST_TESTS: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Home {
@@ -151,28 +156,44 @@ impl Machine<'_> {
         self.general_iteration(id, state, Course::Trial(id)).0
     }
 
+    /// In a trial: writes out a very short loop, and else leaves unknown values.
     pub fn skip(&mut self, id: LoopId, mut state: State) -> Vec<Arrival> {
+        let mut exits = Vec::new();
+        let short = self.code.structure.is_innermost(id).then(|| self.last_iterations(id, &state).1).flatten();
+        for _ in 0..short.filter(|&last| last < MOST_IN_TRIAL).map_or(0, |last| last + 1) {
+            let (next, leaving) = self.iterate(id, state, Course::Trial(id));
+            exits.extend(leaving);
+            let Some(next) = next else { return exits };
+            state = next;
+        }
         self.loosen(id, &mut state);
-        self.iterate(id, state, Course::Trial(id)).1
+        exits.extend(self.iterate(id, state, Course::Trial(id)).1);
+        exits
+    }
+
+    /// The iterations in which a loop's tests may first fail, and the least constant among them.
+    fn last_iterations(&mut self, id: LoopId, state: &State) -> (Vec<Term>, Option<i64>) {
+        let (trial, iteration) = (self.trial(id, state), self.prover.terms.fresh());
+        let lasts = trial.last_iterations(&mut self.prover.terms, iteration, 1);
+        let least = lasts.iter().filter_map(|&last| self.prover.terms.as_integer(last)).filter(|&last| last >= 0).min();
+        (lasts, least)
     }
 
     /// Runs a loop to its end. Its partner, if it had one, has done `lag` more iterations.
     pub fn pass(&mut self, id: LoopId, state: State, lag: u32) -> Vec<Arrival> {
-        let (trial, iteration) = (self.trial(id, &state), self.prover.terms.fresh());
-        let lasts = trial.last_iterations(&mut self.prover.terms, iteration, 1);
-        let last = lasts.iter().filter_map(|&last| self.prover.terms.as_integer(last)).filter(|&last| last >= 0).min();
+        let (lasts, last) = self.last_iterations(id, &state);
         let is_plain = self.code.structure.is_innermost(id) && lasts.is_empty();
         let most = match last {
             Some(last) if last <= MOST_UNROLLED => last as u32 + 1,
             _ if lag > 0 => 2 * lag + 1,
-            Some(_) => 2,
+            Some(_) => LAST_TESTS,
             None if is_plain => self.patience,
             None => {
-                let few = self.prover.terms.integer(Scalar::I64, 8);
+                let few = self.prover.terms.integer(Scalar::I64, FEW.into());
                 let are_few: Vec<Term> = lasts.iter().map(|&last| self.prover.terms.less(last, few, false)).collect();
                 let are_few = self.prover.terms.or(&are_few);
                 let are_few = self.prover.terms.implies(state.guard, are_few);
-                if self.prover.follows(are_few) { 9 } else { 1 }
+                if self.prover.follows(are_few) { FEW + 1 } else { 1 }
             }
         };
         let log = self.log.clone();

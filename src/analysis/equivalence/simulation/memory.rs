@@ -134,7 +134,7 @@ impl Machine<'_> {
         bytes: Term,
         writes: bool,
     ) -> Vec<Span> {
-        let (mut spans, mut cases) = (Vec::new(), vec![self.prover.terms.is_zero(bytes)]);
+        let (mut spans, mut cases) = (Vec::new(), Vec::new());
         let is_checked = self.code.function.is_checked;
         if is_checked {
             self.require(
@@ -168,7 +168,8 @@ impl Machine<'_> {
                 let room = terms.subtract(length, start);
                 parts.extend([terms.at_most(start, length, false), terms.at_most(count, room, false)]);
             }
-            cases.push(terms.and(&parts));
+            let is_empty = terms.is_zero(count);
+            cases.extend([terms.and(&parts), terms.and(&[is_taken, is_empty])]);
             spans.push(Span { object, is_taken, start, count });
         }
         if !is_checked {

@@ -17,8 +17,9 @@
 //! | `machine`, `memory` | run one instruction on terms |
 //! | `walk`, `loops` | run blocks, and get past a loop that has no partner |
 //! | `product` | keeps the two sides in step, and proves that the target has no fault |
-//! | `pairing`, `invariant` | find a loop's partner, and what holds between them |
+//! | `pairing`, `guesses`, `invariant` | find a loop's partner, and what holds between them |
 
+mod guesses;
 mod invariant;
 mod loops;
 mod machine;
@@ -34,6 +35,8 @@ use crate::ir::cfg::{self, Kind, Storage, Structure};
 use crate::ir::tree;
 use crate::logic::Prover;
 pub use signature::{arrays_of, takes};
+
+const OUT_OF_BUDGET: &str = "the proof ran out of its budget";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Claim {
@@ -161,7 +164,7 @@ fn one_way(subjects: [Subject; 2], claim: Claim, work: &mut u64) -> Result<(), S
         pairs.push(plain.each_ref());
     }
 
-    let mut furthest = Stuck::new(Stage::Budget, "the proof ran out of its budget", [None; 2]);
+    let mut furthest = Stuck::new(Stage::Budget, OUT_OF_BUDGET, [None; 2]);
     for is_thorough in [false, true] {
         for &codes in &pairs {
             let allowed = *work / 2;
@@ -170,7 +173,10 @@ fn one_way(subjects: [Subject; 2], claim: Claim, work: &mut u64) -> Result<(), S
             let result = product::prove(prover, codes, subjects.map(|subject| subject.signature), settings);
             *work -= allowed - prover.terms.work_left();
             match result {
-                _ if prover.terms.is_exhausted() => {}
+                _ if prover.terms.is_exhausted() => {
+                    let lines = result.err().map_or([None; 2], |stuck| stuck.lines);
+                    furthest = furthest.or_further(Stuck::new(Stage::Start, OUT_OF_BUDGET, lines));
+                }
                 Ok(()) => return Ok(()),
                 Err(stuck) => furthest = furthest.or_further(stuck),
             }

@@ -1,11 +1,11 @@
 //! Finds the loop of the source that a loop of the target stands for, and proves by induction that they keep in step.
 
 use super::invariant::Invariant;
-use super::loops::Trial;
+use super::loops::{NO_PARTNER, Trial};
 use super::product::{Path, Product, SOURCE, TARGET};
 use super::walk::Place;
 use super::{Stage, Stuck};
-use crate::ir::cfg::LoopId;
+use crate::ir::cfg::{LoopId, Structure};
 use crate::logic::Terms;
 
 /// The most iterations of the source that one of the target may stand for, and the most that it may have peeled.
@@ -44,7 +44,7 @@ impl Product<'_> {
         let (source, target) = (&self.codes[SOURCE].structure, &self.codes[TARGET].structure);
         let Place::Block(position) = path.position else { return Vec::new() };
         let (here, lag) = (source.headed_by(position), path.lag as usize);
-        let depth = |structure: &crate::ir::cfg::Structure, id: LoopId| {
+        let depth = |structure: &Structure, id: LoopId| {
             std::iter::successors(Some(id), |&id| structure.loops[id].parent).count()
         };
         let mut routes: Vec<Vec<LoopId>> = here.filter(|_| lag > 0).map(|here| vec![here; lag]).into_iter().collect();
@@ -75,11 +75,8 @@ impl Product<'_> {
     /// The target is about to enter a loop. Gives the paths on which it has left it.
     pub fn pair(&mut self, id: LoopId, path: &Path) -> Result<Vec<(Place, Path)>, Stuck> {
         let header = Place::Block(self.codes[TARGET].structure.loops[id].header);
-        let mut furthest = Stuck::new(
-            Stage::Start,
-            "there is a loop that has no partner on the other side",
-            [None, self.line(TARGET, header)],
-        );
+        let mut furthest =
+            Stuck::new(Stage::Start, format!("there is {NO_PARTNER}"), [None, self.line(TARGET, header)]);
         let own = self.machine(TARGET).trial(id, &path.states[TARGET]);
         for route in self.routes(id, path) {
             let outcome = self.pair_after(id, path, &route, &own);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::loops::NO_PARTNER;
+use super::loops::{LAST_TESTS, NO_PARTNER};
 use super::machine::{Condition, Log, Machine, State};
 use super::pairing::Choice;
 use super::rows;
@@ -171,7 +171,7 @@ fn passed(terms: &mut Terms, conditions: &[Condition]) -> Vec<Term> {
 impl Product<'_> {
     pub fn machine(&mut self, side: usize) -> Machine<'_> {
         let Settings { claim, may_recurse, is_thorough } = self.settings;
-        let patience = if is_thorough { u64::BITS + 1 } else { 2 };
+        let patience = if is_thorough { u64::BITS + 1 } else { LAST_TESTS };
         Machine {
             prover: self.prover,
             code: self.codes[side],
@@ -226,7 +226,7 @@ impl Product<'_> {
                     if terms.truth(condition.holds).is_some() { terms.not(condition.guard) } else { condition.holds };
                 let mut values = [terms.constant(true); 2];
                 values[side] = needed;
-                let reason = format!("nothing rules out that the code {what}");
+                let reason = format!("the code {what} unless a condition holds, which was not proved");
                 Stuck { lines, ..self.mismatch(Stage::Safety, reason, [Place::Return; 2], values) }
             }
         })
