@@ -36,6 +36,7 @@ mod table;
 mod timing;
 mod tools;
 mod tutorial;
+mod validation;
 mod vectors;
 
 fn main() -> std::process::ExitCode {
@@ -49,6 +50,7 @@ fn main() -> std::process::ExitCode {
         spellings::trials(),
         vectors::trials(),
         cli::trials(),
+        validation::trials(),
         table::trials(),
         timing::trials(),
         editor::trials(),

@@ -29,6 +29,7 @@ pub enum Tool {
     Aarch64,
     /// An emulator of older CPUs, for an x86-64 alone.
     OldX86,
+    Clang,
     Cxx,
     Gdb,
     Neovim,
@@ -46,6 +47,7 @@ impl Tool {
                 "qemu-user, gcc-aarch64-linux-gnu and libc6-dev-arm64-cross",
             ),
             Tool::OldX86 => ("qemu-x86_64 --version", "qemu-user"),
+            Tool::Clang => ("clang --version || ls /usr/bin/clang-[0-9]*", "clang"),
             Tool::Cxx => ("c++ --version", "g++"),
             Tool::Gdb => ("gdb -nx -batch -ex run true", "gdb"),
             Tool::Neovim => ("nvim --version", "neovim"),
@@ -56,7 +58,7 @@ impl Tool {
     }
 
     pub fn is_there(self) -> bool {
-        static FOUND: [OnceLock<bool>; 8] = [const { OnceLock::new() }; 8];
+        static FOUND: [OnceLock<bool>; 9] = [const { OnceLock::new() }; 9];
         *FOUND[self as usize].get_or_init(|| {
             let ((command, packages), folder) = (self.probe(), tempfile::tempdir().unwrap());
             let works = outcome(Command::new("sh").args(["-c", command]).current_dir(&folder), "").status == 0;

@@ -51,7 +51,7 @@ fn an_unknown_names_its_lines_and_values() {
     let folder = Folder::new().with("a.loop", source).with("b.ll", ir);
     let ran = folder.loopc("validate a.loop b.ll");
     let note = "note: `f`: the results were not proved equal\n    a.loop:2: (y * (x / y)) / y\n    b.ll:3: x / y\n";
-    assert!(ran.status == 3 && ran.output == b"f: unknown\n" && ran.errors == note.as_bytes(), "{ran:?}");
+    assert!(ran.status == 3 && ran.output == b"f: unknown\n" && ran.errors == note, "{ran:?}");
     let json: Value = serde_json::from_slice(&folder.loopc("validate a.loop b.ll --json").output).unwrap();
     assert_eq!(json["functions"][0]["places"][1], serde_json::json!({"file": "b.ll", "line": 3}));
     assert_eq!(json["functions"][0]["values"][1], "x / y");
@@ -68,13 +68,13 @@ fn bad_ir_and_bad_commands_are_refused() {
         ("", "b.ll square.loop", 1, "comes after the program"),
         ("", "square.loop --against no-such-clang", 1, "`no-such-clang` was not found"),
         ("", "square.loop --against false", 1, "needs a clang"),
-        ("", "square.loop --against clang --save-ir square.loop", 2, "square.loop"),
+        ("", "square.loop --against clang --save-ir square.loop", 1, "would overwrite the source"),
         ("", "square.loop b.ll --against clang", 2, "cannot be used with"),
         ("", "square.loop", 2, "required"),
     ];
     for (ir, arguments, status, message) in cases {
         let ran = Folder::new().with("b.ll", ir).loopc(&format!("validate {arguments}"));
-        assert!(ran.status == status && text(&ran.errors).contains(message), "{arguments}: {ran:?}");
+        assert!(ran.status == status && ran.errors.contains(message), "{arguments}: {ran:?}");
     }
 }
 
