@@ -20,6 +20,7 @@ const TAKEN: &[(&str, &str)] = &[
     ("least_of_two_zeros", "t = 1; for i in 0..n { let z = x[i] * 0; if z < t { t = z; } }"),
     ("argmax_by_index", "s = n % 3; for i in 0..n { if x[i] > x[s] { s = i; } }"),
     ("first_index_outside", "s = n / 2 * 3 - 25; for i in 0..n { if a[i] < a[s] && x[i] < 9 { s = i; } }"),
+    ("least_open", "s = -1; for i in 0..n { if p[i] > 99 && (s < 0 || a[i] < a[s]) { s = i; } }"),
     ("reflection", "for i in 0..n { var j = abs(i - 3); if j >= n - 5 { j = 2 * n - 9 - j; } y[i] = x[j]; }"),
     (
         "divisors_from_data",

@@ -13,7 +13,7 @@ use super::site::Site;
 use crate::analysis::affine::all_of;
 use crate::base::semantics::Op;
 use crate::ir::peg::rebuild::{Rebuild, Rewrite, push_if};
-use crate::ir::peg::{ArrayId, Block, If, Node, Stmt, Value};
+use crate::ir::peg::{ArrayId, Block, If, Node, Place, Stmt, Value};
 
 /// The arrays that the loop may change.
 pub fn changed(site: &Site) -> FxHashSet<ArrayId> {
@@ -59,7 +59,7 @@ fn cuts_range(site: &Site, loaded: Value) -> bool {
 }
 
 pub fn hoist<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
-    let (stmt, function) = (site.stmt, site.range().map(|_| site.survey.function)?);
+    let stmt = site.range().map(|_| site.stmt)?;
     let mut loads = Vec::new();
     site.walk_hot(|own| {
         if let Stmt::Load { result, place } = own
@@ -74,15 +74,9 @@ pub fn hoist<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
     });
     loads.first()?;
     let changed = changed(site);
-    let is_inside = |index: Value, size: Value| {
-        let room = site.exact(size).minus(&site.exact(index)).and_then(|room| room.minus(&number(1)));
-        site.proves(&site.exact(index)) && room.is_some_and(|room| site.proves(&room))
-    };
-    let mut moved = Vec::new();
-    for (load, result, place) in loads.into_iter().filter(|load| !changed.contains(&load.2.array)) {
-        let pairs = place.at.values().iter().copied().zip(function.arrays[place.array].sizes.iter().copied());
-        moved.push((load, result, place, pairs.filter(|&(index, size)| !is_inside(index, size)).collect::<Vec<_>>()));
-    }
+    let moved: Vec<_> = (loads.into_iter().filter(|load| !changed.contains(&load.2.array)))
+        .map(|(load, result, place)| (load, result, place, open_bounds(site, place)))
+        .collect();
     moved.first()?;
     Plan::new("A bound or a subscript is loaded once, before the loop.", move |builder, out| {
         // A loop around this one may have taken some already.
@@ -98,6 +92,16 @@ pub fn hoist<'a>(site: &mut Site<'_, 'a>) -> Option<Plan<'a>> {
         out.push(builder.copy(stmt));
         moved.iter().for_each(|(_, result, ..)| _ = builder.hoisted.remove(result));
     })
+}
+
+/// The subscripts that are not known to lie within their sizes, each with its size.
+pub fn open_bounds(site: &Site, place: &Place) -> Vec<(Value, Value)> {
+    let is_inside = |index: Value, size: Value| {
+        let room = site.exact(size).minus(&site.exact(index)).and_then(|room| room.minus(&number(1)));
+        site.is_invariant(index) && site.proves(&site.exact(index)) && room.is_some_and(|room| site.proves(&room))
+    };
+    let pairs = place.at.values().iter().copied().zip(site.survey.function.arrays[place.array].sizes.iter().copied());
+    pairs.filter(|&(index, size)| !is_inside(index, size)).collect()
 }
 
 /// Gives 0 where one of these subscripts lies outside its size.

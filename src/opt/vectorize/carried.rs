@@ -13,6 +13,9 @@ use crate::config::remark::Verdict;
 use crate::ir::peg::{Graph, Node, Sum, Value};
 use crate::opt::vectors::identity;
 
+/// How deep in a condition a comparison is looked for.
+const CONTEST_DEPTH: u32 = 6;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Carried {
     /// It grows by a constant.
@@ -360,16 +363,20 @@ impl<'a> Classifier<'a> {
         is_contested.then_some(stays)
     }
 
+    /// Whether a part of the condition compares something that needs the carried value.
+    fn is_contest(&self, condition: Value, k: usize, depth: u32) -> bool {
+        let node = self.graph.node(condition);
+        let is_logic = node.operands().iter().all(|&operand| self.graph.ty(operand).element == Scalar::Bool);
+        self.needs[condition] >> k & 1 == 1
+            && (matches!(node, Node::Op(Op::Lt | Op::Le, _))
+                || is_logic && depth > 0 && node.operands().iter().any(|&part| self.is_contest(part, k, depth - 1)))
+    }
+
     fn unchanged(&mut self, value: Value, k: usize, is_contested: &mut bool, depth: u32) -> Option<Value> {
         match *self.graph.node(value) {
             _ if value == self.carried[k] => Some(self.graph.constant(true)),
             Node::Phi([condition, then, otherwise]) => {
-                let is_contest = |&(part, _): &Condition| {
-                    matches!(self.graph.node(part), Node::Op(Op::Lt | Op::Le, _)) && self.needs[part] >> k & 1 == 1
-                };
-                *is_contested |= [true, false]
-                    .into_iter()
-                    .any(|truth| conjuncts(self.graph, condition, truth).iter().any(is_contest));
+                *is_contested |= self.is_contest(condition, k, CONTEST_DEPTH);
                 let [then, otherwise] =
                     [then, otherwise].map(|arm| self.unchanged(arm, k, is_contested, depth.checked_sub(1)?));
                 Some(self.graph.phi(condition, then?, otherwise?))

@@ -109,7 +109,9 @@ fn statement(draft: &mut Draft, body: &mut Body, cursor: &str, may_nest: bool) {
         6 if draft.dice.chance(30) => {
             let array = draft.shared(ty, &["n"]);
             let [new, best] = [i.clone(), cursor.into()].map(|index| array.at(&[index]).text);
-            format!("if {new} `>¦<=¦!=` {best}`¦¦ && ({condition})` {{\n{cursor} = `{i}~{i} + 1`;\n}}")
+            let beats = format!("{new} `>¦<=¦!=` {best}");
+            let test = format!("`¦({condition}) && `(`¦{cursor} < 1 || `{beats})`¦¦ && ({condition})`");
+            format!("if {test} {{\n{cursor} = `{i}~{i} + 1`;\n}}")
         }
         6 => {
             let place = draft.total(Scalar::I64).text;
