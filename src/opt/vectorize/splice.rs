@@ -13,8 +13,9 @@ use crate::base::semantics::Op;
 use crate::ir::peg::rebuild::{Rebuild, is_plain};
 use crate::ir::peg::{Block, Copier, Graph, If, Loop, Node, Range, Stmt, Value};
 
-/// In iterations: the scalar loop's first turn where data can end it, and its longest.
+/// In iterations: the scalar loop's first turn where data can end it, its shortest, and its longest.
 const FIRST_TURN: i64 = 16;
+const SHORTEST_TURN: i64 = 4;
 const LONGEST_TURN: i64 = 4096;
 
 struct Splicer<'s, 'a> {
@@ -175,8 +176,9 @@ impl<'a> Splicer<'_, 'a> {
     }
 
     fn in_turns(&mut self, first: &[Value], first_turn: i64, out: &mut Block) -> Vec<Value> {
-        let (level, source, lanes) =
-            (self.rebuild.copier.level, self.plan.iteration.source.clone(), i64::from(self.plan.choice.main.lanes));
+        let (level, source, main) =
+            (self.rebuild.copier.level, self.plan.iteration.source.clone(), &self.plan.choice.main);
+        let shortest = if main.stops_exactly { SHORTEST_TURN.min(main.lanes.into()) } else { main.lanes.into() };
         let id = self.graph().new_loop(level, source);
         self.rebuild.copier.level = Some(id);
         let first_turn = self.graph().constant(first_turn);
@@ -186,10 +188,10 @@ impl<'a> Splicer<'_, 'a> {
         let Turn { scalar, has_ended: exit, after, results } = self.scalar_turn(turn, &thetas);
         let mut body = Block::new();
         let (done, nexts) = self.groups(&self.plan.choice.main, &after, &mut body);
-        let (is_stuck, doubled) = (self.by(Op::Lt, done, 2 * lanes), self.by(Op::Mul, turn, 2));
-        let longer = self.by(Op::Add, doubled, lanes);
+        let (is_stuck, doubled) = (self.by(Op::Lt, done, 2 * shortest), self.by(Op::Mul, turn, 2));
+        let longer = self.by(Op::Add, doubled, shortest);
         let (longer, graph) = (self.by(Op::Min, longer, LONGEST_TURN), self.graph());
-        let shortest = graph.constant(lanes);
+        let shortest = graph.constant(shortest);
         let next_turn = graph.phi(is_stuck, longer, shortest);
         thetas
             .into_iter()

@@ -39,6 +39,8 @@ pub struct Widened {
     pub takes_all: bool,
     /// Whether it can stop at a place from which more groups could follow.
     pub resumes: bool,
+    /// Whether it stops right at the iteration that fails, and not before its group.
+    pub stops_exactly: bool,
     /// For the cost: the loops that lanes leave one by one, and the one that goes through the lanes,
     pub divergent: Vec<LoopId>,
     pub lane_loop: Option<LoopId>,
@@ -129,6 +131,7 @@ pub fn widen(analysis: &Analysis, groups: Groups, options: &Options) -> Result<W
     if let Some(refusal) = widener.refusal {
         return Err(refusal);
     }
+    let stops_exactly = analysis.body.is_flat && widener.only_searches();
     let Widener { to: mut function, resumes, divergent, stalls, passed_on, .. } = widener;
     function.sweep();
     Ok(Widened {
@@ -136,6 +139,7 @@ pub fn widen(analysis: &Analysis, groups: Groups, options: &Options) -> Result<W
         lanes,
         takes_all,
         resumes,
+        stops_exactly,
         divergent,
         lane_loop,
         has_memory_chain: !passed_on.is_empty(),
