@@ -27,7 +27,8 @@ enum {
 
 int loopc_call(const struct program *, entry_point *, uint64_t *words);
 int loopc_parallel(struct context *, loop_part *, const struct loop *);
-void *loopc_allocate(struct context *, uint64_t site, size_t element, uint64_t flags, int64_t rank, const int64_t *sizes);
+void *loopc_allocate(struct context *, uint64_t site, size_t element, uint64_t flags, int64_t rank,
+                     const int64_t *sizes);
 
 /* src/back/codegen/hosted.rs mirrors this. */
 struct request {
@@ -218,8 +219,8 @@ LOOPC_API int loopc_host_parallel(struct context *context, loop_part *part, cons
     return must_stop(stay) ? stop(context) : status;
 }
 
-LOOPC_API void *loopc_host_allocate(struct context *context, uint64_t site, size_t element, uint64_t flags, int64_t rank,
-                                    const int64_t *sizes) {
+LOOPC_API void *loopc_host_allocate(struct context *context, uint64_t site, size_t element, uint64_t flags,
+                                    int64_t rank, const int64_t *sizes) {
     const struct stay *stay = pthread_getspecific(current_stay);
     if (stay && must_stop(stay)) {
         stop(context);
@@ -255,7 +256,8 @@ static ptrdiff_t host_read(void *state, char *bytes, size_t count) {
 static int enter(struct context *context, uint64_t *words) {
     struct call *call = (struct call *)words;
     context->streams = &call->streams;
-    if ((uintptr_t)__builtin_frame_address(0) - context->stack_limit > 2 * HOST_STACK) context->stack_limit += HOST_STACK;
+    uintptr_t room = (uintptr_t)__builtin_frame_address(0) - context->stack_limit;
+    if (room > 2 * HOST_STACK) context->stack_limit += HOST_STACK;
     if (!pthread_equal(pthread_self(), main_thread)) return call->request->entry(context, call->request->words);
     if (!timer.was_tried) make_timer();
     context->watch_worker = watch_worker;

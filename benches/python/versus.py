@@ -36,7 +36,7 @@ def workloads() -> dict[str, tuple[list[Any], NDArray[Any]]]:
         "edit_distances": ([*random.integers(0, 4, (2, 3000), np.uint8)], np.zeros(3001, np.int32)),
         "group_means": ([random.integers(0, 1000, 2_000_000), uniform(2_000_000)], np.zeros(1000)),
         "rolling_deviation": ([uniform(200_000), 30], np.zeros(200_000 - 29)),
-        "tridiagonal": ([uniform(systems), 3 + uniform(systems), uniform(systems), uniform(systems)], np.zeros(systems)),
+        "tridiagonal": ([uniform(systems) + least for least in (0, 3, 0, 0)], np.zeros(systems)),
     }
 
 

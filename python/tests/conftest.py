@@ -10,9 +10,8 @@ def script():
     """Runs Python code in a process of its own, and gives what it printed."""
 
     def run(code, **more):
-        done = subprocess.run(
-            [sys.executable, "-c", textwrap.dedent(code)], capture_output=True, text=True, timeout=120, check=False, **more
-        )
+        command = [sys.executable, "-c", textwrap.dedent(code)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False, **more)
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout
 

@@ -53,7 +53,8 @@ def test_the_report_is_that_of_the_command(tmp_path):
     report = loopc.load(path, parallel=True, disable="unroll").explain()
     assert report == command("explain", path, "--parallel", "--disable", "unroll").stdout
     k = loopc.load(path)
-    assert k.explain("twice", verbose=True) == command("explain", path, "--function", "twice", "--verbose").stdout != report
+    assert k.explain() != report
+    assert k.explain("twice", verbose=True) == command("explain", path, "--function", "twice", "--verbose").stdout
     with pytest.raises(ValueError, match="no function `twise`"):
         k.explain("twise")
 

@@ -1,4 +1,4 @@
-"""Long calls: other threads run, and a signal's handler may end one. Each has a process of its own, with a time limit."""
+"""Long calls: other threads run, and a signal's handler may end one."""
 
 import os
 import textwrap
@@ -9,7 +9,11 @@ PRELUDE = '''
 import contextlib, io, os, signal, threading, time, loopc, numpy as np
 k = loopc.compile("""
     export fn spin(x: mut [n]u64) { while true { x[0] = x[0] * 3 + 1; } }
-    export fn hold(n: i64) -> u8 { var big: [n]u8; while big[0] == 0 { for i in 1..n { big[i] += 1; } } return big[n - 1]; }
+    export fn hold(n: i64) -> u8 {
+        var big: [n]u8;
+        while big[0] == 0 { for i in 1..n { big[i] += 1; } }
+        return big[n - 1];
+    }
     export fn churn(n: i64, x: mut [m]u8) { while true { var big: [n]u8; big[x[0]] = 1; x[0] = big[x[1]]; } }
     export fn chatter() { while true { println("more"); } }
     export fn listen() -> i64 { return read_i64(); }

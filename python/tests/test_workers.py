@@ -56,7 +56,8 @@ def test_a_child_of_a_fork_starts_its_own_threads(script):
     code = """
         import multiprocessing, os, warnings, loopc, numpy as np
         warnings.simplefilter("ignore", DeprecationWarning)
-        k = loopc.compile("export fn roots(x: [n]f64, y: mut [n]f64) { for i in 0..n { y[i] = sqrt(x[i]); } }", parallel=True)
+        source = "export fn roots(x: [n]f64, y: mut [n]f64) { for i in 0..n { y[i] = sqrt(x[i]); } }"
+        k = loopc.compile(source, parallel=True)
         def work():
             before = len(os.listdir("/proc/self/task"))
             return float(k.roots(np.full(8_000_000, 4.0)).mean()), len(os.listdir("/proc/self/task")) - before
@@ -70,7 +71,8 @@ def test_a_child_of_a_fork_starts_its_own_threads(script):
 def test_a_local_dask_cluster(k):
     cluster = distributed.LocalCluster(
         n_workers=2, threads_per_worker=2, processes=True, host="127.0.0.1", dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"}, worker_dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        worker_dashboard_address="127.0.0.1:0",
     )
     with cluster, distributed.Client(cluster) as client:
         chunks = [np.arange(size, dtype=dtype) for size in range(8) for dtype in (np.int32, np.float64)]

@@ -24,7 +24,9 @@ impl Interpreter {
 
     fn attempt(&mut self, work: impl FnOnce(&mut Self, Python) -> PyResult<()>) -> bool {
         if self.raised.is_none() {
-            self.raised = Python::attach(|py| work(self, py)).err();
+            // A daemon thread may outlive the interpreter.
+            let Some(outcome) = Python::try_attach(|py| work(self, py)) else { return false };
+            self.raised = outcome.err();
         }
         self.raised.is_none()
     }
