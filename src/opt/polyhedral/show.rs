@@ -159,7 +159,9 @@ impl Writer<'_> {
             let phrase = if uses[number] > 0 { self.term(statement, term, &phrases) } else { Phrase::atom("") };
             let is_shared = uses[number] > 1 && matches!(term, Term::Op(..) | Term::Select(_));
             // The last value of a variable is written where the variable is.
-            let is_stored = |name: &&str| number == statement.value && self.reserved.iter().any(|it| it == name);
+            let is_stored = |name: &&str| {
+                number == statement.value && self.scope.model.buffers.values().any(|it| *it.name == **name)
+            };
             let is_plain = uses[number] == 0 || !phrase.text.contains([' ', '[', '(']);
             let name = statement.origin.name_of(number).filter(|name| !is_stored(name) && !is_plain);
             let known = self.lets.iter().find(|known| known.is_current && known.value == phrase.text);

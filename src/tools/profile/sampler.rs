@@ -1,4 +1,4 @@
-//! Interrupts the running program about a thousand times a second, and notes where it is.
+//! Interrupts the running program some hundred times a second, and notes where it is.
 //!
 //! The timer is a precise one that signals this thread alone, since those that count processor time tick only as often as
 //! the scheduler. Each sample weighs the processor time since the last, so waiting for input or for a core counts as nothing.
@@ -12,8 +12,10 @@ use std::sync::atomic::{AtomicPtr, AtomicU64};
 use super::sites::Sites;
 use crate::back::codegen::Mapped;
 
-/// No whole number of milliseconds, so that it falls into step with nothing.
-const PERIOD_NANOSECONDS: i64 = 1_013_000;
+/// In nanoseconds: for the first samples, so that a short run gets some, and for the rest. An interrupt can cost 50 µs in a
+/// virtual machine. Neither is a whole number of milliseconds, so that they fall into step with nothing.
+const PERIODS: [i64; 2] = [1_013_000, 4_073_000];
+const FIRST_SAMPLES: u64 = 100;
 /// Unwinding takes about a microsecond for each frame.
 const MOST_FRAMES: u32 = 20;
 
@@ -44,6 +46,7 @@ struct State<'a> {
     outside: AtomicU64,
     count: AtomicU64,
     clock: AtomicU64,
+    timer: Timer,
 }
 
 /// The `State` of the run that is under way.
@@ -59,24 +62,26 @@ unsafe extern "C" {
 pub fn sample<T>(code: &Mapped, sites: &Sites, run: impl FnOnce() -> T) -> io::Result<(T, Samples)> {
     let (nanoseconds, [outside, count, clock]) =
         ((0..sites.all.len()).map(|_| Default::default()).collect(), Default::default());
-    let state = State { code, sites, nanoseconds, outside, count, clock };
+    let state = State { code, sites, nanoseconds, outside, count, clock, timer: Timer::new()? };
     // The unwinder allocates on its first use, which a signal handler must not do.
     Walk::from_here(&state);
     state.clock.store(processor_time(), Relaxed);
     STATE.store((&raw const state).cast_mut().cast(), Release);
-    let result = Timer::start().map(|_timer| run());
+    let result = state.timer.set(PERIODS[0]).map(|()| run());
     STATE.store(null_mut(), Release);
     let seconds = |count: &AtomicU64| count.load(Relaxed) as f64 / 1e9;
     let by_site = state.nanoseconds.iter().map(|depths| depths.each_ref().map(seconds)).collect();
-    Ok((result?, Samples { seconds: by_site, outside: seconds(&state.outside), count: state.count.into_inner() }))
+    Ok((result?, Samples { seconds: by_site, outside: seconds(&state.outside), count: state.count.load(Relaxed) }))
 }
 
 struct Timer(libc::timer_t);
 
+fn check(status: c_int) -> io::Result<()> {
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
 impl Timer {
-    fn start() -> io::Result<Timer> {
-        let check = |status| if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
-        let period = libc::timespec { tv_sec: 0, tv_nsec: PERIOD_NANOSECONDS };
+    fn new() -> io::Result<Timer> {
         // SAFETY: zeros are valid for these structures, and the calls only read or fill in what they are given. The handler
         // allocates nothing, and takes only the unwinder's lock, which the program never holds.
         unsafe {
@@ -87,17 +92,22 @@ impl Timer {
             (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, libc::SIGPROF);
             event.sigev_notify_thread_id = libc::gettid();
             let mut id = null_mut();
-            check(libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut id))?;
-            let timer = Timer(id);
-            check(libc::timer_settime(id, 0, &libc::itimerspec { it_interval: period, it_value: period }, null_mut()))?;
-            Ok(timer)
+            check(libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut id)).map(|()| Timer(id))
         }
+    }
+
+    fn set(&self, nanoseconds: i64) -> io::Result<()> {
+        let period = libc::timespec { tv_sec: 0, tv_nsec: nanoseconds };
+        // SAFETY: `new` made the timer.
+        check(unsafe {
+            libc::timer_settime(self.0, 0, &libc::itimerspec { it_interval: period, it_value: period }, null_mut())
+        })
     }
 }
 
 impl Drop for Timer {
     fn drop(&mut self) {
-        // SAFETY: `start` made it.
+        // SAFETY: `new` made it.
         unsafe { libc::timer_delete(self.0) };
     }
 }
@@ -137,7 +147,9 @@ extern "C" fn on_signal(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void)
     };
     let now = processor_time();
     counter.fetch_add(now - state.clock.swap(now, Relaxed), Relaxed);
-    state.count.fetch_add(1, Relaxed);
+    if state.count.fetch_add(1, Relaxed) == FIRST_SAMPLES {
+        _ = state.timer.set(PERIODS[1]);
+    }
 }
 
 impl State<'_> {

@@ -33,6 +33,11 @@ impl Generated {
     pub fn lanes(&self) -> u8 {
         self.across.as_ref().filter(|_| self.element.is_some()).map_or(1, |across| across.lanes)
     }
+
+    /// Whether it takes whole runs of the loop without vectors, and not only what those leave.
+    pub fn is_scalar_version(&self) -> bool {
+        self.source.refusal.is_some() && !self.is_minor && self.inner.is_empty() && self.across.is_none()
+    }
 }
 
 /// `graphs` is what `program` was scheduled from. `-O0` has none.
@@ -124,6 +129,8 @@ impl<'a> Reader<'_, 'a> {
         found.is_fallback = is_fallback;
         found.element = self.survey.vector_element(repeat).filter(|_| found.across.is_some());
         found.hazards = self.survey.hazards(repeat, found.lanes(), found.source.lanes > 1);
+        // Within a tile, a column stays in the cache.
+        found.hazards.retain(|hazard| found.source.tiles.is_empty() || !matches!(hazard, Hazard::Columns(_)));
         let first_inner = self.present.len();
         [&repeat.head, &repeat.body].into_iter().for_each(|inside| self.block(inside, Some(repeat.id), is_fallback));
         // The lanes of an outer loop may have all their work in the loops inside.

@@ -53,24 +53,27 @@ impl Grid {
 }
 
 impl Row {
-    /// As in `8`, `16 f32, 8 f64` and `scalar`.
-    pub fn lanes_in_words(&self) -> String {
+    /// As in `8`, `16 f32, 8 f64`, `8 or scalar` and `scalar`.
+    fn lanes_in_words(&self, unit: &str) -> String {
         let mut counts: Vec<u8> = self.vectors.values().copied().collect();
         counts.dedup();
-        let each = || self.vectors.iter().map(|(element, lanes)| format!("{lanes} {element}")).collect::<Vec<_>>();
+        let each = self.vectors.iter().map(|(element, lanes)| format!("{lanes} {element}"));
+        let other = if self.has_scalar_version { " or scalar" } else { "" };
         match counts[..] {
             [] if self.is_slow() => "scalar".into(),
             [] => "-".into(),
-            [lanes] => lanes.to_string(),
-            _ => each().join(", "),
+            [lanes] => format!("{lanes}{unit}{other}"),
+            _ => format!("{}{unit}{other}", each.collect::<Vec<_>>().join(", ")),
         }
     }
 
     /// A few words to stand beside the loop.
     pub fn verdict(&self) -> String {
         let mut parts = vec![match &self.blocker {
-            None => format!("{} lanes", self.lanes_in_words()),
-            Some(blocker) if self.lanes > 1 => format!("{} lanes, slow: {}", self.lanes_in_words(), blocker.cause),
+            None => self.lanes_in_words(" lanes"),
+            Some(blocker) if self.has_scalar_version => format!("{}: {}", self.lanes_in_words(" lanes"), blocker.cause),
+            Some(blocker) if self.lanes > 1 => format!("{}, slow: {}", self.lanes_in_words(" lanes"), blocker.cause),
+            Some(blocker) if blocker.cause == "outer" => "outer loop".into(),
             Some(blocker) if blocker.is_harmless() => blocker.cause.into(),
             Some(blocker) => format!("scalar: {}", blocker.cause),
         }];
@@ -100,7 +103,7 @@ impl Report {
             self.files.name_line(row.line()),
             row.function.clone(),
             row.written.name.clone(),
-            row.lanes_in_words(),
+            row.lanes_in_words(""),
             or_dash(row.tiles_in_words()),
             or_dash(if row.on_threads { "yes".into() } else { String::new() }),
             if checked.is_empty() { "0".into() } else { format!("{} ({})", row.checks.len(), checked.join(", ")) },

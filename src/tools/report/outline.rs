@@ -1,5 +1,6 @@
 //! The functions and loops of the source as it is written, and a guess at where its time goes.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
@@ -26,13 +27,14 @@ pub struct Outline {
     pub functions: Vec<(Position, String)>,
     /// In the order of the source.
     pub loops: Vec<WrittenLoop>,
+    semicolons: Vec<Position>,
 }
 
 #[derive(Clone)]
 pub struct WrittenLoop {
-    /// From its keyword to its closing brace.
+    /// From its keyword to its closing brace. An assignment to a whole array is a loop too, as is a swap of two.
     pub extent: RangeInclusive<Position>,
-    /// The brace that opens its body.
+    /// The brace that opens its body, or the semicolon that ends it.
     pub brace: Position,
     /// Its counter, or `while`.
     pub name: String,
@@ -63,12 +65,13 @@ impl Outline {
         let lines = source.lines();
         let text = lines.join("\n");
         let (tokens, places) = (syntax::tokens(&text), Lines::new(text.as_bytes()));
-        let mut outline = Outline { lines, functions: Vec::new(), loops: Vec::new() };
+        let mut outline = Outline { lines, functions: Vec::new(), loops: Vec::new(), semicolons: Vec::new() };
         let partners = closing_braces(&tokens);
         let place = |at: usize| places.position(tokens[at].1.start);
         for (at, pair) in tokens.windows(2).enumerate() {
             let next = pair[1].1.of(&text);
             match pair[0].0 {
+                Token::Semicolon => outline.semicolons.push(place(at)),
                 Token::Fn => outline.functions.push((place(at + 1), next.into())),
                 keyword @ (Token::For | Token::While) if let Some(open) = body(&tokens, &partners, at) => {
                     if let Some(outer) = outline.loops.last_mut().filter(|last| last.extent.contains(&place(at))) {
@@ -133,8 +136,32 @@ impl Outline {
         if name.is_empty() { rest().take(1).collect() } else { name }
     }
 
+    /// Adds the loops that statements stand for.
+    fn add_implied(&mut self, program: &Program) {
+        let all = program.functions.values().flat_map(|function| function.graph.loops.values());
+        let implied: BTreeSet<Position> =
+            all.map(|info| info.source.position).filter(|&at| self.number_of(at).is_none()).collect();
+        for position in implied {
+            let Some(&end) = self.semicolons.get(self.semicolons.partition_point(|&at| at < position)) else {
+                continue;
+            };
+            let word = self.word_at(position);
+            let name = if word == "swap" { word } else { format!("{word} =") };
+            self.loops.push(WrittenLoop {
+                extent: position..=end,
+                brace: end,
+                name,
+                is_innermost: true,
+                trips: None,
+                heat: None,
+            });
+        }
+        self.loops.sort_by_key(WrittenLoop::position);
+    }
+
     /// Gives the loops their trips and their heat. No stage has changed the program.
     pub fn weigh(&mut self, program: &Program) {
+        self.add_implied(program);
         let (graph, functions) = (CallGraph::of(program), &program.functions);
         let order = graph.callees_first();
         let rounds = |id: FunctionId| if graph.is_recursive[id] { USUAL_TRIPS } else { 1.0 };

@@ -21,6 +21,8 @@ pub struct Row {
     pub vectors: BTreeMap<Scalar, u8>,
     /// The line and the counter of the loop whose iterations take the lanes, where that is another.
     pub across: Option<(u32, String)>,
+    /// Beside vectors, that is.
+    pub has_scalar_version: bool,
     pub tiles: Vec<i64>,
     pub on_threads: bool,
     pub checks: BTreeSet<Position>,
@@ -94,6 +96,7 @@ impl Tabulator<'_> {
             lanes: 1,
             vectors: BTreeMap::new(),
             across: None,
+            has_scalar_version: false,
             tiles: Vec::new(),
             on_threads: copies.iter().any(|copy| copy.on_threads),
             checks: copies.iter().flat_map(|copy| self.checks(written, copy)).collect(),
@@ -121,6 +124,7 @@ impl Tabulator<'_> {
             return Row { blocker: Some(self.fate(written)), ..row };
         };
         row.lanes = row.vectors.values().copied().fold(1, u8::max);
+        row.has_scalar_version = row.lanes > 1 && copies.iter().any(|copy| copy.is_scalar_version());
         row.tiles = main.source.tiles.to_vec();
         let across = main.across.as_ref().filter(|across| row.lanes > 1 && across.position != position);
         row.across = across.and_then(|across| self.other_loop(written, main, across.position));
@@ -156,11 +160,13 @@ impl Tabulator<'_> {
         copies: &[&'g Generated],
     ) -> Option<(&'g Generated, Blocker)> {
         if main.lanes() == 1 {
-            return Some((main, self.why_scalar(written, main)));
+            // The copy that runs lane after lane, inside a vector loop, was never judged by itself.
+            let judged = [main].into_iter().chain(copies.iter().copied()).find(|copy| copy.source.refusal.is_some());
+            let judged = judged.filter(|judged| main.inner.is_empty() && judged.inner.is_empty()).unwrap_or(main);
+            return Some((judged, self.why_scalar(written, judged)));
         }
-        let is_rival = |copy: &&&Generated| !copy.is_minor && copy.inner.is_empty() && copy.across.is_none();
         Blocker::of_vectors(main).map(|blocker| (main, blocker)).or_else(|| {
-            let rival = copies.iter().find(is_rival)?;
+            let rival = copies.iter().find(|copy| copy.is_scalar_version())?;
             let blocker = self.why_scalar(written, rival);
             Some((
                 rival,

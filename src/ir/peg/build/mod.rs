@@ -130,9 +130,7 @@ impl Builder<'_> {
     }
 
     fn assign(&mut self, variable: tree::VarId, value: Value) {
-        // In a loop, a variable's later values would have to be told apart.
-        let is_plain = self.level.is_none() || !self.variables.is_declared(variable);
-        if self.names_variables && is_plain && self.function.graph.as_constant(value).is_none() {
+        if self.names_variables && self.function.graph.as_constant(value).is_none() {
             self.name(value, variable);
         }
         self.variables.set(variable, value);
