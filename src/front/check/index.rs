@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::{Meaning, Role};
 use super::{Checker, Global};
@@ -79,28 +79,31 @@ impl<'a> Checker<'a> {
         self.scope.notes = (self.index.is_some() && self.file == 0).then(Notes::default);
     }
 
-    /// `extent` is that of the function, whose type parameters these are.
+    /// `extent` holds all of the function or axiom.
     pub(super) fn end_notes(&mut self, extent: Span, type_params: &[ast::TypeParam]) {
         let Some(notes) = self.scope.notes.take() else { return };
         let (mut index, text) = (self.index.take().unwrap_or_default(), self.text());
         let span_of = |name: &str| {
-            let start = (name.as_ptr() as usize).checked_sub(text.as_ptr() as usize).filter(|&at| at < text.len())?;
-            Some(Span::from(start..start + name.len()))
+            let start = (name.as_ptr() as usize).checked_sub(text.as_ptr() as usize)?;
+            (extent.start as usize..extent.end as usize).contains(&start).then(|| Span::from(start..start + name.len()))
         };
         let types: Vec<String> = self.scope.types.iter().map(|(name, ty)| format!("{name} = {ty}")).collect();
-        let (instance, mut declared) = (types.join(", "), Declared::default());
-        for &(name, meaning) in &notes.declarations {
-            declared.extend(identity(meaning).zip(span_of(name)).map(|(id, span)| (id, (span, String::new()))));
-        }
-        for &(name, meaning) in &notes.declarations {
-            if let Some((id, span)) = identity(meaning).zip(span_of(name)) {
-                let description = self.describe_local(name, meaning, &notes, &declared);
-                index.add(span, (0, span), description.clone(), &instance);
-                declared.insert(id, (span, description));
-            }
+        let (instance, mut declared, mut seen) = (types.join(", "), Declared::default(), FxHashSet::default());
+        // A call with views binds its callee's names too, to check their sizes. Those lie elsewhere, or come second.
+        let own = notes
+            .declarations
+            .iter()
+            .filter_map(|&(name, meaning)| Some((name, meaning, identity(meaning)?, span_of(name)?)));
+        let own: Vec<_> = own.filter(|(.., span)| seen.insert(span.start)).collect();
+        declared.extend(own.iter().map(|&(.., id, span)| (id, (span, String::new()))));
+        for (name, meaning, id, span) in own {
+            let description = self.describe_local(name, meaning, &notes, &declared);
+            index.add(span, (0, span), description.clone(), &instance);
+            declared.insert(id, (span, description));
         }
         for (name, meaning) in &notes.uses {
-            if let Some((span, description)) = identity(*meaning).and_then(|id| declared.get(&id)) {
+            let known = identity(*meaning).and_then(|id| declared.get(&id)).filter(|_| span_of(name.text).is_some());
+            if let Some((span, description)) = known.filter(|(span, _)| span.of(text) == name.text) {
                 index.add(name.span, (0, *span), description.clone(), &instance);
             }
         }

@@ -78,9 +78,14 @@ impl Shift {
         if offset <= self.common[0] { Some(offset) } else { (rest <= self.common[1]).then(|| self.lengths[1] - rest) }
     }
 
+    /// `None` where its text has changed.
     pub fn span(&self, span: Span) -> Option<Span> {
-        let [start, end] = [span.start, span.end].map(|offset| self.offset(offset as usize));
-        Some(Span::from(start?..end?)).filter(|moved| moved.end.wrapping_sub(moved.start) == span.end - span.start)
+        let (start, end) = (span.start as usize, span.end as usize);
+        if end <= self.common[0] {
+            return Some(span);
+        }
+        let rest = self.lengths[0].checked_sub(start).filter(|&rest| rest <= self.common[1])?;
+        Some(Span::from(self.lengths[1] - rest..self.lengths[1] - rest + (end - start)))
     }
 }
 

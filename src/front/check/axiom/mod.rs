@@ -66,7 +66,7 @@ impl<'a> Checker<'a> {
             all(sides.into_iter().map(|side| self.settle(side, ty)))
         });
         let condition = source.condition.as_ref().map(|condition| self.expect(condition, Scalar::Bool)).transpose();
-        self.end_notes(source.name.span, &[]);
+        self.end_notes((0..self.text().len()).into(), &[]);
         let condition = condition?;
         let [left, right] = sides?.try_into().expect("an axiom has two sides");
         Ok(Axiom {
