@@ -77,7 +77,7 @@ fn grows_linearly(shape: &Shape) -> Result<(), libtest_mimic::Failed> {
 #[track_caller]
 fn has_no_cliff(name: &str, size: usize, loops: usize) {
     let shape = SHAPES.iter().find(|shape| shape.name == name).unwrap();
-    let report = printed(Folder::new().with("large.loop", &(shape.text)(size)).loopc("explain large.loop"));
+    let report = printed(Folder::new().with("large.loop", &(shape.text)(size)).loopc("explain --verbose large.loop"));
     assert_eq!(report.matches("at a time in vectors").count(), loops, "{report}");
     assert!(!report.contains("check stays") && !report.contains("too large to be saturated"), "{report}");
     let [small, large] = [size / 5, size].map(|size| work(shape, size).unwrap());

@@ -109,6 +109,20 @@ fn a_loop_is_found_in_whatever_it_became() {
 }
 
 #[test]
+fn the_instances_of_a_generic_loop_share_a_row_and_an_assignment_has_one() {
+    let text = "export fn scale<T>(x: mut [n]T, k: T) { for i in 0..n { x[i] *= k; } }
+        fn sum<T>(x: [n]T) -> T { var s: T; for i in 0..n { s += x[i]; } return s; }
+        export fn f(a: mut [n, n]f64, k: [n]i32) -> (f64, i32) {
+            a[1] = 2;
+            return (sum(a[0]), sum(k));
+        }";
+    let [scale, sum, fill] = rows(text, "").try_into().unwrap();
+    assert_eq!((&scale["function"], &scale["vectors"]), (&json!("scale"), &json!({ "f32": 16, "f64": 8 })));
+    assert!(sum["lanes"].as_u64() > Some(1) && sum["blocker"].as_str().unwrap().contains("scalar version"), "{sum:#}");
+    assert_eq!((&fill["line"], &fill["loop"], &fill["lanes"]), (&json!(4), &json!("a ="), &json!(8)));
+}
+
+#[test]
 fn a_counter_without_a_name_is_given_none() {
     let text = "export fn f(a: [n]i64) -> i64 {
         var c = 1;
