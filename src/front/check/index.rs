@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::hidden::binary;
 use super::scope::{Meaning, Role};
 use super::{Checker, Global};
 use crate::base::diagnostic::Span;
+use crate::base::semantics::Op;
 use crate::front::syntax::{self, Token, ast};
 use crate::ir::peg::Phrase;
 use crate::ir::tree::{ArrayId, Expr, ExprKind, VarId};
@@ -175,6 +177,10 @@ impl<'a> Checker<'a> {
                     operands.iter().map(|it| if let ExprKind::Constant(value) = it.kind { Some(value) } else { None });
                 let folded = constants.collect::<Option<Vec<_>>>().map(|values| Phrase::atom(op.apply(&values)));
                 folded.or_else(|| Some(Phrase::of(*op, all(operands)?)))
+            }
+            ExprKind::Extent(bounds, position) => {
+                let [start, end, _] = (**bounds).clone();
+                all(&[binary(Op::Sub, end, start, *position)])?.pop()
             }
             ExprKind::If(parts) => Some(Phrase::choice(all(&parts[..])?.try_into().ok()?)),
             ExprKind::Element(element) => {

@@ -114,6 +114,7 @@ fn the_instances_of_a_generic_loop_share_a_row_and_an_assignment_has_one() {
         fn sum<T>(x: [n]T) -> T { var s: T; for i in 0..n { s += x[i]; } return s; }
         export fn f(a: mut [n, n]f64, k: [n]i32) -> (f64, i32) {
             a[1] = 2;
+            println(a[0, ..]);
             return (sum(a[0]), sum(k));
         }";
     let [scale, sum, fill] = rows(text, "").try_into().unwrap();
