@@ -61,8 +61,8 @@ def test_ctrl_c_ends_any_call_and_frees_its_memory(run):
         interrupt(k.listen)
         pages = lambda: int(open("/proc/self/statm").read().split()[0])
         before = pages()
-        interrupt(k.hold, 200_000_000)
-        assert (pages() - before) * os.sysconf("SC_PAGE_SIZE") < 100_000_000
+        interrupt(k.hold, 2_000_000_000)
+        assert (pages() - before) * os.sysconf("SC_PAGE_SIZE") < 1_000_000_000  # new threads reserve some
         if not (child := os.fork()):
             interrupt(k.spin, ONE)
             os._exit(0)
