@@ -14,6 +14,9 @@ const DEEPEST_CONSTANT: u32 = 16;
 /// One operand for a number, and two for a pointer. Poison is in the last.
 pub type Value = smallvec::SmallVec<[Operand; 2]>;
 
+/// The type of a φ, the variables in which its value waits, and the text of that value.
+type Feed<'a> = (Type, Vec<Var>, Cursor<'a>);
+
 pub struct Translator<'a> {
     pub module: &'a Module<'a>,
     pub out: Builder,
@@ -25,8 +28,8 @@ pub struct Translator<'a> {
     pub slots: FxHashMap<&'a str, (Type, Vec<Var>)>,
     pub escaping: FxHashSet<&'a str>,
     pub products: FxHashMap<&'a str, WideProduct>,
-    /// For each block, the φs that it feeds: where their values wait, and the text of the value.
-    feeds: FxHashMap<&'a str, Vec<(Type, Vec<Var>, Cursor<'a>)>>,
+    /// For each block, the φs that it feeds.
+    feeds: FxHashMap<&'a str, Vec<Feed<'a>>>,
     waiting: FxHashMap<&'a str, Vec<Var>>,
     result: (Type, Vec<Attribute<'a>>),
     may_return: bool,
