@@ -8,8 +8,11 @@ use crate::base::style::{Colour, Style, printable};
 /// Rows of cells, each row with lines of its own below it.
 pub struct Grid {
     heads: Vec<&'static str>,
-    rows: Vec<(Vec<String>, Option<Style>, Vec<(&'static str, String)>)>,
+    rows: Vec<(Vec<String>, Option<Style>, Details)>,
 }
+
+/// Lines of text, each with its name.
+type Details = Vec<(&'static str, String)>;
 
 impl Grid {
     pub const HEADS: [&str; 7] = ["line", "function", "loop", "lanes", "tiles", "threads", "checks"];
@@ -19,7 +22,7 @@ impl Grid {
         Grid { heads: [first, &Grid::HEADS].concat(), rows: Vec::new() }
     }
 
-    pub fn push(&mut self, cells: Vec<String>, style: Option<Style>, details: Vec<(&'static str, String)>) {
+    pub fn push(&mut self, cells: Vec<String>, style: Option<Style>, details: Details) {
         self.rows.push((cells.iter().map(|cell| printable(cell)).collect(), style, details));
     }
 
@@ -111,7 +114,7 @@ impl Report {
     }
 
     /// What else there is to say of a row, each with its name.
-    pub fn details(&self, row: &Row) -> Vec<(&'static str, String)> {
+    pub fn details(&self, row: &Row) -> Details {
         let (mut notes, mut details) = (Vec::new(), Vec::new());
         if !row.fused_with.is_empty() {
             let plural = if row.fused_with.len() == 1 { "" } else { "s" };
