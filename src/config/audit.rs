@@ -8,6 +8,9 @@ pub struct Tally {
     pub checks: usize,
     pub statements: usize,
     pub values: usize,
+    pub loads: usize,
+    pub addresses: usize,
+    pub effects: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,12 +18,45 @@ pub struct Unproved {
     pub line: u32,
     /// To follow "could not prove that".
     pub claim: String,
+    pub cause: Cause,
+}
+
+/// Why a proof failed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Cause {
+    OutOfWork,
+    /// Values, as in `n = 3, i = 0`, that meet all that is known at the place and break the claim.
+    Counterexample(String),
+    /// The claim is beyond the prover's means, whether it is true or not.
+    #[default]
+    Undecided,
 }
 
 impl Unproved {
+    pub fn new(line: u32, claim: impl Into<String>, cause: Cause) -> Unproved {
+        Unproved { line, claim: claim.into(), cause }
+    }
+
     pub fn message(&self, source_name: &str, files: &FileMap) -> String {
         let (file, line) = files.locate(self.line);
-        format!("{}:{line}: --verify could not prove that {}", file.unwrap_or(source_name), self.claim)
+        format!("{}:{line}: --verify could not prove that {}; {}", file.unwrap_or(source_name), self.claim, self.cause)
+    }
+}
+
+impl Cause {
+    pub fn counterexample(values: impl IntoIterator<Item = (String, i128)>) -> Cause {
+        let values: Vec<String> = values.into_iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        Cause::Counterexample(if values.is_empty() { "any values".into() } else { values.join(", ") })
+    }
+}
+
+impl std::fmt::Display for Cause {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Cause::OutOfWork => f.write_str("it ran out of work, which does not mean that the code is wrong"),
+            Cause::Counterexample(values) => write!(f, "it found a counterexample: {values}"),
+            Cause::Undecided => f.write_str("it found neither a proof nor a counterexample"),
+        }
     }
 }
 
@@ -53,12 +89,13 @@ impl Audit {
 
 impl std::fmt::Display for Tally {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Tally { checks, statements, values } = self;
+        let Tally { checks, statements, values, loads, addresses, effects } = self;
         write!(
             f,
-            "verified: removed checks: {checks}; statements of loop nests: {statements}; values after extraction: {values}\n\
-             not covered: the axioms, inlining, the canonical form, modelling, checks left to a first iteration, vector and unrolled code, \
-             load forwarding, lowering, machine code"
+            "verified: removed checks: {checks}; statements of loop nests: {statements}; forwarded loads: {loads}; \
+             addresses: {addresses}; values after extraction: {values}; scheduled effects: {effects}\n\
+             not covered: the axioms, inlining, the canonical form, modelling, checks left to a first iteration, \
+             making vector and unrolled code, the other memory passes, jump threading, machine code"
         )
     }
 }

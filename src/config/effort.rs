@@ -289,6 +289,10 @@ pub const SCALAR_LEAF_PARAMS: usize = 64;
 
 /// For each value of the function.
 pub const GUARD_PROOF_WORK: u64 = 1_000_000;
+/// For each value of a function that is compared with what a pass has made of it.
+pub const COMPARISON_WORK: u64 = 20_000;
+/// The newest facts that such a comparison may use.
+pub const COMPARISON_FACTS: usize = 256;
 /// For each question.
 pub const PLAN_PROOF_WORK: u64 = 4_000_000;
 /// So many combinations of operands are tried for one node.

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::thread;
 
 use crate::back::schedule;
-use crate::config::audit::{Audit, Unproved};
+use crate::config::audit::{Audit, Cause, Unproved};
 use crate::config::options::{Level, Options};
 use crate::config::remark::Remark;
 use crate::ir::{linear, peg, tree};
@@ -33,14 +33,14 @@ const STAGES: &[(&str, Stage)] = &[
     ("repeated-checks", Trusted(checks::repeated::run)),
     ("threads", Trusted(threads::rows::run)),
     ("outline", Trusted(|program, options, _| threads::outline::run(program, options))),
-    ("memory/forwarding", Trusted(memory::forward)),
-    ("memory/loops", Trusted(memory::promote_and_unswitch)),
+    ("memory/forwarding", Audited(memory::forward)),
+    ("memory/loops", Audited(memory::promote_and_unswitch)),
     ("memory/dead-stores", Trusted(memory::drop_dead_stores)),
     ("recursion", Trusted(inline::guards::run)),
     ("vectorize", Trusted(vectorize::run)),
     ("branches", Trusted(memory::convert_branches)),
     ("contract", Trusted(|program, options, _| contract::run(program, options))),
-    ("lower", Trusted(|program, _, _| lower::run(program))),
+    ("lower", Audited(|program, _, _, audit| lower::run(program, audit))),
     ("saturate", Audited(saturate::run)),
     ("chains", Trusted(chains::run)),
 ];
@@ -76,8 +76,8 @@ pub fn trace(tree: &tree::Program, options: &Options) -> Traced {
             (linear::from_tree(tree, options), None, Vec::new(), Audit::new(options.verify))
         }
         _ => {
-            let Optimized { mut program, remarks, audit } = optimize(tree, options, None);
-            (with_passed_sizes(schedule::run(&mut program, options), tree), Some(program), remarks, audit)
+            let Optimized { mut program, remarks, mut audit } = optimize(tree, options, None);
+            (with_passed_sizes(schedule::run(&mut program, options, &mut audit), tree), Some(program), remarks, audit)
         }
     };
     linear::mark_foreign_bools(&mut program, tree);
@@ -105,7 +105,7 @@ pub fn optimize(tree: &tree::Program, options: &Options, last: Option<&str>) -> 
             Trusted(run) => run(&mut program, options, &mut remarks),
             Audited(run) => run(&mut program, options, &mut remarks, &mut audit),
         }
-        let unsound = |fault| Unproved { line: 1, claim: format!("the stage `{name}` is sound: {fault}") };
+        let unsound = |fault| Unproved::new(1, format!("the stage `{name}` is sound: {fault}"), Cause::Undecided);
         audit.prove(|_| peg::verify(&program).map_err(unsound));
         check_form(name, options, || peg::verify(&program));
     }

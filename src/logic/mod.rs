@@ -24,6 +24,7 @@ mod arrays;
 mod binder;
 mod bits;
 mod circuit;
+mod doubt;
 mod equal;
 mod induction;
 mod operators;
@@ -39,5 +40,6 @@ mod sweep;
 mod term;
 
 pub use binder::{State, Substitution, System};
+pub use doubt::Doubt;
 pub use prover::Prover;
 pub use term::{BOOL, INDEX, Output, Sort, Term, Terms, Var};

@@ -19,14 +19,22 @@ mod flow;
 mod plan;
 #[cfg(test)]
 mod tests;
+mod verify;
 
+use crate::config::audit::Audit;
 use crate::config::options::Options;
 use crate::ir::linear;
 use crate::ir::peg::{Function, Program, Role, Stmt, walk};
 
 /// Leaves each function as it was scheduled: without the statements that never run or do not matter.
-pub fn run(program: &mut Program, options: &Options) -> linear::Program {
-    let schedule = |function: &mut Function| (function.role != Role::Unused).then(|| schedule(function, options));
+pub fn run(program: &mut Program, options: &Options, audit: &mut Audit) -> linear::Program {
+    let schedule = |function: &mut Function| {
+        (function.role != Role::Unused).then(|| {
+            let draft = draft(function, options);
+            audit.prove(|tally| verify::prove(function, &draft, tally));
+            draft.finish(options)
+        })
+    };
     linear::Program {
         functions: program.functions.values_mut().map(schedule).collect(),
         tables: program.tables.clone(),
@@ -37,7 +45,7 @@ pub fn run(program: &mut Program, options: &Options) -> linear::Program {
     }
 }
 
-fn schedule(function: &mut Function, options: &Options) -> linear::Function {
+fn draft(function: &mut Function, options: &Options) -> flow::Draft {
     // Saturation can make a condition constant, and then uses what its arm defines as if there were no branch.
     let mut is_decided = false;
     walk(&function.body, &mut |stmt| {
@@ -53,5 +61,5 @@ fn schedule(function: &mut Function, options: &Options) -> linear::Function {
     }
     let truths = [false, true].map(|truth| function.graph.constant(truth));
     let plan = plan::plan(function, truths, options);
-    emit::emit(function, &plan).finish(options)
+    emit::emit(function, &plan)
 }

@@ -55,10 +55,15 @@ impl<'a> Copier<'a> {
     }
 
     /// Ends what `rebuilding` began.
-    pub fn finish(mut self, mut to: Function, body: Block) -> Function {
+    pub fn finish(self, to: Function, body: Block) -> Function {
+        self.finish_with_copies(to, body).0
+    }
+
+    /// As `finish`, and gives the copy of each value too.
+    pub fn finish_with_copies(mut self, mut to: Function, body: Block) -> (Function, FxHashMap<Value, Value>) {
         to.body = body;
         to.results = self.from.results.iter().map(|&result| self.value(&mut to, result)).collect();
-        to
+        (to, self.values)
     }
 
     pub fn bind(&mut self, old: Value, new: Value) {

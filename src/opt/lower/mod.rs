@@ -8,24 +8,33 @@ mod swap;
 mod tests;
 
 use crate::analysis::interval::Interval;
+use crate::analysis::lockstep::{self, Change, Rewritten};
 use crate::analysis::ranges::Tracked;
+use crate::config::audit::Audit;
 use crate::ir::peg::rebuild::Tracker;
 use crate::ir::peg::{
     ArrayId, At, Block, Copier, Function, Graph, If, Loop, LoopId, Node, Part, Piece, Program, Range, Stmt, Value,
 };
 use swap::Bases;
 
-pub fn run(program: &mut Program) {
+pub fn run(program: &mut Program, audit: &mut Audit) {
     for function in program.used_functions() {
-        *function = lower_function(function);
+        let lowered = lower_function(function);
+        audit.prove(|tally| lockstep::prove(function, &lowered, Change::Lowering, tally));
+        *function = lowered.0;
     }
 }
 
-fn lower_function(function: &Function) -> Function {
+fn lower_function(function: &mut Function) -> Rewritten {
+    // Even where nothing reads them, their copies tell the proof which θs count.
+    for id in function.graph.loops.ids() {
+        function.graph.add(Node::Counter(id));
+        function.graph.add(Node::Finished(id));
+    }
     let (copier, to) = Copier::rebuilding(function);
     let mut lowering = Lowering { copier, to, known: Tracked::new(function), bases: Bases::default() };
     let body = lowering.block(&function.body);
-    lowering.copier.finish(lowering.to, body)
+    lowering.copier.finish_with_copies(lowering.to, body)
 }
 
 /// Lets θs of the new loop stand for the counter of the `old` one. The intervals are those of its start, end and step.

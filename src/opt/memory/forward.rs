@@ -14,9 +14,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Notes, counted};
 use crate::analysis::alias::Cell;
+use crate::analysis::lockstep::{self, Change, Rewritten};
 use crate::analysis::ranges::Ranges;
 use crate::base::index::IdVec;
 use crate::base::semantics::{Op, Table, TableId, Type};
+use crate::config::audit::Audit;
 use crate::config::effort;
 use crate::config::options::Pass;
 use crate::ir::peg::{ArrayId, Block, Copier, Function, If, Loop, LoopId, Node, Stmt, Storage, Value};
@@ -70,7 +72,13 @@ struct Forwarder<'a, 'n, 'o> {
     checks: usize,
 }
 
-pub fn run(function: &Function, tables: &IdVec<TableId, Table>, notes: &mut Notes) -> Function {
+pub fn run(function: &Function, tables: &IdVec<TableId, Table>, notes: &mut Notes, audit: &mut Audit) -> Function {
+    let forwarded = forward(function, tables, notes);
+    audit.prove(|tally| lockstep::prove(function, &forwarded, Change::Forwarding(tables), tally));
+    forwarded.0
+}
+
+pub(super) fn forward(function: &Function, tables: &IdVec<TableId, Table>, notes: &mut Notes) -> Rewritten {
     let (copier, to) = Copier::rebuilding(function);
     let (mut written, ranges, contents, replaced, truths, learned, era, loads, checks) = Default::default();
     let (arms, finished) = Default::default();
@@ -102,7 +110,7 @@ pub fn run(function: &Function, tables: &IdVec<TableId, Table>, notes: &mut Note
         let message = format!("{} dropped for repeating an earlier test", counted(checks, "check"));
         notes.applied(Pass::CheckRemoval, function.position, message);
     }
-    copier.finish(to, body)
+    copier.finish_with_copies(to, body)
 }
 
 fn find_writes(block: &[Stmt], found: &mut Vec<ArrayId>, written: &mut FxHashMap<LoopId, Vec<ArrayId>>) {

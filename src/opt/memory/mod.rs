@@ -17,6 +17,7 @@ mod zeroing;
 
 use crate::base::index::IdVec;
 use crate::base::semantics::{Position, Table, TableId};
+use crate::config::audit::Audit;
 use crate::config::effort;
 use crate::config::options::{Options, Pass};
 use crate::config::probe::{Part, Probe};
@@ -42,15 +43,15 @@ fn unroll_and_replace(function: &mut Function, when: When, notes: &mut Notes) {
     replace(function, scalars::run(function, notes));
 }
 
-pub fn forward(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+pub fn forward(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>, audit: &mut Audit) {
     for_each_function(program, options, remarks, |function, tables, notes| {
         unroll_and_replace(function, When::AfterLoops, notes);
-        *function = forward::run(function, tables, notes)
+        *function = forward::run(function, tables, notes, audit)
     });
 }
 
 /// Both leave loads at the start of a loop whose values are at hand, so a function that changes is forwarded again.
-pub fn promote_and_unswitch(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>) {
+pub fn promote_and_unswitch(program: &mut Program, options: &Options, remarks: &mut Vec<Remark>, audit: &mut Audit) {
     for_each_function(program, options, remarks, |function, tables, notes| {
         let mut has_changed = replace(function, promote::run(function, notes));
         for _ in 0..effort::UNSWITCHING_ROUNDS {
@@ -61,7 +62,7 @@ pub fn promote_and_unswitch(program: &mut Program, options: &Options, remarks: &
             has_changed = true;
         }
         if has_changed {
-            *function = forward::run(function, tables, notes);
+            *function = forward::run(function, tables, notes, audit);
         }
     });
 }
@@ -80,7 +81,7 @@ fn for_each_function(
     program: &mut Program,
     options: &Options,
     remarks: &mut Vec<Remark>,
-    pass: impl Fn(&mut Function, &Tables, &mut Notes),
+    mut pass: impl FnMut(&mut Function, &Tables, &mut Notes),
 ) {
     let is_wanted = |function: &&mut Function| options.runs(Pass::Memory) && function.role != Role::Unused;
     for function in program.functions.values_mut().filter(is_wanted) {

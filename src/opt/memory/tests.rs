@@ -1,4 +1,7 @@
+use crate::analysis::lockstep::{self, Change, Rewritten};
+use crate::config::audit::{Cause, Proof, Tally};
 use crate::config::options::Pass;
+use crate::ir::peg::Stmt;
 use crate::ir::peg::testing::{Case, Stage, outline};
 
 /// The skeleton of `body` in a function that is not inlined, which must also run as the interpreter does.
@@ -170,4 +173,43 @@ fn the_loads_of_an_erratic_branch_run_early_and_its_checks_trap_only_in_their_ar
     assert_eq!(shape(body), "loop{|check load if{load|check}}");
     assert_eq!(unchecked("for i in 0..n { if b[i] < m { x += a[i]; } }"), "loop{|load if{load|}}");
     assert_eq!(unchecked("for i in 0..min(n, s) { if b[i] < m { x += a[i]; } }"), "loop{|load load}");
+}
+
+/// What `--verify` says once `plant` has changed the forwarded function or its hints.
+fn verdict(body: &str, plant: impl FnOnce(&mut Rewritten)) -> Proof {
+    let case = Case::new(&format!("fn f(a: mut [n]i64, i: i64, j: i64) -> i64 {{ {body} }}"));
+    let (function, tables) = (case.function(Stage::Inline), Default::default());
+    let notes = &mut super::Notes { options: &case.options, remarks: &mut Vec::new() };
+    let mut forwarded = super::forward::forward(&function, &tables, notes);
+    plant(&mut forwarded);
+    lockstep::prove(&function, &forwarded, Change::Forwarding(&tables), &mut Tally::default())
+}
+
+#[test]
+fn verify_finds_a_load_forwarded_past_what_may_overwrite_it() {
+    let forward_seven = |(function, copies): &mut Rewritten| {
+        let Some(Stmt::Load { result, .. }) = function.body.pop() else { panic!("the load stays") };
+        let seven = function.graph.constant(7i64);
+        copies.values_mut().filter(|copy| **copy == result).for_each(|copy| *copy = seven);
+        function.results = vec![seven];
+    };
+    for between in ["a[j] = 8;", "if j > 0 { a[j] = 8; }", "for k in 0..j { a[k] = 8; }"] {
+        let body = format!("a[i] = 7; {between} return a[i];");
+        assert_eq!(verdict(&body, |_| {}), Ok(()));
+        assert!(
+            verdict(&body, forward_seven).is_err_and(|unproved| unproved.claim.contains("load from `a`")),
+            "{between}"
+        );
+    }
+    let apart = "a[i] = 7; a[i + 1] = 8; if j > 0 { a[i] = j; } return a[i];";
+    assert_eq!(verdict(apart, |(function, _)| assert!(!outline(&function.body).contains("load"))), Ok(()));
+}
+
+#[test]
+fn verify_finds_a_dropped_check_that_may_fail() {
+    let dropped = verdict("a[i] = 7; a[j] = 8; return 0;", |(function, _)| {
+        let last = function.body.iter().rposition(|stmt| matches!(stmt, Stmt::Check { .. }));
+        function.body.remove(last.expect("the check stays"));
+    });
+    assert!(dropped.is_err_and(|unproved| matches!(unproved.cause, Cause::Counterexample(at) if at.contains("j = "))));
 }

@@ -9,30 +9,48 @@ use smallvec::SmallVec;
 
 use super::epeg::Kind;
 use super::{Saturated, replay};
-use crate::config::audit::{Proof, Tally, Unproved};
+use crate::config::audit::{Cause, Proof, Tally, Unproved};
 use crate::config::effort;
 use crate::config::options::Options;
-use crate::ir::peg::{ArrayId, Function, Graph, Loop, LoopId, Node, Program, Role, Stmt, Storage, Value};
+use crate::ir::peg::{ArrayId, Function, Graph, Loop, LoopId, Node, Program, Role, Stmt, Storage, Value, walk};
 
 pub fn verify(input: &Program, output: &Program, options: &Options, tally: &mut Tally) -> Proof {
     let mut pairs = input.functions.values().zip(output.functions.values()).filter(|pair| pair.0.role != Role::Unused);
     pairs.try_for_each(|(input, output)| {
         let (fragments, finite) = replay(input, options);
         let (loops, arrays, leaves, wanted) = Default::default();
-        let mut walk = Walk { input, output, finite, loops, arrays, leaves, wanted };
+        let mut walk = Walk { input, output, finite, copies: copies(input, output), loops, arrays, leaves, wanted };
         let line = input.position.line;
         walk.function()
-            .ok_or_else(|| Unproved { line, claim: "saturation keeps the statements of this function".into() })?;
-        let equals = Closure::new(&walk, &fragments).solve();
+            .ok_or_else(|| Unproved::new(line, "saturation keeps the statements of this function", Cause::Undecided))?;
+        let mut closure = Closure::new(&walk, &fragments);
+        let equals = closure.solve();
+        let cause = if closure.is_cut_short { Cause::OutOfWork } else { Cause::Undecided };
         tally.values += walk.wanted.len();
         match walk.wanted.iter().find(|(old, new, _)| !equals[old.0 as usize].contains(new)) {
-            Some(&(.., line)) => Err(Unproved {
-                line,
-                claim: "a value that extraction chose here equals the one that it replaces".into(),
-            }),
+            Some(&(.., line)) => {
+                Err(Unproved::new(line, "a value that extraction chose here equals the one that it replaces", cause))
+            }
             None => Ok(()),
         }
     })
+}
+
+/// A guess at the number that each loop has in the output, if it was not dropped. Copies of one loop of the source look
+/// alike, but a function that is written anew numbers its loops in order.
+fn copies(input: &Function, output: &Function) -> FxHashMap<LoopId, LoopId> {
+    let [old, new] = [input, output].map(|function| {
+        let mut loops = Vec::new();
+        walk(&function.body, &mut |stmt| {
+            loops.extend(if let Stmt::Loop(repeat) = stmt { Some(repeat.id) } else { None })
+        });
+        loops
+    });
+    if old.len() == new.len() {
+        old.into_iter().zip(new).collect()
+    } else {
+        old.into_iter().zip((0..).map(LoopId)).collect()
+    }
 }
 
 /// Goes through the two skeletons in step.
@@ -40,6 +58,8 @@ struct Walk<'a> {
     input: &'a Function,
     output: &'a Function,
     finite: FxHashSet<LoopId>,
+    copies: FxHashMap<LoopId, LoopId>,
+    /// The loops that have been paired.
     loops: FxHashMap<LoopId, LoopId>,
     arrays: FxHashMap<ArrayId, ArrayId>,
     /// The results of the statements.
@@ -52,10 +72,6 @@ impl Walk<'_> {
     fn function(&mut self) -> Option<()> {
         let (input, output) = (self.input, self.output);
         self.arrays.extend(input.array_params().map(|(id, _)| (id, id)));
-        for (old, array) in input.arrays.iter().filter(|(_, array)| matches!(array.storage, Storage::Table(_))) {
-            self.arrays
-                .extend(output.arrays.iter().find(|(_, new)| new.storage == array.storage).map(|(new, _)| (old, new)));
-        }
         self.wanted
             .extend(input.results.iter().zip(&output.results).map(|(&old, &new)| (old, new, input.position.line)));
         self.block(&input.body, &output.body, input.position.line)
@@ -73,12 +89,7 @@ impl Walk<'_> {
     fn block(&mut self, old: &[Stmt], new: &[Stmt], line: u32) -> Option<()> {
         let mut rest = new.iter().peekable();
         for stmt in old {
-            let is_kept = match (stmt, rest.peek()) {
-                (Stmt::Loop(old), Some(Stmt::Loop(new))) => {
-                    self.input.graph.loops[old.id].source == self.output.graph.loops[new.id].source
-                }
-                _ => false,
-            };
+            let is_kept = matches!((stmt, rest.peek()), (Stmt::Loop(old), Some(Stmt::Loop(new))) if self.copies[&old.id] == new.id);
             if is_kept || !self.is_idle(stmt) {
                 self.stmt(stmt, rest.next()?, line)?;
             }
@@ -115,6 +126,7 @@ impl Walk<'_> {
 /// One way to compute a value of the input or a class. The operands are such things too, by number.
 enum Way {
     Is(Value),
+    OneOf(Vec<Value>),
     As(usize),
     /// A node of the output, once its operands are filled in.
     Node(Node, SmallVec<[usize; 3]>),
@@ -130,6 +142,9 @@ struct Closure {
     things: usize,
     /// The θs of the output, by loop and first value.
     thetas: FxHashMap<(LoopId, Value), Vec<Value>>,
+    packs: Vec<Value>,
+    /// Some combinations of operands were not tried.
+    is_cut_short: bool,
 }
 
 type Equals = SmallVec<[Value; 2]>;
@@ -143,7 +158,16 @@ impl Closure {
                 thetas.entry((id, first)).or_default().push(value);
             }
         }
-        let mut closure = Closure { size: graph.len(), graph, ways: Vec::new(), things: input.len(), thetas };
+        let packs = graph.values().filter(|&value| matches!(graph.node(value), Node::Pack(_))).collect();
+        let mut closure = Closure {
+            size: graph.len(),
+            graph,
+            ways: Vec::new(),
+            things: input.len(),
+            thetas,
+            packs,
+            is_cut_short: false,
+        };
         closure
             .ways
             .extend(input.values().filter_map(|value| Some((value.0 as usize, Closure::of_value(walk, value)?))));
@@ -158,6 +182,11 @@ impl Closure {
         Some(match *node {
             Node::Effect(_) => Way::Is(*walk.leaves.get(&value)?),
             Node::Param(_) => Way::Is(output.find(node)?),
+            Node::Base(array) if let storage @ Storage::Table(_) = walk.input.arrays[array].storage => {
+                // A table that was inlined twice is two arrays with one address.
+                let alike = walk.output.arrays.iter().filter(|(_, new)| new.storage == storage);
+                Way::OneOf(alike.filter_map(|(new, _)| output.find(&Node::Base(new))).collect())
+            }
             Node::Base(array) => Way::Is(output.find(&Node::Base(*walk.arrays.get(&array)?))?),
             Node::Theta(id, _) => Way::Theta(*walk.loops.get(&id)?, [operands[0], operands[1]]),
             Node::Eval(id, _) => Way::Eval(*walk.loops.get(&id)?, [operands[0], operands[1]]),
@@ -204,7 +233,7 @@ impl Closure {
     }
 
     /// For each thing, the values of the output that equal it.
-    fn solve(mut self) -> Vec<Equals> {
+    fn solve(&mut self) -> Vec<Equals> {
         let mut users = vec![Vec::new(); self.things];
         for (number, (_, way)) in self.ways.iter().enumerate() {
             way.operands().iter().for_each(|&operand| users[operand].push(number));
@@ -237,6 +266,10 @@ impl Closure {
 
     fn results(&mut self, number: usize, equals: &[Equals]) -> Vec<Value> {
         let way = &self.ways[number].1;
+        let combinations =
+            way.operands().iter().fold(1, |all: usize, &operand| all.saturating_mul(equals[operand].len()));
+        self.is_cut_short |=
+            combinations > effort::EXTRACTION_PROOF_CHOICES && !matches!(way, Way::Node(Node::Pack(_), _));
         let extend = |choices: Vec<Equals>, &operand: &usize| {
             let longer = |choice: &Equals| {
                 equals[operand].iter().map(|&value| choice.iter().copied().chain([value]).collect()).collect::<Vec<_>>()
@@ -246,7 +279,16 @@ impl Closure {
         let choices = || way.operands().iter().fold(vec![Equals::new()], extend).into_iter();
         let mut results: Vec<Value> = match way {
             Way::Is(value) => vec![*value],
+            Way::OneOf(values) => values.clone(),
             Way::As(other) => equals[*other].to_vec(),
+            // There are too many combinations of lanes to try them all.
+            Way::Node(Node::Pack(_), lanes) => {
+                let fits = |&pack: &Value| {
+                    let own = self.graph.node(pack).operands();
+                    own.len() == lanes.len() && own.iter().zip(lanes).all(|(own, &lane)| equals[lane].contains(own))
+                };
+                self.packs.iter().copied().filter(fits).collect()
+            }
             Way::Theta(id, [first, _]) => {
                 equals[*first].iter().filter_map(|&first| self.thetas.get(&(*id, first))).flatten().copied().collect()
             }
@@ -268,7 +310,7 @@ impl Closure {
 impl Way {
     fn operands(&self) -> &[usize] {
         match self {
-            Way::Is(_) => &[],
+            Way::Is(_) | Way::OneOf(_) => &[],
             Way::As(other) => std::slice::from_ref(other),
             Way::Node(_, operands) => operands,
             Way::Eval(_, operands) | Way::Theta(_, operands) => operands,

@@ -104,6 +104,7 @@ impl Emitter<'_> {
         let word = Scalar::I64.into();
         let base = if let Some(bytes) = self.stack.reserve(self.function, array) {
             let slot = self.draft.function.stack_slots.push(bytes);
+            self.draft.stack_arrays.insert(slot, array);
             let base = self.define(word, |reg| Inst::StackAddress(reg, slot));
             if zeroed {
                 self.fill_with_zeros(base, bytes);

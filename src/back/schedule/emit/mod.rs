@@ -207,7 +207,9 @@ impl Emitter<'_> {
         let header = self.new_block(repeat.head);
         self.end(End::Jump(Jump { to: header, arguments }));
         for &theta in &repeat.thetas {
-            self.instances[theta].reg = Some(self.draft.new_param(header, self.ty(theta)));
+            let reg = self.draft.new_param(header, self.ty(theta));
+            self.instances[theta].reg = Some(reg);
+            self.draft.carried.insert(reg, plan.instances[theta].value);
         }
         self.enter(repeat.head, header);
         self.steps();

@@ -139,7 +139,9 @@ impl Emitter<'_> {
                     jump.arguments.push(if arm == region { reg } else { zero });
                 }
             }
-            self.instances[instance].reg = Some(self.draft.new_param(join, ty));
+            let param = self.draft.new_param(join, ty);
+            self.draft.carried.insert(param, self.plan.instances[instance].value);
+            self.instances[instance].reg = Some(param);
             self.instances[instance].region = self.plan.regions[region].parent;
         }
     }

@@ -32,7 +32,7 @@ use crate::analysis::interval::Interval;
 use crate::base::index::IdVec;
 use crate::base::semantics::{Constant, Type};
 use crate::config::options::Options;
-use crate::ir::linear::{Block, BlockId, Function, Reg};
+use crate::ir::linear::{Block, BlockId, Function, Reg, StackSlot};
 use crate::ir::peg;
 
 const ENTRY: BlockId = BlockId(0);
@@ -46,6 +46,9 @@ pub struct Draft {
     pub levels: FxHashMap<Reg, peg::LoopLevel>,
     /// What some integers lie within, wherever they exist.
     pub bounds: FxHashMap<Reg, Interval>,
+    /// Hints for `--verify`: what each stack slot was made for, and each parameter that is a θ or takes a value out of an arm.
+    pub carried: FxHashMap<Reg, peg::Value>,
+    pub stack_arrays: FxHashMap<StackSlot, peg::ArrayId>,
 }
 
 impl Draft {
@@ -60,6 +63,8 @@ impl Draft {
             constant_regs: FxHashMap::default(),
             levels: FxHashMap::default(),
             bounds: FxHashMap::default(),
+            carried: FxHashMap::default(),
+            stack_arrays: FxHashMap::default(),
         }
     }
 

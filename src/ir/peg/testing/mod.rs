@@ -6,6 +6,7 @@ use std::ffi::OsString;
 
 use super::{Function, Program, Stmt, walk};
 use crate::back::{codegen, schedule};
+use crate::config::audit::Audit;
 use crate::config::options::{Level, Options};
 use crate::config::remark::Remark;
 use crate::config::target::Target;
@@ -39,6 +40,7 @@ impl Case {
 
     pub fn after(&self, last: Stage) -> (Program, Vec<Remark>) {
         let (mut program, mut remarks) = (super::build(&self.tree, &self.options), Vec::new());
+        let mut audit = Audit::new(true);
         for stage in
             [Stage::Build, Stage::Inline, Stage::Memory, Stage::Lower].into_iter().filter(|&stage| stage <= last)
         {
@@ -48,19 +50,16 @@ impl Case {
                 Stage::Memory => {
                     memory::make_scalars(&mut program, &self.options, &mut remarks);
                     memory::skip_zeroing(&mut program, &self.options, &mut remarks);
-                    for pass in [
-                        memory::forward,
-                        memory::promote_and_unswitch,
-                        memory::convert_branches,
-                        memory::drop_dead_stores,
-                    ] {
-                        pass(&mut program, &self.options, &mut remarks);
-                    }
+                    memory::forward(&mut program, &self.options, &mut remarks, &mut audit);
+                    memory::promote_and_unswitch(&mut program, &self.options, &mut remarks, &mut audit);
+                    memory::convert_branches(&mut program, &self.options, &mut remarks);
+                    memory::drop_dead_stores(&mut program, &self.options, &mut remarks);
                 }
-                Stage::Lower => lower::run(&mut program),
+                Stage::Lower => lower::run(&mut program, &mut audit),
             }
             super::verify(&program).unwrap_or_else(|fault| panic!("{fault}\n{}\n{program}", self.source));
         }
+        assert_eq!(audit.outcome().and_then(Result::err), None, "{}", self.source);
         (program, remarks)
     }
 
@@ -74,7 +73,7 @@ impl Case {
     }
 
     fn schedule(&self, program: &Program) -> linear::Program {
-        let scheduled = schedule::run(&mut program.clone(), &self.options);
+        let scheduled = schedule::run(&mut program.clone(), &self.options, &mut Audit::new(false));
         linear::verify(&scheduled).unwrap_or_else(|fault| panic!("{fault}\n{}\n{scheduled}", self.source));
         scheduled
     }

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::Case;
+use super::bounds::Sum;
 use super::question::{Point, Question};
 use crate::config::audit::Unproved;
 use crate::ir::peg::rebuild::is_plain;
 use crate::ir::peg::{Loop, Stmt, Value};
-use crate::logic::solver::FormulaId;
+use crate::logic::solver::{FormulaId, Linear};
 use crate::opt::polyhedral::generate::{Mark, Trace};
 
 /// A place in the generated code at which a statement of the plan runs.
@@ -26,9 +27,14 @@ impl Run<'_> {
         let mut parts = Vec::new();
         for (repeat, &var) in self.loops.iter().zip(&self.mark.loops).take(depth) {
             let range = repeat.range.expect("a plain loop has a range");
-            let [start, end] = [range.start, range.end].map(|bound| question.value(self.trace, bound, point));
             let counter = question.var(var, point);
-            parts.extend([question.ordered(&start, 0, &counter, truth), question.ordered(&counter, 1, &end, truth)]);
+            let before_end = Linear::from(-1).plus(-1, counter.clone());
+            for slack in [
+                Sum { values: vec![(-1, range.start)], rest: counter },
+                Sum { values: vec![(1, range.end)], rest: before_end },
+            ] {
+                parts.push(question.not_negative(self.trace, slack, point, truth));
+            }
         }
         for &(condition, taken, _) in self.tests.iter().filter(|test| test.2 < depth) {
             parts.push(question.condition(self.trace, condition, point, taken == truth));

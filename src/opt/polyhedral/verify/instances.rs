@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Case;
 use super::question::Question;
 use crate::analysis::affine::{Affine, Var};
-use crate::config::audit::Unproved;
+use crate::config::audit::{Cause, Unproved};
 use crate::opt::polyhedral::model::{Access, Kind, Statement, Subscript, Term};
 use crate::presburger::{Budget, IntegerRelation, PresburgerSet, Space};
 
@@ -126,7 +126,7 @@ fn never_twice(case: &Case, sites: [usize; 2], strip: Option<Var>) -> bool {
     question.refutes(&formulas)
 }
 
-/// Whether the times of the parts take in those of the source. `None` where the work ran out.
+/// Whether the times of the parts take in those of the source. `None` where a form has overflowed.
 fn covers(case: &Case, source: &Statement, parts: &[usize]) -> Option<bool> {
     let statements = || parts.iter().map(|&site| case.sites[site].statement).chain([source]);
     let context = &case.evidence.region.model.context;
@@ -158,7 +158,23 @@ fn covers(case: &Case, source: &Statement, parts: &[usize]) -> Option<bool> {
     };
     let mut planned = statements().take(parts.len());
     let planned = planned.try_fold(PresburgerSet::empty(space), |all, part| all.union(&times(part)?).ok())?;
-    times(source)?.is_subset(&planned, &mut Budget::default()).ok()
+    let (all, budget) = (times(source)?, &mut Budget::default());
+    let left_out = match all.is_subset(&planned, budget) {
+        Ok(true) => return Some(true),
+        _ => all.subtract(&planned, budget).and_then(|rest| rest.sample(budget)),
+    };
+    case.doubt.set(match left_out {
+        Ok(Some(point)) => {
+            let model = &case.evidence.region.model;
+            let counter = |moment: &Affine| moment.vars().next().filter(|&var| *moment == var.into());
+            let named = vars[..symbols].iter().copied().map(Some).chain(source.time.iter().map(counter));
+            let values =
+                named.zip(point).filter_map(|(var, value)| Some((model.name(var?).to_string(), value.to_i128()?)));
+            Cause::counterexample(values)
+        }
+        _ => Cause::OutOfWork,
+    });
+    Some(false)
 }
 
 /// Walks the expression of a planned statement beside that of the source.

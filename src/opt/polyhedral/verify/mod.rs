@@ -9,6 +9,7 @@
 //!
 //! The model of the source, as `lift` and `dataflow` make it, is taken on trust.
 
+mod bounds;
 mod generated;
 mod instances;
 mod order;
@@ -17,11 +18,13 @@ mod question;
 mod tests;
 mod window;
 
+use std::cell::Cell;
+
 use super::generate::Trace;
 use super::lift::Region;
 use super::model::{Site, Statement, Tree, for_each_statement, sites};
 use super::storage::Layouts;
-use crate::config::audit::{Proof, Unproved};
+use crate::config::audit::{Cause, Proof, Unproved};
 
 /// A region before and after planning, and what the generator made of it.
 pub struct Evidence<'e> {
@@ -36,6 +39,8 @@ pub struct Evidence<'e> {
 struct Case<'c> {
     evidence: &'c Evidence<'c>,
     sites: Vec<Site<'c>>,
+    /// Why the last question since the last requirement was not refuted.
+    doubt: Cell<Cause>,
 }
 
 /// Numbers the statements of a region that was just lifted, and keeps a copy of them.
@@ -49,7 +54,7 @@ pub fn remember(trees: &mut [Tree]) -> Vec<Statement> {
 }
 
 pub fn prove(evidence: &Evidence) -> Proof {
-    let case = Case { evidence, sites: sites(&evidence.plan) };
+    let case = Case::new(evidence);
     let runs = generated::prove(&case)?;
     let actors = instances::prove(&case)?;
     order::dependences(&case, &actors)?;
@@ -58,16 +63,21 @@ pub fn prove(evidence: &Evidence) -> Proof {
     order::storage(&case, &runs, &actors)
 }
 
-impl Case<'_> {
+impl<'c> Case<'c> {
+    fn new(evidence: &'c Evidence<'c>) -> Case<'c> {
+        Case { evidence, sites: sites(&evidence.plan), doubt: Cell::default() }
+    }
+
     /// Fails with `claim` unless it `holds`.
     fn require(&self, holds: bool, statement: &Statement, claim: &str) -> Proof {
         let model = &self.evidence.region.model;
         let buffer = &model.buffers[statement.write.buffer];
         let line = statement.counters.last().map_or(buffer.position.line, |counter| model.line(counter.0));
+        let cause = self.doubt.take();
         if holds {
             Ok(())
         } else {
-            Err(Unproved { line, claim: claim.replace("{}", &format!("the assignment to `{}`", buffer.name)) })
+            Err(Unproved::new(line, claim.replace("{}", &format!("the assignment to `{}`", buffer.name)), cause))
         }
     }
 }

@@ -1,14 +1,15 @@
 //! A question about instances of statements, as a formula of linear arithmetic.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use super::Case;
 use crate::analysis::affine::{Affine, Var};
-use crate::base::semantics::Op;
+use crate::config::audit::Cause;
 use crate::config::effort;
-use crate::ir::peg::{LoopId, Node, Value};
+use crate::ir::peg::{LoopId, Value};
 use crate::logic::solver::{Answer, ENDLESS, Formula, FormulaId, Linear, Problem, Unknown};
-use crate::opt::polyhedral::generate::Trace;
 use crate::opt::polyhedral::model::{Model, Site};
 
 /// Names one set of values of the loop variables. Symbols are the same in all.
@@ -23,26 +24,49 @@ pub enum Groups {
 
 pub struct Question<'q> {
     model: &'q Model<'q>,
-    problem: Problem,
+    doubt: &'q Cell<Cause>,
+    pub problem: Problem,
     unknowns: FxHashMap<(Point, Var), Unknown>,
-    values: FxHashMap<(Point, Value), Linear>,
+    pub values: FxHashMap<(Point, Value), Linear>,
     /// The variable that each generated loop runs through.
     pub counters: FxHashMap<LoopId, Var>,
     /// Something in it is not affine, so it has no answer.
-    is_void: bool,
+    pub is_void: bool,
 }
 
 impl<'q> Question<'q> {
     pub fn new(case: &'q Case) -> Question<'q> {
         let (problem, unknowns, values, counters) = Default::default();
-        Question { model: &case.evidence.region.model, problem, unknowns, values, counters, is_void: false }
+        Question {
+            model: &case.evidence.region.model,
+            doubt: &case.doubt,
+            problem,
+            unknowns,
+            values,
+            counters,
+            is_void: false,
+        }
     }
 
-    /// True only where no integers meet all of these.
+    /// True only where no integers meet all of these, in the model's context. Otherwise it tells the case why not.
     pub fn refutes(mut self, formulas: &[FormulaId]) -> bool {
-        self.problem.required.extend(formulas);
+        let is_relevant = |fact: &&Affine| fact.vars().all(|symbol| self.unknowns.contains_key(&(0, symbol)));
+        let context: Vec<Affine> = self.model.context.iter().filter(is_relevant).cloned().collect();
+        let context = self.inside(&context, 0, true);
+        self.problem.required.extend(formulas.iter().chain([&context]));
         let mut work = effort::PLAN_PROOF_WORK;
-        !self.is_void && matches!(self.problem.solve(&mut work), Answer::Impossible)
+        self.doubt.set(match self.problem.solve(&mut work) {
+            _ if self.is_void => Cause::Undecided,
+            Answer::Impossible => return true,
+            Answer::OutOfBudget => Cause::OutOfWork,
+            Answer::Possible(values) => {
+                let mut unknowns: Vec<_> = self.unknowns.iter().collect();
+                unknowns.sort_unstable();
+                let name = |point: Point, var: Var| format!("{}{}", self.model.name(var), "'".repeat(point.into()));
+                Cause::counterexample(unknowns.into_iter().map(|(&(point, var), &at)| (name(point, var), values[at].0)))
+            }
+        });
+        false
     }
 
     pub fn all(&mut self, parts: Vec<FormulaId>) -> FormulaId {
@@ -153,114 +177,5 @@ impl<'q> Question<'q> {
         };
         let parts = vec![self.equal(&counters[..depth], true), self.equal(&counters[depth..=depth], false)];
         self.all(parts)
-    }
-
-    fn define(&mut self, formula: FormulaId) {
-        self.problem.required.push(formula);
-    }
-
-    fn choice(&mut self, [holds, fails]: [FormulaId; 2], then: Linear, otherwise: Linear) -> Linear {
-        let result = Linear::from(self.problem.bounds.push(ENDLESS));
-        let cases = [(holds, then), (fails, otherwise)].map(|(condition, arm)| {
-            let parts = vec![condition, self.equal(&[[result.clone(), arm]], true)];
-            self.all(parts)
-        });
-        let either = self.any(cases.into());
-        self.define(either);
-        result
-    }
-
-    fn floor(&mut self, dividend: &Linear, divisor: i128) -> Linear {
-        let quotient = Linear::from(self.problem.bounds.push(ENDLESS));
-        let whole = Linear::default().plus(divisor, quotient.clone());
-        let parts = vec![self.ordered(&whole, 0, dividend, true), self.ordered(dividend, 1 - divisor, &whole, true)];
-        let both = self.all(parts);
-        self.define(both);
-        quotient
-    }
-
-    /// An integer of the generated code. The limits of the model keep it from wrapping.
-    pub fn value(&mut self, trace: &Trace, value: Value, point: Point) -> Linear {
-        if let Some(known) = self.values.get(&(point, value)) {
-            return known.clone();
-        }
-        let computed = self.computed(trace, value, point);
-        let symbols: Vec<Linear> =
-            trace.symbols.get(&value).into_iter().flatten().map(|&symbol| self.var(symbol, 0)).collect();
-        let is_constant = trace.function.graph.as_constant(value).is_some();
-        let result = symbols.first().cloned().filter(|_| !is_constant).or(computed);
-        self.is_void |= result.is_none();
-        let result = result.unwrap_or_default();
-        let same = self.equal(&symbols.into_iter().map(|symbol| [symbol, result.clone()]).collect::<Vec<_>>(), true);
-        self.define(same);
-        self.values.insert((point, value), result.clone());
-        result
-    }
-
-    fn computed(&mut self, trace: &Trace, value: Value, point: Point) -> Option<Linear> {
-        let graph = &trace.function.graph;
-        let (op, operands) = match *graph.node(value) {
-            Node::Const(constant) => return Some(constant.to_integer().into()),
-            _ if trace.symbols.contains_key(&value) => return None,
-            Node::Counter(id) => return Some(self.var(*self.counters.get(&id)?, point)),
-            Node::Phi([condition, then, otherwise]) => {
-                let cases = [true, false].map(|truth| self.condition(trace, condition, point, truth));
-                let (then, otherwise) = (self.value(trace, then, point), self.value(trace, otherwise, point));
-                return Some(self.choice(cases, then, otherwise));
-            }
-            Node::Op(op, ref operands) if operands.len() == 2 => (op, operands),
-            _ => return None,
-        };
-        let (a, b) = (self.value(trace, operands[0], point), self.value(trace, operands[1], point));
-        let sign = |this: &mut Self, of: &Linear| [true, false].map(|truth| this.ordered(of, 1, &0.into(), truth));
-        Some(match (op, graph.as_i64(operands[1]).map(i128::from)) {
-            (Op::Add, _) => a.plus(1, b),
-            (Op::Sub, _) => a.plus(-1, b),
-            (Op::Mul, Some(factor)) => Linear::default().plus(factor, a),
-            (Op::Min | Op::Max, _) => {
-                let cases = [op == Op::Min, op == Op::Max].map(|truth| self.ordered(&a, 0, &b, truth));
-                self.choice(cases, a, b)
-            }
-            (Op::Shr, Some(63)) => {
-                let negative = sign(self, &a);
-                self.choice(negative, (-1).into(), 0.into())
-            }
-            (Op::Shr, Some(count @ 0..63)) => self.floor(&a, 1 << count),
-            (Op::Div, Some(divisor @ 1..)) => {
-                let (negative, down) = (sign(self, &a), self.floor(&a, divisor));
-                let up = self.floor(&a.plus(1, divisor - 1), divisor);
-                self.choice(negative, up, down)
-            }
-            (Op::And, Some(mask)) if matches!(graph.node(operands[0]), Node::Op(Op::Shr, by) if graph.as_i64(by[1]) == Some(63)) => {
-                Linear::default().plus(-mask, a)
-            }
-            (Op::And, Some(mask @ ..0)) if (-mask).count_ones() == 1 => {
-                Linear::default().plus(-mask, self.floor(&a, -mask))
-            }
-            (Op::And, Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => {
-                let quotient = self.floor(&a, mask + 1);
-                a.plus(-mask - 1, quotient)
-            }
-            _ => return None,
-        })
-    }
-
-    pub fn condition(&mut self, trace: &Trace, value: Value, point: Point, truth: bool) -> FormulaId {
-        match trace.function.graph.node(value) {
-            Node::Const(constant) => self.join(Vec::new(), constant.is_true() == truth),
-            Node::Op(Op::Not, operands) => self.condition(trace, operands[0], point, !truth),
-            Node::Op(op @ (Op::And | Op::Or), operands) => {
-                let parts = operands.iter().map(|&part| self.condition(trace, part, point, truth)).collect();
-                self.join(parts, truth == (*op == Op::And))
-            }
-            Node::Op(op @ (Op::Lt | Op::Le), sides) => {
-                let (a, b) = (self.value(trace, sides[0], point), self.value(trace, sides[1], point));
-                self.ordered(&a, (*op == Op::Lt).into(), &b, truth)
-            }
-            _ => {
-                self.is_void = true;
-                self.all(Vec::new())
-            }
-        }
     }
 }

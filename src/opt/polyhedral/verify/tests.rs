@@ -3,12 +3,13 @@
 use super::{Evidence, instances, order, prove};
 use crate::analysis::affine::Affine;
 use crate::base::semantics::Op;
+use crate::config::audit::Cause;
 use crate::config::options::{Level, Options};
 use crate::config::target::Target;
 use crate::driver::pipeline::optimize;
 use crate::front::check::check_source;
 use crate::ir::peg::{Block, Function, Node, Stmt, Value};
-use crate::opt::polyhedral::model::{Tree, for_each_statement, sites};
+use crate::opt::polyhedral::model::{Tree, for_each_statement};
 use crate::opt::polyhedral::regions;
 use crate::opt::polyhedral::storage::{Extent, Layout};
 
@@ -139,7 +140,7 @@ fn finds_a_strip_that_starts_too_late() {
             let starts = statement.domain.iter_mut().filter(|bound| bound.coefficient(strip) < 0);
             starts.filter(|bound| bound.constant() > 0).for_each(|bound| *bound = bound.clone() - 1);
         });
-        let case = super::Case { evidence, sites: sites(&evidence.plan) };
+        let case = super::Case::new(evidence);
         let found = order::dependences(&case, &instances::prove(&case).expect("each instance runs"));
         let claim = found.err().map(|unproved| unproved.claim);
         assert_eq!(claim.as_deref(), Some("each strip computes all of `t` that the assignment to `out` needs"));
@@ -163,4 +164,16 @@ fn finds_storage_that_is_too_small() {
         }
     });
     assert_eq!(halved, Err("the storage of `t` keeps every value that the assignment to `out` needs".into()));
+}
+
+#[test]
+fn names_the_point_of_a_counterexample() {
+    let mut cause = None;
+    _ = verdict("fn f(a: mut [n]i64) { for i in 0..n { a[i] += 1; } }", |evidence| {
+        move_end(evidence, 0, 1);
+        cause = prove(evidence).err().map(|unproved| unproved.cause);
+    });
+    let Some(Cause::Counterexample(point)) = cause else { panic!("{cause:?}") };
+    let values: Vec<_> = point.split(", ").filter_map(|part| part.split_once(" = ")).collect();
+    assert!(matches!(values[..], [("n", end), ("i", counter)] if end == counter), "{point}");
 }

@@ -43,12 +43,27 @@ impl<'w, 'c> Window<'w, 'c> {
         let ((own, around), statement) = (mover.loops.split_last()?, mover.statement);
         let Term::Read(read) = statement.terms[statement.value].0 else { return None };
         let shift = *statement.reads[read].offsets_from(&statement.write)?.first().filter(|&&shift| shift > 0)?;
-        let is_first = case.sites[..number].last().is_none_or(|before| before.common(mover) < around.len());
+        let is_other = |before: &Site| {
+            before.common(mover) < around.len()
+                || before.statement.accesses().all(|it| it.buffer != user.planned.buffer)
+        };
+        let is_first = case.sites[..number].iter().all(is_other);
         let is_in_order = |nest: &&Nest| !nest.parallel && nest.group() == 1;
         let is_plain = statement.write.forms().eq([&Affine::from(own.var)])
             && !around.is_empty()
             && around.iter().all(is_in_order);
-        (is_first && is_plain && !own.parallel).then_some(Window { case, mover, kept: own.var, shift: shift.into() })
+        let window = Window { case, mover, kept: own.var, shift: shift.into() };
+        (is_first && is_plain && (!own.parallel || window.moves_in_any_order())).then_some(window)
+    }
+
+    /// No iteration of the mover writes what another reads.
+    fn moves_in_any_order(&self) -> bool {
+        let (mut question, domain) = (Question::new(self.case), &self.mover.statement.domain);
+        let mut pairs = question.counters(self.mover, self.depth(), [WRITTEN, READ]);
+        pairs.push([question.var(self.kept, WRITTEN), question.var(self.kept, READ).plus(1, self.shift)]);
+        let formulas =
+            [question.inside(domain, WRITTEN, true), question.inside(domain, READ, true), question.equal(&pairs, true)];
+        question.refutes(&formulas)
     }
 
     fn depth(&self) -> usize {

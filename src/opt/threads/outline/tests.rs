@@ -25,7 +25,7 @@ fn run(source: &str, runs: &[&str]) -> (Vec<String>, Vec<String>) {
     program.functions.values_mut().for_each(|function| mark(&mut function.graph, &mut function.body));
     super::run(&mut program, &case.options);
     peg::verify(&program).unwrap_or_else(|fault| panic!("{fault}\n{program}"));
-    crate::opt::lower::run(&mut program);
+    crate::opt::lower::run(&mut program, &mut crate::config::audit::Audit::new(false));
     let parallel = program.functions.values().filter(|function| function.role == Role::Parallel);
     (parallel.map(|function| outline(&function.body)).collect(), case.run_lowered(&program, runs))
 }
