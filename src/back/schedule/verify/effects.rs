@@ -146,9 +146,14 @@ impl<'a> Walk<'a> {
         self.require_path(&conditions).map(|()| Some(item))
     }
 
-    /// Each branch on the way must be the skeleton's own, given those around it.
     fn require_path(&mut self, conditions: &[Term]) -> Proof {
-        let is_same = conditions.len() == self.path.len()
+        let is_same = conditions.len() == self.path.len() && self.is_on_path(conditions);
+        self.require(is_same, "keeps the conditions under which a statement here runs")
+    }
+
+    /// Whether the first branches on the way here have these conditions, each given what was known before it.
+    fn is_on_path(&mut self, conditions: &[Term]) -> bool {
+        conditions.len() <= self.path.len()
             && (0..conditions.len()).all(|depth| {
                 conditions[depth] == self.path[depth] || {
                     let newer = self.judge.facts.split_off(self.known_before[depth]);
@@ -156,8 +161,7 @@ impl<'a> Walk<'a> {
                     self.judge.facts.extend(newer);
                     is_same
                 }
-            });
-        self.require(is_same, "keeps the conditions under which a statement here runs")
+            })
     }
 
     pub(super) fn effect(&mut self, inst: &'a Inst) -> Proof {
@@ -248,9 +252,7 @@ impl<'a> Walk<'a> {
         rivals.iter_mut().zip(addresses).for_each(|((_, read), decided)| read.address = decided);
         rivals.sort_by_key(|(_, read)| (read.address != address, read.lanes.is_none()));
         rivals.truncate(MOST_RIVALS);
-        let is_cell = |(_, read): &(usize, Read)| {
-            self.judge.same(read.address, address) && read.path.iter().all(|&condition| self.judge.holds(condition))
-        };
+        let is_cell = |(_, read): &(usize, Read)| self.judge.same(read.address, address) && self.is_on_path(&read.path);
         rivals.into_iter().find(is_cell).map(|(index, _)| index)
     }
 
