@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic::WideProduct;
 use super::tokens::{Attribute, Cursor, Token, Type};
-use super::{Definition, Line, Module, constants};
+use super::{Definition, Line, Module, constants, dominance};
 use crate::base::semantics::{Op, Scalar};
 use crate::ir::cfg::{self, BlockId, Builder, End, Fault, NULL, ObjectId, Operand, Param, Var, Variable};
 
@@ -161,6 +161,10 @@ impl<'a> Translator<'a> {
             if label(&block[0]).is_some_and(|name| self.labels.insert(name, id).is_some()) {
                 return Err(&block[0]);
             }
+        }
+        let places = blocks.iter().enumerate().map(|(place, block)| (label(&block[0]).unwrap_or(entry), place));
+        if let Some(line) = dominance::early_use(&blocks, &places.collect()) {
+            return Err(line);
         }
         ids.first().into_iter().for_each(|&first| self.out.end(End::Jump(first)));
         for line in lines {

@@ -7,6 +7,7 @@
 mod arithmetic;
 mod calls;
 mod constants;
+mod dominance;
 mod function;
 mod memory;
 mod tokens;
