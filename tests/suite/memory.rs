@@ -10,6 +10,7 @@ pub fn trials() -> Vec<Trial> {
         a_local_row_does_not_grow_with_the_samples,
         branches_need_no_temporary_arrays,
         short_rows_are_not_padded_to_a_line,
+        products_share_their_tiles,
     ]
 }
 
@@ -116,4 +117,18 @@ fn short_rows_are_not_padded_to_a_line() {
     }";
     let [plain, optimized] = ["-O0", "-O2 --tiny-tiles"].map(|flags| run(source, flags, &["1000", "1"]).1);
     assert!(optimized <= 10 * plain, "{optimized} bytes, and {plain} at -O0");
+}
+
+fn products_share_their_tiles() {
+    let source = "fn product(c: mut [n, n]f64, a: [n, n]f64, b: [n, n]f64) {
+        for i in 0..n { for j in 0..n { for k in 0..n { c[i, j] += a[k, i] * b[k, j]; } } }
+    }
+    fn main(n: i64, rounds: i64) {
+        var a: [n, n]f64 = 0.01;
+        var b: [n, n]f64 = 0.02;
+        var c: [n, n]f64;
+        for _ in 0..rounds { product(c, a, b); product(a, b, c); product(b, c, a); product(c, a, b); }
+        println(c[n - 1, 3]);
+    }";
+    holds_at_most(TILE_BYTES, source, &["40", "1"]);
 }

@@ -9,7 +9,7 @@ use crate::config::probe::Part;
 use crate::ir::peg::{Array, ArrayId, Stmt, Storage, Value};
 use crate::opt::polyhedral::bounds::VALUE;
 use crate::opt::polyhedral::lift::Region;
-use crate::opt::polyhedral::model::{BufferId, Kind, Nest, Tree, statements};
+use crate::opt::polyhedral::model::{BufferId, Kind, Nest, Site, Statement, Tree, sites, statements};
 use crate::opt::polyhedral::storage::{Extent, Layout};
 
 /// No address space holds more.
@@ -67,10 +67,30 @@ impl Generator<'_, '_> {
         ending
     }
 
-    /// The copies of tiles that only these trees use, so that the next nest's can take the same memory.
+    /// The copies of tiles that only these trees use. Those of one shape that live in different loops share an array.
     pub(super) fn allocate_tiles(&mut self, region: &Region, trees: &[Tree]) -> Vec<ArrayId> {
-        let own = region.model.buffers.ids().filter(|&id| is_tile_of_one_nest(region, id) && uses(trees, id));
-        own.filter_map(|id| self.allocate(id, false)).collect()
+        let (buffers, sites) = (&region.model.buffers, sites(trees));
+        // A use, and how many of the loops around it hold all the others.
+        let scope = |id: BufferId| {
+            let mut users = sites.iter().filter(|site| site.statement.accesses().any(|access| access.buffer == id));
+            let first = users.next()?;
+            Some((id, first, users.map(|site| first.common(site)).fold(first.loops.len(), usize::min)))
+        };
+        let (mut sharers, mut arrays) = (Vec::<Vec<(BufferId, &Site, usize)>>::new(), Vec::new());
+        for tile @ (id, site, depth) in buffers.ids().filter(|&id| is_tile_of_one_nest(region, id)).filter_map(scope) {
+            let may_share = |&(other, its_site, its_depth): &(BufferId, &Site, usize)| {
+                (&self.layouts[other], buffers[other].element) == (&self.layouts[id], buffers[id].element)
+                    && site.common(its_site) < depth.min(its_depth)
+            };
+            if let Some(others) = sharers.iter_mut().find(|others| others.iter().all(may_share)) {
+                self.homes.insert(id, self.homes[&others[0].0].clone());
+                others.push(tile);
+            } else if let Some(array) = self.allocate(id, false) {
+                arrays.push(array);
+                sharers.push(vec![tile]);
+            }
+        }
+        arrays
     }
 
     /// A size that is 0 where the symbols do not meet the constraints, unless it is a constant.
@@ -168,11 +188,8 @@ impl Generator<'_, '_> {
     }
 }
 
-fn uses(trees: &[Tree], id: BufferId) -> bool {
-    statements(trees).iter().any(|statement| statement.accesses().any(|access| access.buffer == id))
-}
-
 fn is_tile_of_one_nest(region: &Region, id: BufferId) -> bool {
+    let is_user = |statement: &&Statement| statement.accesses().any(|access| access.buffer == id);
     matches!(region.model.buffers[id].kind, Kind::Packed { .. })
-        && region.trees.chunks(1).filter(|tree| uses(tree, id)).count() == 1
+        && region.trees.chunks(1).filter(|tree| statements(tree).iter().any(is_user)).count() == 1
 }
