@@ -112,7 +112,7 @@ impl Memory {
         let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
         // The estimate is generous, so under a limit on memory a part of it may do.
         let reserve = |parts: usize| ArenaMemoryProvider::new_with_size(address_space(program) / parts);
-        let arena = reserve(1).or_else(|_| reserve(16)).map_err(no_memory)?;
+        let arena = reserve(1).or_else(|_| reserve(16)).or_else(|_| reserve(256)).map_err(no_memory)?;
         builder.symbols(runtime::symbols()).symbols(symbols.iter().copied()).memory_provider(Box::new(arena));
         Ok(Memory { module: ManuallyDrop::new(JITModule::new(builder)) })
     }
