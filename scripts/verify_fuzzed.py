@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Counts the fuzzer's programs that `--verify` refuses, under each seed's two sets of flags in turn."""
 
+from __future__ import annotations
+
 import argparse
 import subprocess
 import tempfile
