@@ -241,6 +241,20 @@ impl Normalizer<'_, '_> {
                 part.write =
                     self.value_cell(system, place, system.loops.map(Affine::from)).unwrap_or(part.write.clone());
             }
+            // A later reader now takes an element that the nest had copied, which must still be as it was then.
+            let is_overwritten = |read: &Access| {
+                let mut later = system.all[system.inside.end..].iter().filter(|it| it.copied() != Some(&it.write));
+                later.any(|writer| writer.write.buffer == read.buffer)
+            };
+            if place >= system.inside.end && !is_final {
+                let copies =
+                    system.all[system.inside.clone()].iter().filter(|it| system.expanded.contains(&it.write.buffer));
+                let is_copied =
+                    |read: &Access| copies.clone().filter_map(|it| it.copied()).any(|from| from.buffer == read.buffer);
+                if parts.iter().flat_map(|part| &part.reads).any(|read| is_copied(read) && is_overwritten(read)) {
+                    return None;
+                }
+            }
             if system.main.contains(&place) {
                 parts.sort_by_key(|part| !system.loops.iter().any(|&var| most_trips(&part.domain, var) == Some(1)));
                 recurrence.extend(parts);
