@@ -7,6 +7,8 @@ import pytest
 
 PRELUDE = '''
 import contextlib, io, os, signal, threading, time, loopc, numpy as np
+# A process that a shell has started in the background ignores Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 k = loopc.compile("""
     export fn spin(x: mut [n]u64) { while true { x[0] = x[0] * 3 + 1; } }
     export fn hold(n: i64) -> u8 {
