@@ -183,7 +183,9 @@ impl Judge {
         let is_proved = parts.iter().all(|part| self.facts.iter().rev().any(|fact| fact == part)) || {
             let known = self.known();
             self.failure = Some((condition, known));
-            self.prover.given(&[known], |prover| prover.follows(condition) || prover.is_valid(condition))
+            let is_never_reached = self.prover.terms.truth(known) == Some(false);
+            is_never_reached
+                || self.prover.given(&[known], |prover| prover.follows(condition) || prover.is_valid(condition))
         };
         self.settle(is_proved)
     }
@@ -198,19 +200,27 @@ impl Judge {
         if a != b {
             self.decide(&mut sides);
         }
-        let [a, b] = sides;
-        let is_proved = a == b || {
-            let (known, terms) = (self.known(), &mut self.prover.terms);
-            let is_integer = terms.sort(a) == terms.sort(b) && terms.sort(a).integer().is_some();
-            self.failure = is_integer.then(|| (terms.equals(a, b), known));
-            self.prover
-                .given(&[known], |prover| prover.same(a, b) || !prover.seem_to_differ(a, b) && prover.equal(a, b))
+        let is_proved = sides[0] == sides[1] || {
+            let known = self.known();
+            // What has been decided may no longer be spelled as the facts are.
+            self.prover.same_by_propositions(known, a, b) || self.same_by_arithmetic(known, sides)
         };
         self.settle(is_proved)
     }
 
+    fn same_by_arithmetic(&mut self, known: Term, [a, b]: [Term; 2]) -> bool {
+        let terms = &mut self.prover.terms;
+        let is_integer = terms.sort(a) == terms.sort(b) && terms.sort(a).integer().is_some();
+        self.failure = is_integer.then(|| (terms.equals(a, b), known));
+        self.prover.given(&[known], |prover| prover.same(a, b) || !prover.seem_to_differ(a, b) && prover.equal(a, b))
+    }
+
     pub fn all_same(&mut self, a: &[Term], b: &[Term]) -> bool {
         a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| self.same(a, b))
+    }
+
+    pub fn forget_failure(&mut self) {
+        self.failure = None;
     }
 
     fn settle(&mut self, is_proved: bool) -> bool {

@@ -1,6 +1,4 @@
-//! What `--verify` asks beside proofs: why a condition does not follow, and what the facts say word for word.
-
-use rustc_hash::FxHashMap;
+//! What `--verify` asks beside proofs: why a condition does not follow.
 
 use super::binder::Substitution;
 use super::prover::Prover;
@@ -49,17 +47,6 @@ impl Prover {
 }
 
 impl Terms {
-    /// Some terms, with each condition that is one of the facts, or its denial, replaced by its truth.
-    pub fn decided_by(&mut self, facts: &[Term], terms: &mut [Term]) {
-        let mut done = FxHashMap::default();
-        for &fact in facts {
-            let denial = self.not(fact);
-            done.extend([(fact, self.constant(true)), (denial, self.constant(false))]);
-        }
-        let Some(&oldest) = done.keys().min() else { return };
-        terms.iter_mut().for_each(|term| *term = self.replace(*term, oldest, &mut done));
-    }
-
     /// Whether a term is made from something that [`Terms::unknown`] gave.
     pub fn mentions_unknown(&self, term: Term, unknown: Term) -> bool {
         matches!(*self.head(unknown), Head::Var(var) if self.mentions(term, var))

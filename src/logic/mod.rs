@@ -14,6 +14,7 @@
 //! | `term`, `polynomial`, `operators`, `bits`, `overflow`, `binder` | store terms in their normal forms |
 //! | `arithmetic`, `solver` | decide linear conditions, with wrapping, by the Presburger library |
 //! | `prover`, `recurrence`, `arrays` | simplify under assumptions, and solve loops |
+//! | `propositions` | decide what needs no arithmetic |
 //! | `equal`, `induction` | compare what still differs |
 //! | `sweep`, `samples`, `circuit`, `residues` | compare large terms from their leaves up, bit by bit where need be |
 //!
@@ -30,6 +31,7 @@ mod induction;
 mod operators;
 mod overflow;
 mod polynomial;
+mod propositions;
 mod prover;
 mod recurrence;
 mod residues;

@@ -198,17 +198,4 @@ impl Terms {
         chosen.push((1, self.sum_of(&Polynomial::new(ty, plain))));
         Some(self.combination(0, &chosen))
     }
-
-    /// How often `divisor` goes into a polynomial, judged by one part of the divisor.
-    pub fn quotient(&mut self, dividend: Term, divisor: Term) -> Option<Term> {
-        let is_unit = |(factors, value): &(Operands, i64)| factors.len() == 1 && value.unsigned_abs() == 1;
-        let (factors, sign) = self.polynomial(divisor).monomials.into_iter().find(is_unit)?;
-        let Polynomial { ty, monomials } = self.polynomial(dividend);
-        let divided = monomials.into_iter().filter_map(|(mut own, value)| {
-            own.remove(own.iter().position(|&factor| factor == factors[0])?);
-            Some((own, value.wrapping_mul(sign)))
-        });
-        let quotient = Polynomial::new(ty, divided);
-        (!quotient.monomials.is_empty()).then(|| self.sum_of(&quotient))
-    }
 }

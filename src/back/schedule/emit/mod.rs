@@ -194,7 +194,8 @@ impl Emitter<'_> {
             self.cursors[arm] = Cursor::Closed(last, Some(join));
         }
         for &choice in &fork.choices {
-            self.instances[choice].reg = Some(self.draft.new_param(join, self.ty(choice)));
+            let reg = self.draft.new_param(join, self.ty(choice));
+            self.assign(choice, reg);
         }
         self.enter(outer, join);
     }
@@ -208,8 +209,7 @@ impl Emitter<'_> {
         self.end(End::Jump(Jump { to: header, arguments }));
         for &theta in &repeat.thetas {
             let reg = self.draft.new_param(header, self.ty(theta));
-            self.instances[theta].reg = Some(reg);
-            self.draft.carried.insert(reg, plan.instances[theta].value);
+            self.assign(theta, reg);
         }
         self.enter(repeat.head, header);
         self.steps();

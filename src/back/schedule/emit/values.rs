@@ -140,10 +140,19 @@ impl Emitter<'_> {
                 }
             }
             let param = self.draft.new_param(join, ty);
-            self.draft.carried.insert(param, self.plan.instances[instance].value);
             self.instances[instance].reg = Some(param);
+            // The zero stands only for what a statement defines, which is arbitrary where that did not run.
+            if matches!(self.plan.instances[instance].kind, Kind::Leaf | Kind::Load(_)) {
+                self.draft.values.insert(param, self.plan.instances[instance].value);
+            }
             self.instances[instance].region = self.plan.regions[region].parent;
         }
+    }
+
+    /// Says that a new register holds an instance.
+    pub(super) fn assign(&mut self, instance: InstanceId, reg: Reg) {
+        self.instances[instance].reg = Some(reg);
+        self.draft.values.insert(reg, self.plan.instances[instance].value);
     }
 
     fn host(&self, region: RegionId) -> RegionId {
@@ -196,7 +205,7 @@ impl Emitter<'_> {
                 _ => unreachable!("{node:?} is not an operation"),
             })
         };
-        self.instances[id].reg = Some(reg);
+        self.assign(id, reg);
         for operand in instance.operands.iter().filter_map(|&slot| instance_in(self.plan, slot)) {
             self.use_up(operand);
         }
@@ -253,7 +262,8 @@ impl Emitter<'_> {
         let arms: Vec<_> = row.iter().map(|&choice| self.operands(&plan.instances[choice].operands)).collect();
         let condition = self.operand(fork.condition);
         for (&choice, arms) in row.iter().zip(arms) {
-            self.instances[choice].reg = Some(self.select(self.ty(choice), condition, &arms));
+            let reg = self.select(self.ty(choice), condition, &arms);
+            self.assign(choice, reg);
         }
     }
 

@@ -46,8 +46,8 @@ pub struct Draft {
     pub levels: FxHashMap<Reg, peg::LoopLevel>,
     /// What some integers lie within, wherever they exist.
     pub bounds: FxHashMap<Reg, Interval>,
-    /// Hints for `--verify`: what each stack slot was made for, and each parameter that is a θ or takes a value out of an arm.
-    pub carried: FxHashMap<Reg, peg::Value>,
+    /// Hints for `--verify`: what a register or a stack slot was made for.
+    pub values: FxHashMap<Reg, peg::Value>,
     pub stack_arrays: FxHashMap<StackSlot, peg::ArrayId>,
 }
 
@@ -63,7 +63,7 @@ impl Draft {
             constant_regs: FxHashMap::default(),
             levels: FxHashMap::default(),
             bounds: FxHashMap::default(),
-            carried: FxHashMap::default(),
+            values: FxHashMap::default(),
             stack_arrays: FxHashMap::default(),
         }
     }

@@ -115,14 +115,16 @@ impl<'a> Walk<'a> {
                 self.script.advance();
                 self.memory.overwrite(None);
             }
-            Some(Item::Effect(&Stmt::Free(array))) if self.draft.stack_arrays.values().any(|&it| it == array) => {
-                self.script.advance();
-                self.memory.free(array);
-            }
-            Some(Item::Effect(Stmt::Print(pieces))) if pieces.is_empty() => self.script.advance(),
             _ => return false,
         }
         true
+    }
+
+    /// Passes the loads that come next. One may read what an earlier one did, and then needs no instruction.
+    pub(super) fn pass_loads(&mut self) {
+        while matches!(self.script.peek(), Some(Item::Effect(Stmt::Load { .. }))) {
+            self.pass_silent();
+        }
     }
 
     fn peek_effect(&mut self) -> Option<Item<'a>> {
@@ -228,17 +230,27 @@ impl<'a> Walk<'a> {
         };
         while find(self, true).is_none() && self.is_load_next() && self.pass_silent() {}
         let found = find(self, true).or_else(|| find(self, false)).or_else(|| self.prove_read(address, ty));
+        let found = found.or_else(|| self.first_lane(address, ty)).filter(|_| !self.memory.is_filling());
         let found = found.ok_or_else(|| self.failure("reads only what the skeleton reads here"))?;
         let lanes = self.memory.reads[found].lanes.get_or_insert_with(|| unknown(self.judge.terms(), ty));
         self.regs.insert(result, lanes.clone());
         Ok(())
     }
 
+    /// Makes a read of a scalar from one of the vector that starts there.
+    fn first_lane(&mut self, address: Term, ty: Type) -> Option<usize> {
+        let starts_there = |read: &&Read| (read.address, read.ty.element.into()) == (address, ty);
+        let mut vectors = self.memory.reads.iter().rev().filter(starts_there);
+        let vector = vectors.find(|read| self.path.starts_with(&read.path))?.clone();
+        self.memory.reads.push(Read { ty, lanes: vector.lanes.as_ref().map(|lanes| lanes[..1].into()), ..vector });
+        Some(self.memory.reads.len() - 1)
+    }
+
     /// Whether a load comes before the next statement that needs an instruction.
     fn is_load_next(&self) -> bool {
         self.script
             .ahead()
-            .take_while(|item| matches!(item, Item::Effect(Stmt::Load { .. } | Stmt::Swap(_) | Stmt::Free(_))))
+            .take_while(|item| matches!(item, Item::Effect(Stmt::Load { .. } | Stmt::Swap(_))))
             .any(|item| matches!(item, Item::Effect(Stmt::Load { .. })))
     }
 

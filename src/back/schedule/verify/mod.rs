@@ -5,6 +5,9 @@
 //! one of the skeleton, under the same conditions and with the same operands. A loop's header must take the values of
 //! its θs, at first and on the way back.
 //!
+//! The emitter says which value each register was made for. Where that is proved, the register takes the value's own
+//! term, so the two sides never differ by more than one step.
+//!
 //! | file | does |
 //! |---|---|
 //! | `shape` | tells loops, checks and joins apart |
@@ -17,7 +20,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use self::effects::Memory;
@@ -57,12 +60,21 @@ enum Exit<'a> {
     Return,
 }
 
+/// One arm of a branch, at its end.
+struct Arm {
+    condition: Term,
+    /// What has become known in it.
+    facts: Vec<Term>,
+    /// What it passes to the join.
+    arguments: Vec<Lanes>,
+}
+
 pub fn prove(function: &Function, draft: &Draft, tally: &mut Tally) -> Proof {
     let mut walk = Walk {
         draft,
         shape: Shape::of(&draft.function),
         source: Reading::new(function),
-        script: Script::of(function),
+        script: Script::of(function, draft),
         judge: Judge::new(function),
         regs: FxHashMap::default(),
         path: Vec::new(),
@@ -114,6 +126,13 @@ impl<'a> Walk<'a> {
         self.judge.all_same(&wanted, lanes)
     }
 
+    /// As `is`, where the proof goes on either way. So a failure here must not be given as the cause of a later one.
+    fn meets_hint(&mut self, lanes: &[Term], value: Value) -> bool {
+        let is_same = self.is(lanes, value);
+        self.judge.forget_failure();
+        is_same
+    }
+
     fn are(&mut self, regs: &[Reg], values: &[Value]) -> bool {
         regs.len() == values.len()
             && regs.iter().zip(values).all(|(&reg, &value)| {
@@ -139,6 +158,7 @@ impl<'a> Walk<'a> {
     fn run(&mut self, mut block: BlockId, header: Option<BlockId>) -> Result<Exit<'a>, Unproved> {
         loop {
             let blocks = &self.draft.function.blocks;
+            self.pass_loads();
             blocks[block].insts.iter().try_for_each(|inst| self.inst(inst))?;
             block = match &blocks[block].end {
                 End::Jump(jump) => {
@@ -158,7 +178,7 @@ impl<'a> Walk<'a> {
                     if let Some(truth) = self.judge.terms().truth(condition).filter(|_| self.memory.is_filling()) {
                         self.memory.set_in_filling_loop(!truth);
                         if truth { then.to } else { otherwise.to }
-                    } else if self.shape.only_traps(otherwise.to) {
+                    } else if self.shape.only_traps(otherwise.to) && !self.shape.only_traps(block) {
                         self.check(condition, otherwise.to)?;
                         then.to
                     } else if header.is_some_and(|header| self.shape.leaves(header, then.to)) {
@@ -191,42 +211,50 @@ impl<'a> Walk<'a> {
     /// Gives the join.
     fn fork(&mut self, condition: Term, arms: [BlockId; 2], header: Option<BlockId>) -> Result<BlockId, Unproved> {
         let denial = self.judge.terms().not(condition);
-        let then = self.under(condition, |walk| walk.run(arms[0], header))?;
-        let otherwise = self.under(denial, |walk| walk.run(arms[1], header))?;
-        match (then, otherwise) {
-            (Exit::Jump(join, a), Exit::Jump(other, b)) if join == other && Some(join) != header => {
-                let params = &self.draft.function.blocks[join].params;
-                let meet = |((&param, a), b)| self.meet(param, [condition, denial], [a, b]);
-                let arguments = params.iter().zip(a).zip(b).map(meet).collect();
-                Ok(self.pass(join, arguments))
-            }
-            _ => Err(self.failure("joins the arms of a branch")),
-        }
+        let (join, then) = self.arm(condition, arms[0], header)?;
+        let (other, otherwise) = self.arm(denial, arms[1], header)?;
+        self.require(join == other && Some(join) != header, "joins the arms of a branch")?;
+        let params = self.draft.function.blocks[join].params.iter().enumerate();
+        let arguments = params.map(|(at, &param)| self.meet(param, at, [&then, &otherwise])).collect();
+        Ok(self.pass(join, arguments))
     }
 
-    /// The value of a join's parameter. What an arm has made from its own effects is arbitrary where the arm did not
-    /// run, so the other arm may pass anything for it.
-    fn meet(&mut self, param: Reg, conditions: [Term; 2], [a, b]: [Lanes; 2]) -> Lanes {
-        if let Some(&value) = self.draft.carried.get(&param) {
-            for (condition, lanes) in conditions.into_iter().zip([&a, &b]) {
-                if self.is_from_arm(value, condition, &mut FxHashSet::default())
-                    && self.under(condition, |walk| walk.is(lanes, value))
-                {
-                    return self.source.lanes(self.judge.terms(), value);
-                }
+    fn arm(&mut self, condition: Term, first: BlockId, header: Option<BlockId>) -> Result<(BlockId, Arm), Unproved> {
+        let outside = self.judge.facts.len();
+        self.under(condition, |walk| match walk.run(first, header)? {
+            Exit::Jump(join, arguments) => {
+                Ok((join, Arm { condition, facts: walk.judge.facts[outside..].to_vec(), arguments }))
             }
-        }
-        a.into_iter().zip(b).map(|(a, b)| self.judge.terms().choice(conditions[0], a, b)).collect()
+            _ => Err(walk.failure("joins the arms of a branch")),
+        })
     }
 
-    /// Whether a value needs an effect or a loop that stands in an arm of the branch that has just ended.
-    fn is_from_arm(&mut self, value: Value, condition: Term, seen: &mut FxHashSet<Value>) -> bool {
-        let node = self.source.function.graph.node(value);
-        let origin = match *node {
+    /// The value of a join's parameter. The result of an effect or a loop is arbitrary where its arm did not run, so the
+    /// other arm may pass anything for it.
+    fn meet(&mut self, param: Reg, at: usize, arms: [&Arm; 2]) -> Lanes {
+        if let Some(&value) = self.draft.values.get(&param) {
+            let origin = arms.into_iter().find(|arm| self.is_from_arm(value, arm.condition));
+            let passes_it = |arm: &Arm| {
+                let outside = self.judge.facts.len();
+                self.judge.facts.extend(&arm.facts);
+                let is_same = self.meets_hint(&arm.arguments[at], value);
+                self.judge.facts.truncate(outside);
+                is_same
+            };
+            if origin.map_or(arms, |arm| [arm; 2]).into_iter().all(passes_it) {
+                return self.source.lanes(self.judge.terms(), value);
+            }
+        }
+        let lanes = arms[0].arguments[at].iter().zip(&arms[1].arguments[at]);
+        lanes.map(|(&a, &b)| self.judge.terms().choice(arms[0].condition, a, b)).collect()
+    }
+
+    /// Whether a value is the result of an effect or a loop that stands in an arm of the branch that has just ended.
+    fn is_from_arm(&mut self, value: Value, condition: Term) -> bool {
+        let origin = match *self.source.function.graph.node(value) {
             Node::Eval(id, _) => Origin::Loop(id),
             Node::Effect(_) | Node::Base(_) => Origin::Statement(value),
-            Node::Theta(..) => return false,
-            _ => return seen.insert(value) && node.operands().iter().any(|&it| self.is_from_arm(it, condition, seen)),
+            _ => return false,
         };
         let Some((tested, truth)) = self.script.condition_of(origin, self.path.len()) else { return false };
         let holds = self.source.scalar(self.judge.terms(), tested);
@@ -240,7 +268,7 @@ impl<'a> Walk<'a> {
         let (graph, params) = (&self.source.function.graph, &self.draft.function.blocks[header].params);
         let line = graph.loops[repeat.id].source.position.line;
         self.line = line;
-        let theta = |reg: &Reg| match *graph.node(*self.draft.carried.get(reg)?) {
+        let theta = |reg: &Reg| match *graph.node(*self.draft.values.get(reg)?) {
             Node::Theta(id, operands) if id == repeat.id => Some(operands),
             _ => None,
         };
@@ -248,7 +276,7 @@ impl<'a> Walk<'a> {
         let thetas = thetas.ok_or_else(|| self.failure("keeps the variables of this loop"))?;
         let starts_alike = first.iter().zip(&thetas).all(|(lanes, theta)| self.is(lanes, theta[0]));
         self.require(starts_alike, "keeps the first values of this loop's variables")?;
-        params.iter().for_each(|reg| self.define_as(*reg, self.draft.carried[reg]));
+        params.iter().for_each(|reg| self.define_as(*reg, self.draft.values[reg]));
 
         let reads = self.memory.reads();
         let test = self.run(header, Some(header))?;
@@ -294,11 +322,15 @@ impl<'a> Walk<'a> {
             Inst::Reverse(..) => Node::Reverse(none),
             Inst::Any(..) => Node::Any(none),
             Inst::Vector(_, op, _) => Node::Vector(op, smallvec![]),
-            _ => return self.effect(inst),
+            _ => return self.effect(inst).map(|()| self.pass_loads()),
         };
         let (result, operands, types) = (inst.results()[0], inst.operands(), &self.draft.function.regs);
         let lanes: Vec<Lanes> = operands.iter().map(|&operand| self.lanes(operand)).collect();
-        self.regs.insert(result, compute(self.judge.terms(), &node, types[result], types[operands[0]].element, &lanes));
+        let lanes = compute(self.judge.terms(), &node, types[result], types[operands[0]].element, &lanes);
+        match self.draft.values.get(&result) {
+            Some(&value) if self.meets_hint(&lanes, value) => self.define_as(result, value),
+            _ => _ = self.regs.insert(result, lanes),
+        }
         Ok(())
     }
 

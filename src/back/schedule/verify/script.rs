@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::back::schedule::flow::Draft;
 use crate::base::index::{IdVec, define_id};
-use crate::ir::peg::{Function, Loop, LoopId, Node, Stmt, Value};
+use crate::ir::peg::{ArrayId, Function, Loop, LoopId, Node, Stmt, Value};
 
 define_id!(Guard, "g");
 
@@ -33,9 +34,12 @@ pub struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
-    pub fn of(function: &'a Function) -> Script<'a> {
+    pub fn of(function: &'a Function, draft: &Draft) -> Script<'a> {
         let mut script = Script::default();
         script.block(function, &function.body, None);
+        // A stack slot lasts as long as the call.
+        let is_on_stack = |array: &ArrayId| draft.stack_arrays.values().any(|it| it == array);
+        script.items.retain(|(item, _)| !matches!(item, Item::Effect(Stmt::Free(array)) if is_on_stack(array)));
         script.items.reverse();
         script
     }
@@ -65,6 +69,7 @@ impl<'a> Script<'a> {
                     self.items.push((Item::Effect(stmt), Some(self.guards.push((*holds, false, guard)))))
                 }
                 Stmt::Probe(_) => {}
+                Stmt::Print(pieces) if pieces.is_empty() => {}
                 _ => self.items.push((Item::Effect(stmt), guard)),
             }
         }

@@ -5,7 +5,7 @@ use super::super::flow::Draft;
 use super::prove;
 use crate::base::semantics::Op;
 use crate::config::audit::{Cause, Proof, Tally};
-use crate::ir::linear::{Block, End, Inst};
+use crate::ir::linear::{Block, BlockId, End, Inst};
 use crate::ir::peg::testing::{Case, Stage};
 
 const SOURCE: &str = "fn f(a: mut [n]i64, b: [n]i64, k: i64) -> i64 {
@@ -101,4 +101,28 @@ fn finds_a_load_that_has_sunk_past_a_store() {
         }
         is_pair
     });
+}
+
+#[test]
+fn finds_a_wrong_value_from_either_arm() {
+    let source = "fn f(k: i64, a: mut [n]i64) -> i64 {
+        var x = k + 1;
+        if k > n { a[0] = k; x = a[1] * 3; } else { println(k); }
+        return x;
+    }";
+    let case = Case::new(source);
+    let mut function = case.function(Stage::Lower);
+    let mut draft = draft(&mut function, &case.options);
+    assert_eq!(prove(&function, &draft, &mut Tally::default()), Ok(()));
+    let (wrong, mut arms) = (draft.function.blocks[BlockId(0)].params[0], 0);
+    for id in draft.function.blocks.ids() {
+        let right = draft.function.blocks[id].end.clone();
+        let End::Jump(jump) = &mut draft.function.blocks[id].end else { continue };
+        let [argument] = &mut jump.arguments[..] else { continue };
+        *argument = wrong;
+        assert!(prove(&function, &draft, &mut Tally::default()).is_err(), "a fault in {id} was not found");
+        draft.function.blocks[id].end = right;
+        arms += 1;
+    }
+    assert_eq!(arms, 2);
 }

@@ -25,8 +25,10 @@ struct Walk<'a> {
     /// What the optimizer's own analysis makes of the function. It only suggests what to prove.
     hints: Facts<'a>,
     thetas: FxHashMap<LoopId, Vec<Value>>,
-    /// Each length, width and their quotient, which a guard may have compared with a row.
-    quotients: Vec<[Value; 3]>,
+    /// The loops around, the outermost first.
+    loops: Vec<LoopId>,
+    /// What the branches around have tested.
+    tested: Vec<Value>,
     /// Whether to look for invariants in every loop and of every integer, which few claims need.
     is_thorough: bool,
     /// The conditions of the branches and loops around.
@@ -41,16 +43,13 @@ pub(super) fn prove(function: &Function) -> Result<usize, Unproved> {
 
 fn attempt(function: &Function, is_thorough: bool) -> Result<usize, Unproved> {
     let graph = &function.graph;
-    let quotient = |value: Value| match graph.node(value) {
-        Node::Op(Op::Div, parts) if graph.ty(value) == Scalar::I64.into() => Some([parts[0], parts[1], value]),
-        _ => None,
-    };
     let mut walk = Walk {
         function,
         reading: Reading::new(function),
         hints: Facts::new(function),
         thetas: thetas(function),
-        quotients: graph.values().filter_map(quotient).collect(),
+        loops: Vec::new(),
+        tested: Vec::new(),
         is_thorough,
         path: Vec::new(),
         claims: 0,
@@ -132,7 +131,9 @@ impl Walk<'_> {
         let taken = if truth { holds } else { prover.terms.not(holds) };
         self.hints.assume(condition, truth);
         self.path.push(taken);
+        self.tested.push(condition);
         let passed = prover.within(taken, |prover| self.block(prover, block));
+        self.tested.pop();
         self.path.pop();
         self.hints.restore(outside);
         passed
@@ -168,6 +169,7 @@ impl Walk<'_> {
             invariants.push(self.bounds_of_thetas(prover, &thetas, steps));
         }
         self.path.push(inside);
+        self.loops.push(repeat.id);
         prover.within(inside, |prover| {
             invariants.iter().for_each(|&bounds| prover.assume(bounds));
             for theta in thetas.into_iter().filter(|&theta| graph.ty(theta) == Scalar::I64.into()) {
@@ -180,6 +182,7 @@ impl Walk<'_> {
             self.hints.assume(repeat.exit, false);
             self.block(prover, &repeat.body)
         })?;
+        self.loops.pop();
         self.path.pop();
         invariants.push(exit);
         Ok(invariants)
@@ -195,7 +198,12 @@ impl Walk<'_> {
         let claim = self.value(prover, holds);
         let is_proved = self.proves_by_rows(prover, holds)
             || self.follows_with_lemmas(prover, claim, holds)
-            || self.is_never_reached(prover);
+            || self.is_never_reached(prover)
+            || self.is_thorough && {
+                let seen = &mut FxHashSet::default();
+                self.tested.clone().into_iter().for_each(|condition| self.add_lemmas(prover, condition, seen));
+                self.proves_by_rows(prover, holds) || prover.follows(claim)
+            };
         is_proved && !prover.terms.is_exhausted()
     }
 }

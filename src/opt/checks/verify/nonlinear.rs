@@ -5,9 +5,9 @@
 use rustc_hash::FxHashSet;
 
 use super::Walk;
-use crate::analysis::affine::Var;
+use crate::analysis::affine::{Affine, Var};
 use crate::base::semantics::{Op, Scalar};
-use crate::ir::peg::{Node, Value};
+use crate::ir::peg::{LoopId, Node, Value};
 use crate::logic::{Prover, Term};
 
 /// So many of the values that a claim is made from are searched for operators that are not linear.
@@ -103,22 +103,33 @@ impl Walk<'_> {
     pub(super) fn proves_by_rows(&mut self, prover: &mut Prover, holds: Value) -> bool {
         let graph = &self.function.graph;
         let Node::Op(Op::Lt, sides) = graph.node(holds) else { return false };
+        if graph.ty(sides[0]) != Scalar::U64.into() {
+            return false;
+        }
         let [index, length] = [sides[0], sides[1]].map(|side| self.value(prover, side));
-        let known: Vec<[Term; 3]> =
-            self.quotients.clone().into_iter().map(|parts| parts.map(|part| self.value(prover, part))).collect();
-        let mut known =
-            known.into_iter().filter(|quotient| quotient[0] == length && graph.ty(sides[0]) == Scalar::U64.into());
-        known.any(|[_, width, rows]| {
-            let Some(row) = prover.terms.quotient(index, width) else { return false };
-            [0, -1, 1, -2, 2].into_iter().any(|shift| {
-                let terms = &mut prover.terms;
-                let (zero, row) = (terms.integer(Scalar::I64, 0), terms.offset(row, shift));
-                let start = terms.multiply(row, width);
-                let column = terms.subtract(index, start);
-                let bounds = [(column, width), (row, rows)]
-                    .map(|(at, end)| [terms.at_most(zero, at, true), terms.less(at, end, true)]);
-                bounds.concat().into_iter().all(|bound| prover.follows(bound))
-            })
+        // The guard that tested the rows stands before one of the loops around.
+        let before = |&id: &LoopId| self.hints.flat(sides[0], |value| !graph.varies_in(value, id));
+        let readings: Vec<_> = self.loops.iter().filter_map(before).collect();
+        readings.into_iter().any(|flat| {
+            let (row, width) = (self.affine(prover, &flat.row), self.value(prover, flat.width));
+            let terms = &mut prover.terms;
+            let (zero, start) = (terms.integer(Scalar::I64, 0), terms.multiply(row, width));
+            let (column, rows) = (terms.subtract(index, start), terms.apply(Op::Div, Scalar::I64, &[length, width]));
+            let bounds = [(column, width), (row, rows)]
+                .map(|(at, end)| [terms.at_most(zero, at, true), terms.less(at, end, true)]);
+            bounds.concat().into_iter().all(|bound| prover.follows(bound))
         })
+    }
+
+    fn affine(&mut self, prover: &mut Prover, form: &Affine) -> Term {
+        let part = |&(var, factor): &(Var, i64)| {
+            let (ty, term) = (self.function.graph.ty(var.value()).element, self.value(prover, var.value()));
+            (factor, prover.terms.apply(Op::Cast(Scalar::I64), ty, &[term]))
+        };
+        let parts: Vec<(i64, Term)> = form.terms().iter().map(part).collect();
+        if parts.is_empty() {
+            return prover.terms.integer(Scalar::I64, form.constant());
+        }
+        prover.terms.combination(form.constant(), &parts)
     }
 }
