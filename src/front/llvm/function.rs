@@ -338,6 +338,8 @@ impl<'a> Translator<'a> {
     pub fn value(&mut self, cursor: &mut Cursor<'a>, ty: &Type) -> Option<Value> {
         let start_of = |object: ObjectId| [Operand::Object(object), Operand::index(0)].into();
         Some(match (cursor.take()?, ty) {
+            // A variable has no address, which an access of another type would need.
+            (Token::Local(name), _) if self.slots.contains_key(name) => return None,
             (Token::Local(name), _) => self.vars(name, ty)?.into_iter().map(Operand::Var).collect(),
             (Token::Word("poison"), _) => Self::parts(ty)?.into_iter().map(Operand::Poison).collect(),
             (Token::Word("undef"), _) => Self::parts(ty)?.into_iter().map(Operand::Undefined).collect(),
