@@ -70,7 +70,7 @@ pub fn choose(model: &Model, solver: &Solver, trees: &[Tree], outputs: &[BufferI
         let Some(first) = users.first().filter(|_| *kind != Kind::Array && !outputs.contains(&buffer)) else {
             return Some(if *kind == Kind::Array { Layout::Declared } else { Layout::Registers });
         };
-        let loops = &first.loops[..users.iter().map(|site| first.common(site)).min().unwrap_or(0)];
+        let loops = first.loops_shared_with(users.iter().copied());
         let parallel = loops.iter().find(|nest| nest.parallel).map(|nest| nest.var);
         if let Kind::Window(size) = *kind {
             return Some(Layout::Memory { extents: vec![Extent::Fixed(size)], per_task: false, needed: Vec::new() });

@@ -88,6 +88,13 @@ impl Body {
         accesses(&self.steps)
     }
 
+    /// Whether it has no check and no loop, and loads from no array that it stores to.
+    pub fn only_streams(&self) -> bool {
+        let accesses = self.accesses();
+        let is_loaded = |array| accesses.iter().any(|load| !load.is_store && load.array == array);
+        self.steps.iter().all(|step| matches!(step, Step::Access(it) if !(it.is_store && is_loaded(it.array))))
+    }
+
     /// The values that the steps read.
     pub fn operands(&self) -> Vec<Value> {
         let mut operands = Vec::new();

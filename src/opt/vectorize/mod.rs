@@ -32,7 +32,7 @@ mod widen;
 
 use rustc_hash::FxHashMap;
 
-use self::body::{Body, Step};
+use self::body::Body;
 use self::carried::Carried;
 pub use self::choice::STRICT_SUM;
 use self::choice::{Choice, Chooser};
@@ -183,15 +183,7 @@ impl Analysis {
 
     /// Whether an iteration may run twice: it carries only its counter, checks nothing, and loads nothing that it stores.
     fn is_idempotent(&self) -> bool {
-        let accesses = self.body.accesses();
-        let is_loaded = |array| accesses.iter().any(|load| !load.is_store && load.array == array);
-        self.iteration.step.is_some()
-            && self.carried.len() == 1
-            && self
-                .body
-                .steps
-                .iter()
-                .all(|step| matches!(step, Step::Access(access) if !(access.is_store && is_loaded(access.array))))
+        self.iteration.step.is_some() && self.carried.len() == 1 && self.body.only_streams()
     }
 
     /// What the ranges of its counters allow.
@@ -289,11 +281,10 @@ impl Planner<'_> {
     /// `None` where the loop has vectors already.
     fn plan(&self, stmt: &Stmt, repeat: &Loop, height: u32) -> Option<Result<Plan, Refusal>> {
         let (function, values) = (self.known.function, self.values.get(&repeat.id).cloned().unwrap_or_default());
-        let mut has_pieces = false;
-        let mut attempt = |way: Way| {
+        let attempt = |way: Way| {
             let iteration = Iteration::new(&self.known, repeat, &values, way != Way::InTurn)?;
             let analysis = iteration.and_then(|iteration| Analysis::new(iteration, way, self.options));
-            has_pieces = way == Way::InPieces && analysis.as_ref().is_ok_and(|analysis| analysis.has_pieces);
+            let has_pieces = analysis.as_ref().is_ok_and(|analysis| analysis.has_pieces);
             Some((analysis.and_then(|analysis| self.choose(stmt, repeat, height, analysis)), has_pieces))
         };
         Some(match attempt(Way::InPieces)? {

@@ -74,7 +74,7 @@ impl Generator<'_, '_> {
         let scope = |id: BufferId| {
             let mut users = sites.iter().filter(|site| site.statement.accesses().any(|access| access.buffer == id));
             let first = users.next()?;
-            Some((id, first, users.map(|site| first.common(site)).fold(first.loops.len(), usize::min)))
+            Some((id, first, first.loops_shared_with(users).len()))
         };
         let (mut sharers, mut arrays) = (Vec::<Vec<(BufferId, &Site, usize)>>::new(), Vec::new());
         for tile @ (id, site, depth) in buffers.ids().filter(|&id| is_tile_of_one_nest(region, id)).filter_map(scope) {

@@ -130,7 +130,12 @@ impl Tree {
     }
 }
 
-impl Site<'_> {
+impl<'t> Site<'t> {
+    /// The loops around it that hold the others too.
+    pub fn loops_shared_with<'s>(&'s self, others: impl IntoIterator<Item = &'s Self>) -> &'s [&'t Nest] {
+        &self.loops[..others.into_iter().map(|other| self.common(other)).fold(self.loops.len(), usize::min)]
+    }
+
     /// The loops that are around both statements.
     pub fn common(&self, other: &Site) -> usize {
         self.loops.iter().zip(&other.loops).take_while(|(a, b)| std::ptr::eq(**a, **b)).count()

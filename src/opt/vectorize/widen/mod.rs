@@ -108,17 +108,16 @@ pub fn masked_lanes(analysis: &Analysis, most: u8, machine: Machine) -> Option<u
     let elements = || accesses.iter().map(|access| iteration.function.arrays[access.array].element);
     let lanes = most.min((machine.vector_bits / elements().map(Scalar::bits).max()?) as u8);
     let is_free = |access: &&Access| match shapes[access.position].shape {
-        Shape::Linear(1 | -1) if access.is_store => {
-            accesses.iter().all(|load| load.is_store || load.array != access.array)
-        }
-        shape => !access.is_store && matches!(shape, Shape::Linear(-1..=1)),
+        Shape::Linear(1 | -1) => true,
+        Shape::Linear(0) => !access.is_store,
+        _ => false,
     };
     let is_apart = |kind: &Carried| {
         matches!(kind, Carried::Induction(_) | Carried::Reduction(_) | Carried::Record(_) | Carried::Companion)
     };
     let is_possible = machine.vector_bits == 512
         && iteration.step.is_some()
-        && body.steps.iter().all(|step| matches!(step, Step::Access(_)))
+        && body.only_streams()
         && elements().all(|element| machine.masks(Type { element, lanes }));
     (is_possible && body.is_flat && accesses.iter().all(is_free) && carried.iter().all(is_apart)).then_some(lanes)
 }

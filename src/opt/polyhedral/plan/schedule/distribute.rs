@@ -165,7 +165,7 @@ impl Planner<'_, '_> {
         for site in all.iter().filter(|site| self.model.is_private(&site.statement.write)) {
             let write = &site.statement.write;
             let users = all.iter().filter(|user| user.statement.accesses().any(|access| access.buffer == write.buffer));
-            let shared = &site.loops[..users.map(|user| site.common(user)).min().unwrap_or(0)];
+            let shared = site.loops_shared_with(users);
             let is_spread = self.added_vars(write).iter().any(|&var| !shared.iter().any(|nest| nest.var == var));
             found.extend((is_spread && found.iter().all(|known| known.buffer != write.buffer)).then_some(write));
         }
