@@ -63,8 +63,7 @@ impl Prover {
             return sides[0] == sides[1];
         }
         let [a, b] = sides.map(|side| self.terms.abstracted(side, atoms));
-        let same = self.terms.equals(a, b);
-        self.follows(same)
+        a == b || self.by_circuit(a, b)
     }
 
     /// For the choices that only one side makes, each condition or denial that follows.
@@ -73,10 +72,8 @@ impl Prover {
         choices.retain(|&term| *self.terms.head(term) == Head::Choice);
         let taken = |choice: Term| {
             let condition = self.terms.node(choice).operands[0];
-            [condition, self.terms.not(condition)].into_iter().find(|&case| {
-                let case = self.terms.abstracted(case, atoms);
-                self.follows(case)
-            })
+            let (cases, always) = ([condition, self.terms.not(condition)], self.terms.constant(true));
+            cases.into_iter().find(|&case| self.are_equivalent([case, always], atoms))
         };
         choices.into_iter().take(MOST_CHOICES).filter_map(taken).collect()
     }

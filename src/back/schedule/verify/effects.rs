@@ -12,7 +12,7 @@ use crate::ir::linear::{Address, Inst, Reg, StackSlot};
 use crate::ir::peg::{ArrayId, At, Node, Piece, Place, Stmt, Value};
 use crate::logic::Term;
 
-/// So many reads are compared with a load whose address is written otherwise than all of theirs.
+/// So many reads whose address is written otherwise are compared with a load.
 const MOST_RIVALS: usize = 8;
 
 /// A cell that the skeleton has read in this iteration.
@@ -156,11 +156,15 @@ impl<'a> Walk<'a> {
     /// Whether the first branches on the way here have these conditions, each given what was known before it.
     fn is_on_path(&mut self, conditions: &[Term]) -> bool {
         conditions.len() <= self.path.len()
-            && (0..conditions.len()).all(|depth| {
+            && (0..conditions.len()).rev().all(|depth| {
                 conditions[depth] == self.path[depth] || {
                     let newer = self.judge.facts.split_off(self.known_before[depth]);
                     let is_same = self.judge.same(conditions[depth], self.path[depth]);
                     self.judge.facts.extend(newer);
+                    if is_same {
+                        // From now on a look is enough.
+                        self.path[depth] = conditions[depth];
+                    }
                     is_same
                 }
             })
@@ -224,17 +228,22 @@ impl<'a> Walk<'a> {
 
     fn load(&mut self, result: Reg, address: Address) -> Proof {
         let (address, ty) = (self.address(address), self.draft.function.regs[result]);
-        let find = |walk: &Self, is_fresh: bool| {
-            let fits = |read: &Read| (read.address, read.ty) == (address, ty) && walk.path.starts_with(&read.path);
-            walk.memory.reads.iter().rposition(|read| fits(read) && read.lanes.is_some() == is_fresh)
-        };
-        while find(self, true).is_none() && self.is_load_next() && self.pass_silent() {}
-        let found = find(self, true).or_else(|| find(self, false)).or_else(|| self.prove_read(address, ty));
+        while self.fresh_read(address, ty).is_none() && self.is_load_next() && self.pass_silent() {}
+        let found = self.fresh_read(address, ty).or_else(|| self.prove_read(address, ty));
         let found = found.or_else(|| self.first_lane(address, ty)).filter(|_| !self.memory.is_filling());
         let found = found.ok_or_else(|| self.failure("reads only what the skeleton reads here"))?;
         let lanes = self.memory.reads[found].lanes.get_or_insert_with(|| unknown(self.judge.terms(), ty));
         self.regs.insert(result, lanes.clone());
         Ok(())
+    }
+
+    /// The newest read of a cell on the way here that still has its value.
+    fn fresh_read(&mut self, address: Term, ty: Type) -> Option<usize> {
+        let is_fresh = |read: &Read| (read.address, read.ty) == (address, ty) && read.lanes.is_some();
+        let reads = self.memory.reads.iter().enumerate().rev().filter(|(_, read)| is_fresh(read));
+        let paths: Vec<(usize, Vec<Term>)> = reads.map(|(index, read)| (index, read.path.clone())).collect();
+        let plain = paths.iter().find(|(_, path)| self.path.starts_with(path));
+        plain.or_else(|| paths.iter().find(|(_, path)| self.is_on_path(path))).map(|&(index, _)| index)
     }
 
     /// Makes a read of a scalar from one of the vector that starts there.
@@ -263,7 +272,7 @@ impl<'a> Walk<'a> {
         let address = addresses[rivals.len()];
         rivals.iter_mut().zip(addresses).for_each(|((_, read), decided)| read.address = decided);
         rivals.sort_by_key(|(_, read)| (read.address != address, read.lanes.is_none()));
-        rivals.truncate(MOST_RIVALS);
+        rivals.truncate(rivals.partition_point(|(_, read)| read.address == address) + MOST_RIVALS);
         let is_cell = |(_, read): &(usize, Read)| self.judge.same(read.address, address) && self.is_on_path(&read.path);
         rivals.into_iter().find(is_cell).map(|(index, _)| index)
     }
@@ -294,13 +303,7 @@ impl<'a> Walk<'a> {
         value: Value,
     ) -> bool {
         let (denial, ty) = (self.judge.terms().not(condition), self.source.function.graph.ty(value));
-        let held = self
-            .memory
-            .reads
-            .iter()
-            .rev()
-            .filter(|read| (read.address, read.ty) == (address, ty) && self.path.starts_with(&read.path));
-        let held = held.filter_map(|read| read.lanes.clone()).next();
+        let held = self.fresh_read(address, ty).and_then(|read| self.memory.reads[read].lanes.clone());
         self.under(condition, |walk| walk.is(&[address], place.at.values()[0]) && walk.is(lanes, value))
             && self.under(denial, |walk| match (held, walk.memory.scratch) {
                 (Some(held), _) => walk.judge.all_same(&held, lanes),
