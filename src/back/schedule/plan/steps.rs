@@ -48,7 +48,7 @@ impl<'a> Planner<'a> {
                 return Step::Load(place.array, *result);
             }
             Stmt::Store { place, value } => {
-                return Step::Store(place.array, self.address(place, *value, point), self.root(*value, point));
+                return Step::Store(place.array, self.store_address(place, *value, point), self.root(*value, point));
             }
             Stmt::Check { holds, trap, position } => {
                 let (holds, failure) = (self.root(*holds, point), self.plan.regions.add(point));
@@ -85,10 +85,18 @@ impl<'a> Planner<'a> {
         let (graph, level) = (&self.function.graph, self.plan.regions[point.region].level);
         let parts = address::split(graph, value, graph.ty(accessed), level, self.machine.target.arch);
         let index = parts.index.map(|(index, shift)| (self.root(index, point), shift));
-        let earlier = self.loaded.as_ref().and_then(|loaded| loaded.get(&(place.array, value)));
+        Address { base: self.root(parts.base, point), index, offset: parts.offset, is_owned: false }
+    }
+
+    /// An owned cell may be written back where its arm is not taken. So its address is placed before the branch, where
+    /// the arm's condition cannot simplify it.
+    fn store_address(&mut self, place: &Place, stored: Value, point: Point) -> Address {
+        let (regions, cell) = (&self.plan.regions, (place.array, place.at.values()[0]));
+        let before = regions.entry(point.region);
+        let earlier = self.loaded.as_ref().and_then(|loaded| loaded.get(&cell));
         let is_owned =
-            earlier.is_some_and(|&region| self.plan.regions.contains(region, self.plan.regions[point.region].parent));
-        Address { base: self.root(parts.base, point), index, offset: parts.offset, is_owned }
+            regions[point.region].fork.is_some() && earlier.is_some_and(|&read| regions.contains(read, before.region));
+        Address { is_owned, ..self.address(place, stored, if is_owned { before } else { point }) }
     }
 
     fn branch(&mut self, branch: &'a If, point: Point) -> Step<'a> {

@@ -231,6 +231,8 @@ impl<'a> Walk<'a> {
         while self.fresh_read(address, ty).is_none() && self.is_load_next() && self.pass_silent() {}
         let found = self.fresh_read(address, ty).or_else(|| self.prove_read(address, ty));
         let found = found.or_else(|| self.first_lane(address, ty)).filter(|_| !self.memory.is_filling());
+        // That a rival's address differs shows nothing.
+        self.judge.forget_failure();
         let found = found.ok_or_else(|| self.failure("reads only what the skeleton reads here"))?;
         let lanes = self.memory.reads[found].lanes.get_or_insert_with(|| unknown(self.judge.terms(), ty));
         self.regs.insert(result, lanes.clone());
