@@ -135,8 +135,8 @@ impl Generator<'_, '_> {
 
     /// The arrays that each iteration of a parallel loop has for itself.
     pub(super) fn allocate_for_task(&mut self, nest: &Nest) -> Vec<ArrayId> {
-        let mut buffers: Vec<BufferId> =
-            statements(&nest.body).iter().map(|statement| statement.write.buffer).collect();
+        let accesses = statements(&nest.body).into_iter().flat_map(|statement| statement.accesses());
+        let mut buffers: Vec<BufferId> = accesses.map(|access| access.buffer).collect();
         buffers.sort_unstable();
         buffers.dedup();
         buffers.into_iter().filter_map(|buffer| self.allocate(buffer, true)).collect()

@@ -6,6 +6,7 @@ use crate::base::semantics::Op;
 use crate::config::probe::Part;
 use crate::ir::peg::Value;
 use crate::opt::polyhedral::model::{Access, LaneOrder, Nest};
+use crate::opt::polyhedral::storage::Layout;
 
 /// One loop of the PEG.
 #[derive(Clone, Copy)]
@@ -100,7 +101,10 @@ impl Generator<'_, '_> {
 
     /// The iterations from `first` until the loop's stores stop crossing cache lines, in an array that starts on one.
     fn misalignment(&mut self, nest: &Nest, first: Value) -> Option<Value> {
-        let write = &nest.statements().find(|statement| !self.is_cell(&statement.write) && nest.aligns)?.write;
+        // An array that each iteration of a parallel loop has for itself does not exist before that loop.
+        let is_own = |write: &Access| matches!(self.layouts[write.buffer], Layout::Memory { per_task: true, .. });
+        let exists = |write: &&Access| !(self.is_cell(write) || nest.parallel && is_own(write));
+        let write = nest.statements().map(|statement| &statement.write).find(exists).filter(|_| nest.aligns)?;
         let stride = write.stride(nest.var).filter(|stride| stride.abs() == 1)?;
         self.values.insert(nest.var, first);
         let position = self.position(write);
