@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::base::semantics::{Scalar, Type};
+use crate::base::semantics::{Op, Scalar, Type};
 use crate::config::audit::Cause;
 use crate::config::effort;
 use crate::ir::peg::{Function, LoopId, Node, Phraser, Storage, Value};
@@ -121,6 +121,13 @@ pub fn thetas(function: &Function) -> FxHashMap<LoopId, Vec<Value>> {
 pub fn fixed_address(terms: &mut Terms, kind: &str, number: u32) -> Term {
     let number = terms.integer(Scalar::I64, number.into());
     terms.symbol(kind, INDEX, &[number])
+}
+
+/// That a counter lies between the bounds of its range.
+pub fn is_in_range(terms: &mut Terms, counter: Term, [start, end]: [Term; 2], inclusive: bool) -> Term {
+    let before_end = terms.apply(if inclusive { Op::Le } else { Op::Lt }, Scalar::I64, &[counter, end]);
+    let parts = [terms.at_most(start, counter, true), before_end];
+    terms.and(&parts)
 }
 
 pub fn unknown(terms: &mut Terms, ty: Type) -> Lanes {

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use super::range::{self, Lowered};
 use super::{Change, Lockstep};
-use crate::analysis::reading::Iteration;
-use crate::base::semantics::{Op, Scalar};
+use crate::analysis::reading::{Iteration, is_in_range};
 use crate::config::audit::{Proof, Unproved};
 use crate::ir::peg::rebuild::Tracker;
 use crate::ir::peg::{ArrayId, Loop, LoopId, Node, Range, Stmt, Value, walk};
@@ -119,9 +118,7 @@ impl<'a> Lockstep<'a> {
         let terms = self.judge.terms();
         let [start, end, counter, finished] =
             [range.start, range.end, counter, finished].map(|it| self.new.scalar(terms, it));
-        let before_end = terms.apply(if range.inclusive { Op::Le } else { Op::Lt }, Scalar::I64, &[counter, end]);
-        let parts = [terms.at_most(start, counter, true), before_end];
-        let within = terms.and(&parts);
+        let within = is_in_range(terms, counter, [start, end], range.inclusive);
         let fact = terms.or(&[finished, within]);
         self.judge.assume(fact);
     }

@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claim_in;
 use crate::analysis::facts::Facts;
-use crate::analysis::reading::{Reading, thetas};
-use crate::base::semantics::{Op, Scalar};
+use crate::analysis::reading::{Reading, is_in_range, thetas};
+use crate::base::semantics::Scalar;
 use crate::config::audit::Unproved;
 use crate::config::effort;
 use crate::ir::peg::rebuild::{Tracker, is_plain};
@@ -148,9 +148,7 @@ impl Walk<'_> {
         let [start, end, finished] = [range.start, range.end, finished].map(|value| self.value(prover, value));
         let counter = counter.map_or(start, |counter| self.value(prover, counter));
         let terms = &mut prover.terms;
-        let before_end = terms.apply(if range.inclusive { Op::Le } else { Op::Lt }, Scalar::I64, &[counter, end]);
-        let parts = [terms.at_most(start, counter, true), before_end];
-        let within = terms.and(&parts);
+        let within = is_in_range(terms, counter, [start, end], range.inclusive);
         // Nothing looks at the counter of a plain loop once it is finished.
         if is_plain(self.function, repeat) { within } else { terms.or(&[finished, within]) }
     }

@@ -1,5 +1,6 @@
 use super::*;
 use crate::analysis::affine::all_of;
+use crate::base::semantics::Op;
 use crate::config::audit::Cause;
 use crate::ir::peg::testing::{Case, Stage};
 
