@@ -228,8 +228,11 @@ impl<'a> Walk<'a> {
 
     fn load(&mut self, result: Reg, address: Address) -> Proof {
         let (address, ty) = (self.address(address), self.draft.function.regs[result]);
-        while self.fresh_read(address, ty).is_none() && self.is_load_next() && self.pass_silent() {}
-        let found = self.fresh_read(address, ty).or_else(|| self.prove_read(address, ty));
+        let mut fresh = self.fresh_read(address, ty);
+        while fresh.is_none() && self.is_load_next() && self.pass_silent() {
+            fresh = self.fresh_read(address, ty);
+        }
+        let found = fresh.or_else(|| self.prove_read(address, ty));
         let found = found.or_else(|| self.first_lane(address, ty)).filter(|_| !self.memory.is_filling());
         // That a rival's address differs shows nothing.
         self.judge.forget_failure();

@@ -234,14 +234,18 @@ impl<'a> Walk<'a> {
     fn meet(&mut self, param: Reg, at: usize, arms: [&Arm; 2]) -> Lanes {
         if let Some(&value) = self.draft.values.get(&param) {
             let origin = arms.into_iter().find(|arm| self.is_from_arm(value, arm.condition));
-            let passes_it = |arm: &Arm| {
+            let mut passes_it = |arm: &Arm| {
                 let outside = self.judge.facts.len();
                 self.judge.facts.extend(&arm.facts);
                 let is_same = self.meets_hint(&arm.arguments[at], value);
                 self.judge.facts.truncate(outside);
                 is_same
             };
-            if origin.map_or(arms, |arm| [arm; 2]).into_iter().all(passes_it) {
+            let is_value = match origin {
+                Some(arm) => passes_it(arm),
+                None => arms.into_iter().all(passes_it),
+            };
+            if is_value {
                 return self.source.lanes(self.judge.terms(), value);
             }
         }
